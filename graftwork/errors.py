@@ -1,0 +1,53 @@
+"""Every error that a user can cause or cure. Each message is one line that names the cause."""
+
+
+class GraftworkError(Exception):
+    exit_status = 1
+    http_status = 422
+
+
+class UsageError(GraftworkError):
+    """Wrong arguments or configuration."""
+
+    exit_status = 2
+
+
+class NotFound(GraftworkError):
+    http_status = 404
+
+
+class Denied(GraftworkError):
+    """The caller lacks a right."""
+
+    http_status = 403
+
+
+class SourceError(GraftworkError):
+    """A source or item cannot be read, and trying again will not help."""
+
+
+class TransientError(GraftworkError):
+    """Worth another try, after `retry_after` seconds if the other side said so."""
+
+    http_status = 503
+
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class StoreError(GraftworkError):
+    """The store cannot be reached or written. It ends the run, since no later item could land either."""
+
+    http_status = 503
+
+
+def reason(error: BaseException) -> str:
+    """One line that says what went wrong."""
+    if isinstance(error, GraftworkError):
+        text = str(error)
+    elif isinstance(error, OSError) and error.strerror:
+        text = error.strerror
+    else:
+        text = f"{type(error).__name__}: {error}"
+    return " ".join(text.split())

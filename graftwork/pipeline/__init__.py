@@ -1,0 +1,1 @@
+"""Everything between a target and a plan."""

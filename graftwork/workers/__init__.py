@@ -1,0 +1,1 @@
+"""What runs queued work: the Celery app, the worker loop and the scheduler."""
