@@ -1,0 +1,1 @@
+"""Text in, verdict out. Nothing here knows a store."""
