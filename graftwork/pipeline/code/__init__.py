@@ -1,0 +1,1 @@
+"""The project's code as a graph."""

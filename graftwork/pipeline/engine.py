@@ -1,0 +1,83 @@
+"""What every operation is handed: the settings, the store, the model, the caller, and hooks from the layers above."""
+
+import copy
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from graftwork.errors import UsageError
+from graftwork.pipeline import graph
+from graftwork.pipeline.actor import OPERATOR, ActorContext
+from graftwork.pipeline.graph.store import Store
+from graftwork.pipeline.settings import Settings
+
+if TYPE_CHECKING:
+    from graftwork.classifiers.embedder import Embedder
+
+T = TypeVar("T")
+
+
+class Engine:
+    """Safe to share between threads. Nothing is opened or loaded until it is used."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.location = graph.find(settings.general.store)
+        self.actor: ActorContext = OPERATOR
+        self.progress: Callable[[str, int], None] = lambda stage, done: None
+        """Told the name of a stage, and how many things it has finished so far."""
+        self.notify: Callable[[str, str], None] = lambda job, lane: None
+        """Told the id and lane of each job that has been recorded and is ready to run."""
+        self._held: dict[str, tuple[Hashable, Any]] = {}
+        self._locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
+
+    def acting_as(self, actor: ActorContext) -> Self:
+        """A view for another caller, which shares the open store, the model and the caches."""
+        view = copy.copy(self)
+        view.actor = actor
+        return view
+
+    def cached(self, name: str, version: Hashable, build: Callable[[], T]) -> T:
+        """Keep one value under `name`, and build it again when `version` changes."""
+        with self._locks[name]:
+            if name not in self._held or self._held[name][0] != version:
+                self._held[name] = version, build()
+            value: T = self._held[name][1]
+            return value
+
+    @property
+    def store(self) -> Store:
+        return self.cached("store", None, lambda: graph.open_store(self.location))
+
+    @property
+    def has_store(self) -> bool:
+        """False where using `store` would create one."""
+        return "store" in self._held or graph.exists(self.location)
+
+    @property
+    def embedder_name(self) -> str:
+        general = self.settings.general
+        return f"{general.model}:{general.model_file}:{general.model_tokens}"
+
+    @property
+    def embedder(self) -> "Embedder":
+        stored = self.store.get("meta", "embedder") if self.has_store else None
+        if stored not in (None, self.embedder_name):
+            raise UsageError(
+                f"this store's vectors are from {stored}, but {self.embedder_name} is configured; "
+                "run `graftwork reindex` to make them again"
+            )
+        return self.load_embedder()
+
+    def load_embedder(self) -> "Embedder":
+        """The configured model, whichever one made the store's vectors."""
+        from graftwork.classifiers.embedder import Embedder
+
+        general = self.settings.general
+        return self.cached("embedder", None, lambda: Embedder(general.model, general.model_file, general.model_tokens))
+
+    def close(self) -> None:
+        if "store" in self._held:
+            self.store.close()
+        self._held.clear()

@@ -1,0 +1,1 @@
+"""From candidates to plans, and the user's decisions on them."""

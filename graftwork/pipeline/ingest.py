@@ -1,0 +1,128 @@
+"""The ingest path, run in this process: discover, read, and land in batches."""
+
+from collections import deque
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+
+from graftwork.errors import SourceError, reason
+from graftwork.pipeline import sources
+from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.graph.model import Patch
+from graftwork.pipeline.graph.store import Store
+from graftwork.pipeline.items import Checkpoint, Found, Item, Listing, Outcome, Ref
+from graftwork.pipeline.landing import Landed, is_full, land
+from graftwork.pipeline.readers import Readers
+from graftwork.pipeline.removal import remove
+from graftwork.pipeline.report import Report, count, new_report, total
+from graftwork.pipeline.scoring import verdicts
+
+LANDING_AT_ONCE = 2
+"""One batch is embedded while the one before it is scored and written."""
+
+
+def ingest(
+    engine: Engine, targets: Sequence[str], kind: str | None = None, embed: bool = True, dry_run: bool = False
+) -> Report:
+    return ingest_found(engine, discover(engine, targets, kind), embed, dry_run)
+
+
+def discover(engine: Engine, targets: Sequence[str], kind: str | None = None) -> list[Ref | Outcome]:
+    """A reference for each target, or the reason why there is none."""
+    found: list[Ref | Outcome] = []
+    for target in targets:
+        try:
+            found.append(sources.discover(engine, target, kind))
+        except (SourceError, OSError) as error:
+            found.append(Outcome("failed", target, reason(error)))
+    return found
+
+
+def ingest_found(engine: Engine, found: Iterable[Found], embed: bool = True, dry_run: bool = False) -> Report:
+    """Ingest references, or items that the caller has already read."""
+    readers, pool = Readers(engine), ThreadPoolExecutor(LANDING_AT_ONCE, "land")
+    try:
+        run = _Run(engine, readers, pool, embed, dry_run)
+        run.accept(found)
+        run.finish()
+        if embed and not dry_run and engine.has_store:
+            run.accept(verdicts.complete(engine))
+            run.finish()
+    finally:
+        readers.close()
+        pool.shutdown(wait=False, cancel_futures=True)
+    return run.report
+
+
+def settle(store: Store, found: Patch | Listing | Checkpoint) -> None:
+    """Write what a reader yields besides items."""
+    if isinstance(found, Checkpoint):
+        store.put(found.kind, {found.key: found.value})
+    elif isinstance(found, Listing):
+        remove(store, store.group(found.group).keys() - set(found.owners))
+    else:
+        stored = store.owners([found.owner]).get(found.owner)
+        if not (stored and stored.fingerprint and stored.fingerprint == found.fingerprint):
+            store.apply([found])
+
+
+class _Run:
+    def __init__(self, engine: Engine, readers: Readers, pool: ThreadPoolExecutor, embed: bool, dry_run: bool) -> None:
+        self.engine, self.readers, self.pool, self.embed, self.dry_run = engine, readers, pool, embed, dry_run
+        self.report = new_report()
+        self.batch: list[Item] = []
+        self.characters = 0
+        self.landing: deque[Future[Landed]] = deque()
+        self.ranks: dict[str, int] = {}
+        self.checkpoints: list[Checkpoint] = []
+        self.incomplete = False
+
+    def accept(self, things: Iterable[Found]) -> None:
+        for found in things:
+            if isinstance(found, Item):
+                self._add(found)
+            elif isinstance(found, Ref):
+                options = {"dry_run": True} if self.dry_run else {}
+                self.readers.add(replace(found, data=found.data | options))
+            elif isinstance(found, Outcome):
+                self.incomplete |= found.transient
+                count(self.report, [found])
+            elif isinstance(found, Checkpoint):
+                self.checkpoints.append(found)
+            elif not self.dry_run:
+                settle(self.engine.store, found)
+
+    def finish(self) -> None:
+        while self.readers.unfinished or self.batch or self.landing:
+            found = self.readers.take(0.25) if self.readers.unfinished else None
+            if found is None:
+                self._flush()
+                self._collect(keep=LANDING_AT_ONCE if self.readers.unfinished else 0)
+            else:
+                self.accept(found)
+        # A cursor must not move past something that a second try could still read.
+        for checkpoint in () if self.incomplete or self.dry_run else self.checkpoints:
+            settle(self.engine.store, checkpoint)
+
+    def _add(self, item: Item) -> None:
+        if self.ranks.get(item.id, -1) >= item.rank:
+            count(self.report, [Outcome("unchanged", item.id)])
+            return
+        self.ranks[item.id] = item.rank
+        self.batch.append(item)
+        self.characters += len(item.text)
+        if is_full(self.batch, self.characters):
+            self._flush()
+
+    def _flush(self) -> None:
+        if self.batch:
+            self.landing.append(self.pool.submit(land, self.engine, self.batch, self.embed, self.dry_run))
+            self.batch, self.characters = [], 0
+            self._collect(keep=LANDING_AT_ONCE)
+
+    def _collect(self, keep: int) -> None:
+        while self.landing and (len(self.landing) > keep or self.landing[0].done()):
+            outcomes, follow = self.landing.popleft().result()
+            count(self.report, outcomes)
+            self.engine.progress("items", total(self.report))
+            self.accept(follow)

@@ -1,0 +1,79 @@
+"""From an item and its verdict to the writes, and back. No I/O."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from textwrap import shorten
+from typing import Any
+
+from graftwork.classifiers.verdict import Verdict
+from graftwork.pipeline.graph.model import KNOWLEDGE, SKIPPED, Edge, Node, Passage, Patch, digest
+from graftwork.pipeline.items import Item, Ref
+from graftwork.pipeline.passages import split
+
+NAME_LENGTH = 80
+
+
+def concept_node(name: str) -> Node:
+    return Node(f"concept:{name}", "Concept", {"name": name})
+
+
+def candidate_id(item_id: str) -> str:
+    return f"idea:{digest(item_id)[:12]}"
+
+
+def passages_of(item: Item) -> list[Passage]:
+    pieces = enumerate(split(item.text, item.places))
+    return [Passage(item.id, seq, KNOWLEDGE, item.title, text, place) for seq, (text, place) in pieces]
+
+
+def item_patch(item: Item, passages: Sequence[Passage], now: str) -> Patch:
+    """The item before it has a verdict."""
+    name = item.title or shorten(item.text[: 2 * NAME_LENGTH], NAME_LENGTH, placeholder="…").lstrip("…")
+    own = {"title": item.title or None, "text": item.text, "source": item.source, "content_type": item.content_type}
+    node = Node(item.id, item.label, {"name": name or item.text[:NAME_LENGTH]}).with_props(
+        item.props | own | {"id": None, "discovered": item.discovered, "ingested_at": now}
+    )
+    state = {("follow", item.id): [asdict(ref) for ref in item.follow]} if item.follow else {}
+    return Patch(
+        item.id, item.fingerprint, item.rank, item.group, [node], item.shared, item.edges, list(passages), state
+    )
+
+
+def judged(patch: Patch, verdict: Verdict, written: Mapping[str, str], kept: bool) -> Patch:
+    """An item's patch with this verdict in place of any earlier one.
+
+    `written` gives the text's own spelling of each concept. A discovered item that scores `skip` stays out of search
+    and the concept graph, unless the user has `kept` it.
+    """
+    node = patch.nodes[0]
+    hidden = verdict["action"] == "skip" and node.props["discovered"] and not kept
+    concepts = [] if hidden else [concept_node(name) for name in verdict["concepts"]]
+    edges = [edge for edge in patch.edges if not (edge.type == "ABOUT" and "rank" in (edge.props or ()))]
+    for rank, concept in enumerate(concepts, 1):
+        alias = written.get(concept.name, concept.name).casefold()
+        props: dict[str, Any] = {"rank": rank} if alias == concept.name else {"rank": rank, "alias": alias}
+        edges.append(Edge(node.id, "ABOUT", concept.id, props))
+    return replace(
+        patch,
+        nodes=[node.with_props({**verdict, "skipped": hidden or None})],
+        shared=[*patch.shared, *concepts],
+        edges=edges,
+        passages=[passage._replace(space=SKIPPED if hidden else KNOWLEDGE) for passage in patch.passages],
+    )
+
+
+def follow_of(patch: Patch) -> list[Ref]:
+    return [Ref(**ref) for ref in patch.state.get(("follow", patch.owner), ())]
+
+
+def candidate_patch(item: Node) -> Patch:
+    id = candidate_id(item.id)
+    props = {
+        "name": item.name,
+        "item": item.id,
+        "status": "pending",
+        "evolution_score": item.props.get("evolution_potential", 0.0),
+        "evolution_reasoning": item.props.get("evolution_reasoning", ""),
+        "matching_concepts": item.props.get("matching_kg_topics", []),
+    }
+    return Patch(id, nodes=[Node(id, "EvolutionCandidate", props)], edges=[Edge(id, "EVOLUTION_CANDIDATE_OF", item.id)])

@@ -1,0 +1,1 @@
+"""Ranking and traversal, written once for both stores."""

@@ -1,0 +1,25 @@
+from typing_extensions import TypedDict
+
+from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.scoring import verdicts
+from graftwork.pipeline.tool import tool
+
+
+class Reindexed(TypedDict):
+    embedder: str
+
+
+@tool(["admin"])
+def reindex(engine: Engine) -> Reindexed:
+    """Make every vector again with the configured model, and score every item again."""
+    store = engine.store
+    engine.load_embedder()  # fail before the old vectors are gone
+
+    def clear() -> None:
+        store.clear_vectors()
+        store.put("meta", {"embedder": engine.embedder_name})
+
+    store.atomically(clear)
+    verdicts.complete(engine)
+    verdicts.refresh(engine)
+    return Reindexed(embedder=engine.embedder_name)
