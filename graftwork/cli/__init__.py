@@ -1,0 +1,85 @@
+"""The command line. Only the chosen command's module is loaded, so that it starts quickly."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from types import ModuleType
+
+from graftwork import __version__
+from graftwork.errors import GraftworkError, reason
+
+COMMANDS = os.path.join(os.path.dirname(__file__), "commands")
+
+
+def main() -> None:
+    try:
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os._exit(141)
+    except KeyboardInterrupt:
+        print("\ngraftwork: interrupted; what was stored is safe, and running it again finishes", file=sys.stderr)
+        os._exit(130)
+    sys.exit(status)
+
+
+def run(argv: Sequence[str]) -> int:
+    arguments = _parser(argv).parse_args(argv)
+    from graftwork.cli.terminal import Terminal
+    from graftwork.pipeline.engine import Engine
+    from graftwork.pipeline.settings import Settings
+
+    terminal = Terminal(getattr(arguments, "json", False))
+    try:
+        engine = Engine(Settings({"store": getattr(arguments, "store", None)}))
+        engine.progress = terminal.progress
+        try:
+            status: int | None = _command(arguments.command).run(engine, arguments, terminal)
+        finally:
+            terminal.stop_progress()
+            engine.close()
+    except GraftworkError as error:
+        terminal.fail(error)
+        return error.exit_status
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        terminal.fail(GraftworkError(f"{error.filename}: {reason(error)}" if error.filename else reason(error)))
+        return 1
+    return status or 0
+
+
+class Parser(argparse.ArgumentParser):
+    """Takes the common options before or after any command or subcommand."""
+
+    def __init__(self, **options: object) -> None:
+        super().__init__(**options)  # type: ignore[arg-type]
+        self.add_argument("--store", default=argparse.SUPPRESS, help="a folder, or a neo4j:// URL")
+        self.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print one JSON value")
+
+
+def _parser(argv: Sequence[str]) -> Parser:
+    parser = Parser(prog="graftwork", description="Turns what you follow into plans for your own code.")
+    parser.add_argument("--version", action="version", version=f"graftwork {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    names = sorted(file[:-3].rstrip("_") for file in os.listdir(COMMANDS) if file.endswith(".py") and file[0] != "_")
+    words = [word for before, word in zip(["", *argv], argv, strict=False) if before != "--store" and word[:1] != "-"]
+    if words and words[0] in names:
+        module = _command(words[0])
+        command = commands.add_parser(words[0], description=module.__doc__)
+        getattr(module, "configure", lambda _: None)(command)
+    else:
+        for name in names:
+            with open(os.path.join(COMMANDS, f"{_module_name(name)}.py"), encoding="utf-8") as source:
+                commands.add_parser(name, help=source.readline().strip().strip('"'))
+    return parser
+
+
+def _module_name(command: str) -> str:
+    return "import_" if command == "import" else command
+
+
+def _command(name: str) -> ModuleType:
+    return import_module(f"graftwork.cli.commands.{_module_name(name)}")

@@ -1,0 +1,5 @@
+"""Dismiss an idea or an item."""
+
+from graftwork.cli.commands.accept import configure, run
+
+__all__ = ["configure", "run"]

@@ -1,0 +1,26 @@
+"""Add an export to this store."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from graftwork.cli.terminal import Terminal
+from graftwork.errors import SourceError
+from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.graph.transfer import import_lines
+from graftwork.pipeline.scoring import verdicts
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("file", help="or - for standard input")
+    parser.add_argument("--no-embed", action="store_true", help="leave the vectors to the next ingest")
+
+
+def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> None:
+    with sys.stdin.buffer if arguments.file == "-" else open(arguments.file, "rb") as file:
+        try:
+            counts = import_lines(engine.store, file)
+        except SourceError as error:
+            raise SourceError(f"{arguments.file}: {error}; nothing was imported") from error
+    if not arguments.no_embed:
+        verdicts.complete(engine)
+    terminal.show(counts, lambda _: [f"Imported {counts['nodes']} nodes and {counts['edges']} edges"])

@@ -1,0 +1,18 @@
+"""Name your project, and ingest it."""
+
+from argparse import ArgumentParser, Namespace
+
+from graftwork.cli.terminal import Terminal
+from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.tools import execute
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("path", nargs="?", default=".")
+    parser.add_argument("--interest", action="append", metavar="TEXT", help="what you want to hear about")
+    parser.add_argument("--no-embed", action="store_true", help="write structure and full text only")
+
+
+def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> int:
+    asked = {"path": arguments.path, "interests": arguments.interest, "embed": not arguments.no_embed}
+    return terminal.report(execute(engine, "init", asked))

@@ -1,0 +1,11 @@
+"""Make every vector again with the configured model."""
+
+from argparse import Namespace
+
+from graftwork.cli.terminal import Terminal
+from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.tools import execute
+
+
+def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> None:
+    terminal.show(execute(engine, "reindex", {}), lambda result: [f"Reindexed with {result['embedder']}"])
