@@ -1,0 +1,1 @@
+"""The expert agent: its models, templates, toolsets, runs and traces."""
