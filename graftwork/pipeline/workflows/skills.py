@@ -1,0 +1,163 @@
+"""Compiles a skill folder (SKILL.md, and perhaps references/team.yaml) into a workflow and a TeamConfig."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import orjson
+from typing_extensions import TypedDict
+
+from graftwork.errors import NotFound, UsageError, reason
+from graftwork.pipeline import tools
+from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.graph.model import Edge, Node, Patch, Props
+from graftwork.pipeline.items import clean
+from graftwork.pipeline.workflows.library import WorkflowStore, check_call
+from graftwork.pipeline.workflows.plan import MOST_STEPS, GraphPlan, PlanError, Step
+from graftwork.pipeline.workflows.references import ITEM, TASK
+from graftwork.pipeline.workflows.skill_text import Draft, mapping, parse
+
+LARGEST_FILE = 1_000_000
+ARGUMENTS = re.compile(r"^ *```(?:json|ya?ml) *\n(.*?)^ *```", re.S | re.M)
+SUBJECTS = ("query", "text", "task")
+"""A tool that requires only one of these is given the run's task for it."""
+
+
+class Compiled(TypedDict):
+    workflow_id: str
+    team_config_id: str
+    name: str
+    steps_in_prose: list[str]
+    """These need the expert agent."""
+
+
+class SkillCompiler:
+    @staticmethod
+    def compile_skill(skill_dir: str | Path, engine: Engine) -> Compiled:
+        """Save the skill as a workflow and a team. Compiling it again unchanged makes no new version."""
+        path, team_path = skill_files(skill_dir)
+        with _naming(path):
+            front, drafts = parse(_read(path))
+            plan = _plan(drafts)
+        name, description = str(front.get("name") or path.parent.name), str(front.get("description") or "").strip()
+        with _naming(team_path):
+            team = _team(mapping(_read(team_path)) if team_path.exists() else {}, name, description, plan)
+        library, team_id = WorkflowStore(engine), f"team:{name}"
+
+        def write() -> str:
+            id = library.save_workflow(name, plan, description)
+            node = Node(team_id, "TeamConfig", team)
+            engine.store.apply([Patch(team_id, nodes=[node], edges=[Edge(team_id, "RUNS", id)])])
+            return id
+
+        id = engine.store.atomically(write)
+        prose = [step.id for step in plan.steps if not step.tool and not library.find(step.skill)]
+        return Compiled(workflow_id=id, team_config_id=team_id, name=name, steps_in_prose=prose)
+
+
+def skill_files(skill_dir: str | Path) -> tuple[Path, Path]:
+    """The skill's file, in any letter case, and its team's. The first may be named in place of its folder."""
+    given = Path(skill_dir).expanduser().resolve()
+    found = [given] if given.is_file() else sorted(p for p in given.glob("*") if p.name.lower() == "skill.md")
+    if not found:
+        raise UsageError(f"there is no SKILL.md in {given}")
+    return found[0], found[0].parent / "references" / "team.yaml"
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path}: it is not saved as UTF-8") from error
+    except (UsageError, OSError) as error:
+        raise UsageError(f"{path}: {reason(error)}") from error
+
+
+def _read(path: Path) -> str:
+    if path.stat().st_size > LARGEST_FILE:
+        raise UsageError(f"it is larger than {LARGEST_FILE:,} bytes")
+    return clean(path.read_text("utf-8-sig"))
+
+
+def _plan(drafts: Sequence[Draft]) -> GraphPlan:
+    if len(drafts) > MOST_STEPS:
+        raise UsageError(f"line {drafts[MOST_STEPS].line}: a workflow has at most {MOST_STEPS} steps")
+    ids: list[str] = []
+    for position, draft in enumerate(drafts, 1):
+        id = _slug(draft.title or draft.skill)[:80] or "step"
+        while id in (*ids, TASK, ITEM):
+            id = f"{id}_{position}"
+        ids.append(id)
+    try:
+        steps = [
+            _step(id, draft, _needs(n, drafts, ids)) for n, (id, draft) in enumerate(zip(ids, drafts, strict=True))
+        ]
+        for step in steps:
+            check_call(step)
+        return GraphPlan(steps)
+    except PlanError as error:
+        draft = drafts[ids.index(error.step)]
+        raise UsageError(f"line {draft.line}: {error}") from error
+
+
+def _needs(position: int, drafts: Sequence[Draft], ids: Sequence[str]) -> list[str]:
+    """A step can be named by its id, title, number or skill."""
+    mark = drafts[position].depends_on
+    if mark is None:
+        return list(ids[max(0, position - 1) : position])
+    needs = []
+    for word in [word.strip() for word in mark.value.split(",") if _slug(word) not in ("", "none")]:
+        wanted = _slug(word)
+        others = [(id, draft) for id, draft in zip(ids, drafts, strict=True) if id != ids[position]]
+        found = (
+            [
+                id
+                for id, d in zip(ids, drafts, strict=True)
+                if _slug(d.number) == wanted.removeprefix("step").lstrip("_")
+            ]
+            or [id for id, d in others if wanted in (id, _slug(d.title))]
+            or [id for id, d in others if wanted == _slug(d.skill)]
+            or [id for id in ids if id == wanted]
+        )
+        if len(found) != 1:
+            fault = f"could be any of {', '.join(found)}" if found else "is not a step"
+            raise UsageError(f"line {mark.line}: step {ids[position]} depends on {word!r}, which {fault}")
+        needs += found
+    return needs
+
+
+def _step(id: str, draft: Draft, needs: Sequence[str]) -> Step:
+    """A step calls its tool directly when the arguments are known; else the expert works them out from its prose."""
+    step = Step(id, depends_on=needs, title=draft.title, skill=draft.skill, instructions=draft.body or draft.title)
+    try:
+        tool = tools.load(draft.skill.replace("-", "_"))
+    except NotFound:
+        return step
+    required = [name for name, field in tool.input.model_fields.items() if field.is_required()]
+    if block := ARGUMENTS.search(draft.body):
+        try:
+            arguments = orjson.loads(orjson.dumps(mapping(block[1])))
+        except (UsageError, TypeError) as error:
+            raise PlanError(id, f"has arguments that cannot be read (their {reason(error)})") from error
+    elif len(required) <= 1 and set(required) <= set(SUBJECTS):
+        arguments = dict.fromkeys(required, "${task}")
+    else:
+        return step
+    return replace(step, tool=tool.name, skill="", arguments=arguments)
+
+
+def _team(given: dict[str, Any], name: str, description: str, plan: GraphPlan) -> Props:
+    specialists = given.get("specialist_ids") or list(dict.fromkeys(s.tool or s.skill or s.id for s in plan.steps))
+    if not isinstance(specialists, list) or any(isinstance(each, list | dict) for each in specialists):
+        raise UsageError("specialist_ids should be a list of names")
+    defaults = {"name": name, "description": description, "task_pattern": description or name}
+    team = {key: str(given.get(key) or default) for key, default in defaults.items()}
+    return team | {"workflow": name, "specialist_ids": [str(each) for each in specialists]}
+
+
+def _slug(text: str) -> str:
+    return re.sub(r"[\W_]+", "_", text.casefold()).strip("_")
