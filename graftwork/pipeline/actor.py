@@ -12,6 +12,8 @@ class ActorContext(NamedTuple):
     tenant: str = ""
     remote: bool = True
     """A remote caller reaches no private address, and no file outside the allowed roots."""
+    run: str = ""
+    """The run of an agent or workflow on whose behalf the call is made, and whose limits it shares."""
 
 
 OPERATOR = ActorContext("operator", ALL_RIGHTS, remote=False)

@@ -11,7 +11,8 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
-from graftwork.errors import Denied, NotFound
+from graftwork.errors import NotFound
+from graftwork.pipeline import policy
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.tool import Tool
 
@@ -29,9 +30,10 @@ def every() -> list[Tool[..., Any]]:
 
 
 def execute(engine: Engine, name: str, arguments: Mapping[str, Any]) -> Any:
-    """The one way in for every door: check the arguments and the caller's rights, then run the tool."""
+    """The one way in for every door: check the arguments, ask the policy, then run the tool."""
     tool = load(name)
     checked = tool.check(arguments)
-    if missing := tool.rights(checked) - engine.actor.rights:
-        raise Denied(f"{tool.name} needs the {' and '.join(sorted(missing))} right")
-    return tool.function(engine, **checked)
+    policy.authorise(engine, tool.name, tool.rights(checked))
+    result = tool.function(engine, **checked)
+    policy.claim(engine)  # the call may have made the store
+    return result
