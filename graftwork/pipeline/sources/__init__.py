@@ -29,6 +29,11 @@ def discover(engine: Engine, target: str, kind: str | None = None) -> Ref:
     return Ref(kind, str(path)) if kind else local(path)
 
 
+def web_ref(url: str, discovered: bool = False) -> Ref:
+    """A reference to whatever is at a URL. A discovered one obeys robots.txt and may not be private."""
+    return Ref("page", url, remote=True, discovered=discovered, data={"via": ""} if discovered else {})
+
+
 def local(path: Path) -> Ref:
     kind = "folder" if path.is_dir() else BY_SUFFIX.get(path.suffix.lower(), "document")
     return x.discover_path(path) or Ref(kind, str(path))

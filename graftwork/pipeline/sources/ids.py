@@ -1,16 +1,71 @@
-"""Ids of articles and authors."""
+"""Ids of articles, repositories and authors. One thing has one id, however its address is spelled."""
 
-from urllib.parse import parse_qsl, urlencode, urlsplit
+import re
+from collections.abc import Iterable
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from graftwork.pipeline.graph.model import Edge, Node, digest
-from graftwork.pipeline.items import Item
+from graftwork.pipeline.items import Item, clean
+
+PORTS = {"http": 80, "https": 443}
+TRACKING = re.compile(r"utm_.*|mc_[ce]id|fbclid|gclid|dclid|msclkid|igshid|ref_src|ref_url|_hsenc|_hsmi|mkt_tok", re.I)
+PAPER = r"(\d{4}\.\d{4,5}|[a-z-]+(?:\.[A-Z]{2})?/\d{7})(?:v\d+)?"
+ARXIV = re.compile(rf"https?://(?:www\.|export\.)?arxiv\.org/(?:abs|pdf|html)/{PAPER}(?:\.pdf)?/?(?:[?#].*)?", re.I)
+GITHUB = re.compile(r"https?://(?:www\.)?github\.com/([\w-]+)/(\.*[\w-][\w.-]*?)(?:\.git)?/?(?:[?#].*)?", re.I)
+GITHUB_PAGES = {"about", "apps", "collections", "features", "marketplace", "orgs", "resources", "sponsors", "topics"}
+MOST_LINKS = 100
+
+
+def is_web(url: str) -> bool:
+    return url[:8].lower().startswith(("http://", "https://")) and bool(host_of(url))
+
+
+def host_of(url: str) -> str:
+    """`host:port`, or nothing if the URL has no such parts."""
+    try:
+        parts = urlsplit(url)
+        host = (parts.hostname or "").encode("idna").decode()
+        return f"{host}:{parts.port or PORTS.get(parts.scheme, 0)}" if host else ""
+    except ValueError:
+        return ""
+
+
+def site_of(url: str) -> str:
+    """The same with or without `www.`, and over http or https."""
+    return host_of(url).removeprefix("www.").removesuffix(":80").removesuffix(":443")
+
+
+def normal_query(query: str) -> str:
+    pairs = parse_qsl(query, keep_blank_values=True, errors="backslashreplace")
+    return urlencode(sorted(pair for pair in pairs if not TRACKING.fullmatch(pair[0])))
+
+
+def arxiv_paper(url: str) -> str | None:
+    """The paper's arXiv id, without its version."""
+    return match[1] if (match := ARXIV.fullmatch(url)) else None
+
+
+def github_repository(url: str) -> str | None:
+    """`owner/name`, if the URL is a repository's front page."""
+    match = GITHUB.fullmatch(url)
+    return f"{match[1]}/{match[2]}" if match and match[1].lower() not in GITHUB_PAGES else None
 
 
 def url_id(url: str) -> str:
     """The same for a URL with or without a trailing slash, a fragment or tracking parameters."""
-    parts = urlsplit(url)
-    query = urlencode([pair for pair in parse_qsl(parts.query, True) if not pair[0].startswith("utm_")])
-    return f"article:{digest(parts.netloc.lower(), parts.path.rstrip('/'), query)}"
+    if paper := arxiv_paper(url):
+        return f"article:arxiv:{paper}"
+    if name := github_repository(url):
+        return repository_id("github.com", name)
+    if not is_web(url):
+        return f"article:{digest(clean(url))}"
+    parts = urlsplit(clean(url))
+    path = unquote(parts.path, errors="backslashreplace").rstrip("/")
+    return f"article:{digest(site_of(url), path, normal_query(parts.query))}"
+
+
+def repository_id(site: str, path: str) -> str:
+    return f"repository:{site}/{path.strip('/').removesuffix('.git')}".lower()
 
 
 def file_id(path: str, record_id: str = "") -> str:
@@ -21,8 +76,23 @@ def content_id(title: str, text: str) -> str:
     return f"article:{digest('content', title, text)}"
 
 
-def credit(item: Item, author: str) -> Item:
-    if name := " ".join(author.split()).casefold():
-        item.shared.append(Node(f"person:name:{name}", "Person", {"name": name}))
-        item.edges.append(Edge(item.id, "CREATED_BY_PERSON", f"person:name:{name}", {"alias": author.strip()}))
+def credit(item: Item, *authors: str) -> Item:
+    for author in authors:
+        if name := (written := " ".join(clean(author).split())[:200]).casefold():
+            item.shared.append(Node(f"person:name:{name}", "Person", {"name": name}))
+            item.edges.append(Edge(item.id, "CREATED_BY_PERSON", f"person:name:{name}", {"alias": written}))
+    return item
+
+
+def link(item: Item, urls: Iterable[str]) -> Item:
+    """Keep the item's outgoing links. Each becomes a visible edge once its target is stored too."""
+    targets: dict[str, str] = {}
+    for url in dict.fromkeys(urls):
+        if is_web(url) and (target := url_id(url)) != item.id:
+            targets.setdefault(target, clean(url))
+            if len(targets) == MOST_LINKS:
+                break
+    if targets:
+        item.props["links"] = list(targets.values())
+        item.edges += [Edge(item.id, "LINKS_TO", target) for target in targets]
     return item

@@ -1,0 +1,236 @@
+"""The one fetcher. Every HTTP request for outside material goes through `fetch`."""
+
+import ssl
+import time
+import zlib
+from base64 import b64encode
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from email.utils import parsedate_to_datetime
+from typing import Any, ClassVar
+
+import httpcore
+import httpx
+import orjson
+from protego import Protego
+
+from graftwork import __version__
+from graftwork.errors import SourceError, TransientError, reason
+from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.sources import network, politeness
+from graftwork.pipeline.sources.ids import host_of, normal_query
+
+ROBOT = "Graftwork"
+REDIRECTS = 10
+TRIES = 3
+ROBOTS_SECONDS = 3600
+LONGEST_CRAWL_DELAY = 60.0
+LONGEST_RETRY_AFTER = 86400.0
+NETWORK_ERRORS = (
+    OSError,
+    httpcore.NetworkError,
+    httpcore.ProtocolError,
+    httpcore.ProxyError,
+    httpcore.TimeoutException,
+)
+
+
+@dataclass(frozen=True)
+class Web:
+    SECTION: ClassVar[str] = "web"
+    timeout: float = 60.0
+    megabytes: int = 50
+    pause: float = 0.25
+    patience: float = 30.0
+    user_agent: str = f"{ROBOT}/{__version__}"
+    private_hosts: tuple[str, ...] = ()
+    crawl_depth: int = 2
+    crawl_pages: int = 100
+    sitemap_pages: int = 1000
+
+
+class Disallowed(SourceError):
+    """The site's robots.txt forbids it."""
+
+
+@dataclass(frozen=True)
+class Response:
+    url: str
+    """Where the answer came from, after redirects."""
+    status: int
+    headers: Mapping[str, str]
+    """By name, in any case."""
+    body: bytes
+    address: str = ""
+    """What the content is known by: `url`, but for a passing redirect to a signed or sign-in address."""
+
+    def json(self) -> Any:
+        try:
+            return orjson.loads(self.body)
+        except orjson.JSONDecodeError as error:
+            raise SourceError(f"{host_of(self.url)} did not answer with JSON") from error
+
+    def checked(self) -> "Response":
+        """Itself, unless it is an error."""
+        if self.status < 400:
+            return self
+        message = f"the server answered {self.status} {httpx.codes.get_reason_phrase(self.status)}".strip()
+        if self.status in (408, 429) or self.status >= 500:
+            raise TransientError(message, retry_after(self))
+        raise SourceError(message)
+
+
+def fetch(
+    engine: Engine,
+    url: str,
+    *,
+    discovered: bool = False,
+    headers: Mapping[str, str] | None = None,
+    params: Mapping[str, str | int] | None = None,
+    via: str = "",
+    service: bool = False,
+    pause: float | None = None,
+    check: bool = True,
+) -> Response:
+    """GET a URL. Raises TransientError where another try may help, and SourceError where it will not.
+
+    Args:
+        discovered: The operator did not type it, so robots.txt applies and it may not be private.
+        headers: Sent to this URL's host only, whatever it redirects to.
+        via: The host and port of the typed URL that led here. Links to that one may be private.
+        service: The address comes from the operator's settings, so it may be private whoever the caller is.
+        pause: Seconds between requests to this host, where its terms name a figure.
+        check: If false, an error status is returned like any other, and is not tried again.
+    """
+    web, target = engine.settings.read(Web), _parse(url)
+    if params:
+        target = target.copy_merge_params(params)
+    first, own = target, dict(headers or {})
+    if target.userinfo:
+        own["authorization"] = "Basic " + b64encode(f"{target.username}:{target.password}".encode()).decode()
+    home = host_of(url) if service else "" if engine.actor.remote else via if discovered else host_of(url)
+    address = ""
+    for _ in range(REDIRECTS + 1):
+        target = target.copy_with(userinfo=b"", fragment=None)
+        address, trusted = address or str(target), is_trusted(engine, str(target), home)
+        gap = web.pause if pause is None else pause
+        if discovered:
+            gap = max(gap, _consult_robots(engine, target, home))
+        same_place = target.netloc == first.netloc and target.scheme in (first.scheme, "https")
+        response = _ask(engine, web, target, own if same_place else {}, trusted, gap, TRIES if check else 1)
+        if response.status not in (301, 302, 303, 307, 308):
+            return replace(response.checked() if check else response, address=address)
+        if "location" not in response.headers:
+            raise SourceError("the server redirected without saying where to")
+        target = _parse(response.headers["location"], target)
+        if response.status in (301, 308) or not normal_query(target.query.decode()):
+            address = ""
+    raise SourceError(f"it redirects more than {REDIRECTS} times")
+
+
+def retry_after(response: Response) -> float | None:
+    given = response.headers.get("retry-after", "").strip()
+    with suppress(ValueError):
+        seconds = int(given) if given.isdecimal() else parsedate_to_datetime(given).timestamp() - time.time()
+        return min(max(0.0, seconds), LONGEST_RETRY_AFTER)
+    return None
+
+
+def inflate(chunks: Iterable[bytes], limit: int, packed: bool = True) -> bytes:
+    """Join a body, unpacking gzip or zlib, and stop as soon as it is larger than `limit`."""
+    body, received, unpacker = bytearray(), 0, zlib.decompressobj(zlib.MAX_WBITS | 32)
+    for chunk in chunks:
+        received += len(chunk)
+        while packed and chunk and len(body) <= limit:
+            unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32) if unpacker.eof else unpacker
+            try:
+                body += unpacker.decompress(chunk, limit + 1 - len(body))
+            except zlib.error as error:
+                raise SourceError("its compressed content is damaged") from error
+            chunk = unpacker.unused_data
+        body += chunk
+        if max(received, len(body)) > limit:
+            raise SourceError(f"it is larger than {limit >> 20} MB, which is the limit (web.megabytes)")
+    if packed and received and not unpacker.eof:
+        raise TransientError("its compressed content is cut short")
+    return bytes(body)
+
+
+def _parse(url: str, base: httpx.URL | None = None) -> httpx.URL:
+    try:
+        parsed = base.join(url) if base else httpx.URL(url)
+        if parsed.scheme in ("http", "https") and parsed.host and (parsed.port or 0) < 65536:
+            return parsed
+    except (httpx.InvalidURL, ValueError):
+        pass
+    raise SourceError(f"{url[:200]} is not an http or https address")
+
+
+def _ask(
+    engine: Engine, web: Web, url: httpx.URL, headers: Mapping[str, str], trusted: bool, pause: float, tries: int
+) -> Response:
+    host = host_of(str(url))
+    sent = {"user-agent": web.user_agent, "accept": "*/*", "accept-encoding": "gzip"}
+    sent |= {name.lower(): value for name, value in headers.items()}
+    for attempt in range(1, tries + 1):
+        politeness.wait_turn(engine, host, pause, web.patience)
+        try:
+            with network.get(engine, url, sent, trusted, web.timeout) as answer:
+                received = httpx.Headers(answer.headers)
+                packed = received.get("content-encoding", "").lower() in ("gzip", "x-gzip", "deflate")
+                body = inflate(answer.iter_stream(), web.megabytes << 20, packed)
+        except NETWORK_ERRORS as error:
+            # A server may close a pooled connection just as it is used again.
+            if attempt == 1 < tries and isinstance(error, httpcore.RemoteProtocolError | httpcore.ReadError):
+                continue
+            raise _failure(error, host, web) from error
+        response = Response(str(url), answer.status, received, body)
+        if response.status not in (429, 503) or (wait := retry_after(response)) is None:
+            break
+        politeness.leave_alone(engine, host, wait)
+        if wait > web.patience:
+            break
+    return response
+
+
+def _failure(error: Exception, host: str, web: Web) -> Exception:
+    if isinstance(error, httpcore.TimeoutException):
+        return TransientError(f"{host} did not finish answering in {web.timeout:g} s")
+    cause = error.args[0] if error.args and isinstance(error.args[0], Exception) else error
+    if isinstance(cause, ssl.SSLCertVerificationError):
+        return SourceError(f"the certificate of {host} is not trusted: {cause.verify_message}")
+    return TransientError(f"{host} cannot be reached: {reason(cause)}")
+
+
+def _consult_robots(engine: Engine, url: httpx.URL, home: str) -> float:
+    """The pause that the site asks for, if it allows this URL."""
+    address = str(url.join("/robots.txt"))
+
+    def load() -> Protego:
+        response = _robots_file(engine, address, home)
+        return Protego.parse(response.body[:500_000].decode("utf-8-sig", "replace") if response.status == 200 else "")
+
+    rules = engine.cached(f"robots:{address}", time.time() // ROBOTS_SECONDS, load)
+    if not rules.can_fetch(str(url), ROBOT):
+        raise Disallowed("the site's robots.txt forbids it")
+    return min(rules.crawl_delay(ROBOT) or 0.0, LONGEST_CRAWL_DELAY)
+
+
+def _robots_file(engine: Engine, address: str, home: str) -> Response:
+    """As RFC 9309 has it: a missing file allows everything, and one that the server fails to give allows nothing."""
+    web, target = engine.settings.read(Web), httpx.URL(address)
+    for _ in range(REDIRECTS):
+        response = _ask(engine, web, target, {}, is_trusted(engine, str(target), home), 0, TRIES)
+        if response.status >= 500 or response.status == 429:
+            raise TransientError(f"the site's robots.txt answered {response.status}", retry_after(response))
+        if not 300 < response.status < 400 or "location" not in response.headers:
+            break
+        target = _parse(response.headers["location"], target)
+    return response
+
+
+def is_trusted(engine: Engine, url: str, home: str) -> bool:
+    """Whether the URL may be private: it is on the host that the operator typed, or on one that the settings list."""
+    host, listed = host_of(url), engine.settings.read(Web).private_hosts
+    return host == home or host in listed or host.rpartition(":")[0] in listed

@@ -1,0 +1,46 @@
+"""Whose turn it is at each host. Turns are booked in the store, so that they hold across workers."""
+
+import threading
+import time
+from collections.abc import Callable
+
+from graftwork.errors import TransientError
+from graftwork.pipeline.engine import Engine
+
+Booking = tuple[float, float]
+"""When the host's next turn is free, and until when it has asked to be left alone."""
+
+_lock = threading.Lock()
+
+
+def wait_turn(engine: Engine, host: str, pause: float, patience: float) -> None:
+    """Return when a request may start, `pause` seconds after the one before it."""
+
+    def book(free: float, closed: float) -> Booking:
+        now = time.time()
+        if closed - now > patience:
+            raise TransientError(f"{host} has asked for a pause of another {closed - now:.0f} s", closed - now)
+        return max(now, free, closed) + pause, closed
+
+    free, _ = _change(engine, host, book)
+    time.sleep(max(0.0, free - pause - time.time()))
+
+
+def leave_alone(engine: Engine, host: str, seconds: float) -> None:
+    _change(engine, host, lambda free, closed: (free, max(closed, time.time() + seconds)))
+
+
+def _change(engine: Engine, host: str, change: Callable[[float, float], Booking]) -> Booking:
+    key = f"turn:{host}"
+    here: dict[str, Booking] = engine.cached("turns", None, dict)
+    if not engine.has_store:  # fetching alone must not create a store
+        with _lock:
+            here[key] = change(*here.get(key, (0, 0)))
+            return here[key]
+
+    def write() -> Booking:
+        booking = change(*(engine.store.get("cache", key) or here.get(key, (0, 0))))
+        engine.store.put("cache", {key: booking})
+        return booking
+
+    return engine.store.atomically(write)
