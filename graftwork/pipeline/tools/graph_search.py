@@ -1,33 +1,44 @@
-from typing import Any
-
-from typing_extensions import TypedDict
+from typing import Literal
 
 from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.model import CODE, KNOWLEDGE, PROJECT_DOCS
-from graftwork.pipeline.search.hybrid import hybrid
+from graftwork.pipeline.search import memories
+from graftwork.pipeline.search.hits import Results, cut
+from graftwork.pipeline.search.modes import MODES
+from graftwork.pipeline.search.scope import scope_of
 from graftwork.pipeline.tool import Limit, Text, tool
 
-
-class Hit(TypedDict):
-    document_id: str
-    content: str
-    score: float
-    metadata: dict[str, Any]
-
-
-class Results(TypedDict):
-    results: list[Hit]
+Mode = Literal["hybrid", "keyword", "semantic", "concept", "analogy", "memory", "discover", "dci"]
 
 
 @tool()
-def graph_search(engine: Engine, query: Text, top_k: Limit = 10) -> Results:
-    """Search everything stored, by keywords and by meaning."""
-    matches = hybrid(engine, query, [KNOWLEDGE, CODE, PROJECT_DOCS], top_k)
-    nodes = engine.store.nodes([match.passage.node for match in matches])
-    keys = "source", "title", "url", "content_type", "record_id"
-    return Results(
-        results=[
-            Hit(document_id=p.node, content=p.text, score=score, metadata={k: nodes[p.node].props.get(k) for k in keys})
-            for p, score in matches
-        ]
-    )
+def graph_search(
+    engine: Engine,
+    query: Text,
+    mode: Mode = "hybrid",
+    top_k: Limit = 10,
+    labels: list[Text] | None = None,
+    sources: list[Text] | None = None,
+    since: str | None = None,
+    until: str | None = None,
+    companion_id: memories.Companion = memories.COMPANION,
+) -> Results:
+    """Search the stored articles, papers, posts, notes and the project's code. Each hit is one node with its best
+    passage. Modes: hybrid (words, meaning and links; the best general choice), keyword, semantic, concept (a concept
+    and what is about it), analogy (like things from other sources), memory (a companion's memories), discover
+    (unreviewed items that bridge the query to the project), dci (the best hits and two hops around them, with paths).
+
+    Args:
+        query: A question, words or an identifier. No character has a special meaning.
+        top_k: The most hits to give.
+        labels: Only nodes of these types, such as Article, SocialPost or Function.
+        sources: Only from these sites, URL starts, files or folders; or of these kinds, such as research_paper.
+        since: Only what was published from then on: a date, a time, or an age such as 7d.
+        until: Only what was published up to then.
+        companion_id: Whose memories the memory mode reads.
+    """
+    if not engine.has_store:
+        return cut([], top_k, note="Nothing is stored here yet. Run `graftwork ingest`.")
+    scope = scope_of(engine, labels, sources, since, until)
+    if mode == "memory":
+        return cut(memories.recall(engine, companion_id, query, top_k, scope.where), top_k)
+    return MODES[mode](engine, query, scope, top_k)

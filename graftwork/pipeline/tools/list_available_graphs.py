@@ -1,0 +1,40 @@
+from typing_extensions import TypedDict
+
+from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.graph.model import Node
+from graftwork.pipeline.project import PROJECT_ID
+from graftwork.pipeline.search.exploration import GRAPHS, shortened
+from graftwork.pipeline.tool import Limit, tool
+
+SHORT = 80
+
+
+class Graph(TypedDict):
+    id: str
+    name: str
+    description: str
+    category: str
+    shortDescription: str
+
+
+class Graphs(TypedDict):
+    graphs: list[Graph]
+    truncated: bool
+
+
+@tool(name="listAvailableGraphs")
+def list_available_graphs(engine: Engine, limit: Limit = 50) -> Graphs:
+    """List the knowledge graphs in the store: the project, each knowledge pack and each outside repository. Their ids
+    are nodes to start exploring from."""
+    fields, store = ["name", "description"], engine.store
+    own = store.select(GRAPHS.having("id", "=", PROJECT_ID), fields=fields)
+    others = GRAPHS.having("id", "!=", PROJECT_ID).having("skipped", "missing")
+    nodes = own + store.select(others, limit=limit + 1, fields=fields)
+    return Graphs(graphs=[_graph(node) for node in nodes[:limit]], truncated=len(nodes) > limit)
+
+
+def _graph(node: Node) -> Graph:
+    category = "project" if node.id == PROJECT_ID else "pack" if node.label == "KnowledgePack" else "repository"
+    description = " ".join(str(node.props.get("description", "")).split()) or f"The {category} {node.name}."
+    short = shortened(description.partition(". ")[0], SHORT)
+    return Graph(id=node.id, name=node.name, description=description, category=category, shortDescription=short)
