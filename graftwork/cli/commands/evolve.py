@@ -4,13 +4,27 @@ from argparse import ArgumentParser, Namespace
 
 from graftwork.cli.terminal import Terminal
 from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.evolution.shapes import Cycle
 from graftwork.pipeline.tools import execute
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--limit", type=int, default=5)
+    parser.add_argument("--limit", type=int, default=5, help="the most new plans to make (default: 5)")
 
 
 def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> None:
-    done = execute(engine, "evolve", {"limit": arguments.limit})
-    terminal.show(done, lambda _: [", ".join(f"{len(ids)} {status}" for status, ids in done.items())])
+    cycle = execute(engine, "evolve", {"limit": arguments.limit})
+    terminal.show(cycle, lambda _: [summary(cycle), "Next: `graftwork ideas`."])
+    for note in cycle["notes"]:
+        terminal.say(note)
+
+
+def summary(cycle: Cycle) -> str:
+    counts = {
+        "planned": len(cycle["analyzed"]),
+        "refreshed": len(cycle["refreshed"]),
+        "merged": len(cycle["merged"]),
+        "set aside": len(cycle["set_aside"]),
+        "still waiting": cycle["waiting"],
+    }
+    return (", ".join(f"{number} {what}" for what, number in counts.items() if number) or "Nothing new to plan") + "."

@@ -1,17 +1,33 @@
-"""Show an idea's plan."""
+"""Show an idea's plan, or an item."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 
+from graftwork.cli import idea_text
 from graftwork.cli.terminal import Terminal
 from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.evolution.decisions import find
+from graftwork.pipeline.evolution import views
+from graftwork.pipeline.evolution.candidates import OPEN
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("id")
+    parser.add_argument("id", help="an idea's or item's id, or a unique start of one")
+    parser.add_argument(
+        "--format",
+        choices=["text", "markdown", "prompt"],
+        default="text",
+        help="markdown is an issue body; prompt is a brief for a coding agent",
+    )
 
 
 def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> None:
-    node = find(engine.store, arguments.id)
-    props = (engine.store.node(f"plan:{node.id}") or node).props
-    terminal.show(props, lambda _: [props.get("markdown") or props.get("text") or node.name])
+    idea = views.show(engine, arguments.id)
+    if arguments.format != "text":
+        document = idea["markdown"] if arguments.format == "markdown" else idea["prompt"]
+        terminal.show(idea, lambda _: [document.rstrip()])
+        return
+    terminal.show(idea, idea_text.page)
+    if sys.stdout.isatty() and not terminal.as_json and idea["status"] in OPEN:
+        id = idea_text.short_id(idea)
+        advice = f"Next: `graftwork accept {id}` or `graftwork dismiss {id}`. To hand it on, add `--format prompt`."
+        terminal.say("\n".join(["", *idea_text.wrap(advice)]))

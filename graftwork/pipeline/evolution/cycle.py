@@ -1,52 +1,182 @@
-"""One run of self-evolution: plan the best pending candidates."""
+"""One run of self-evolution: merge, refresh the plans whose ground has moved, and plan the best of the rest."""
 
-import re
+import os
+from collections.abc import Sequence
 
-from graftwork.pipeline.code.impact import radius
+from graftwork.errors import GraftworkError, StoreError, reason
+from graftwork.pipeline import clock, llm, project
 from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.evolution.locate import locate
-from graftwork.pipeline.graph.model import Edge, Node, Patch, where
+from graftwork.pipeline.evolution import candidates, drafting, planner
+from graftwork.pipeline.evolution.candidates import CANDIDATE, DECIDED, FIELDS, leads, plan_id, restated
+from graftwork.pipeline.evolution.sameness import group
+from graftwork.pipeline.evolution.shapes import Cycle, Findings
+from graftwork.pipeline.graph.model import Edge, Node, Patch, Props, digest, where
+from graftwork.pipeline.graph.store import Store
 from graftwork.pipeline.leases import exclusive
-from graftwork.pipeline.patches import candidate_patch
 from graftwork.pipeline.scoring import verdicts
 
+TRIES_PER_PLAN = 20
+"""A run ends after setting aside this many candidates for each plan that was asked for."""
+QUESTIONS_PER_PLAN = 3
+"""And it asks an LLM at most this often for each."""
 
-def evolve(engine: Engine, limit: int = 5) -> dict[str, list[str]]:
-    """Returns the ids of the candidates that it dealt with, by their new status."""
+
+def evolve(engine: Engine, limit: int = 5) -> Cycle:
     store = engine.store
-    done: dict[str, list[str]] = {"analyzed": [], "set_aside": []}
     with exclusive(store, "evolve"):
         verdicts.complete(engine)
         verdicts.refresh(engine)
-        for candidate in store.select(where("EvolutionCandidate", status="pending"), "-evolution_score", limit):
-            if item := store.node(candidate.props["item"]):
-                patch = _planned(engine, item)
-                store.apply([patch])
-                done[patch.nodes[0].props["status"]].append(candidate.id)
-    return done
+        run = _Run(engine, limit)
+        run.cycle["merged"] = _merge(store)
+        run.refresh()
+        run.plan_best()
+        run.cycle["waiting"] = store.count(leads("pending"))
+        _log(store, run.cycle)
+    return run.cycle
 
 
-def _planned(engine: Engine, item: Node) -> Patch:
-    patch, text = candidate_patch(item), item.props["text"]
-    targets = [place.symbols[0] for place in locate(engine, f"{item.name}\n{text}", 3)]
-    patch.nodes[0].props["status"] = "analyzed" if targets else "set_aside"
-    if not targets:
+def _merge(store: Store) -> list[str]:
+    every = {node.id: node for page in store.scan(where(CANDIDATE), FIELDS) for node in page}
+    if orphans := {n.props["merged_into"] for n in every.values() if "merged_into" in n.props} - every.keys():
+        store.atomically(lambda: candidates.release(store, orphans))
+        every = {node.id: node for page in store.scan(where(CANDIDATE), FIELDS) for node in page}
+    fresh = [id for id, node in every.items() if "compared" not in node.props]
+    moves = group(store, list(every.values())) if fresh else {}
+
+    def write() -> list[str]:
+        # Meanwhile the user may have decided on one of them, or forgotten it.
+        now = store.nodes({*moves, *moves.values()})
+        free = {
+            now[id].props["item"]: lead
+            for id, lead in moves.items()
+            if id in now and lead in now and (now[id].props["status"] not in DECIDED or "merged_into" in now[id].props)
+        }
+        patches = [candidates.merged(item, free[id]) for id, item in store.nodes(free).items()]
+        store.apply(patches)
+        store.update({id: {"compared": True} for id in fresh if id not in moves})
+        return sorted(patch.owner for patch in patches)
+
+    return store.atomically(write)
+
+
+def _log(store: Store, cycle: Cycle) -> None:
+    """Ids only, so that it keeps nothing of an item that is forgotten."""
+    id, at = cycle["cycle"], clock.now()
+    props = {"name": f"Evolution cycle {at}", "finished_at": at, **cycle, "cycle": None}
+    edges = [Edge(id, "PLANNED", candidate) for candidate in (*cycle["analyzed"], *cycle["refreshed"])]
+    store.apply([Patch(id, nodes=[Node(id, "EvolutionCycle", {}).with_props(props)], edges=edges)])
+
+
+class _Run:
+    def __init__(self, engine: Engine, limit: int) -> None:
+        self.engine, self.store, self.limit = engine, engine.store, limit
+        self.code_version = project.load(engine).code_version
+        self.questions_left = QUESTIONS_PER_PLAN * limit if llm.available(engine) else 0
+        id = f"cycle:{clock.now()}:{os.urandom(3).hex()}"
+        self.cycle = Cycle(cycle=id, analyzed=[], refreshed=[], merged=[], set_aside=[], waiting=0, notes=[])
+
+    def refresh(self) -> None:
+        """Plan again where the code or the item has changed, or a draft is owed; and plan all that is accepted."""
+        planned = self.store.select(leads("analyzed", "accepted"), "-evolution_score", fields=FIELDS)
+        plans = self.store.nodes([plan_id(candidate.id) for candidate in planned])
+        items = self.store.owners([candidate.props["item"] for candidate in planned])
+        for candidate in planned:
+            item, plan = candidate.props["item"], plans.get(plan_id(candidate.id))
+            due = candidate.props.get("code_version") != self.code_version
+            if plan and "basis" not in plan.props:  # the expert agent's own
+                continue
+            if plan and item in items:
+                due |= plan.props["basis"][item] != items[item].fingerprint
+                due |= self.questions_left > 0 and "asked" not in plan.props
+            if due or (not plan and "set_aside_because" not in candidate.props):
+                self._plan(candidate, plan)
+
+    def plan_best(self) -> None:
+        """What was set aside gets another look once the code has changed."""
+        waiting = self.store.select(leads("pending"), fields=FIELDS)
+        waiting += self.store.select(leads("set_aside").having("code_version", "!=", self.code_version), fields=FIELDS)
+        support = candidates.supporters(self.store, [candidate.id for candidate in waiting])
+        waiting.sort(key=lambda candidate: -candidates.score(candidate, support[candidate.id]))
+        goal = len(self.cycle["analyzed"]) + self.limit
+        for done, candidate in enumerate(waiting[: TRIES_PER_PLAN * self.limit], 1):
+            self._plan(candidate, None)
+            self.engine.progress("candidates", done)
+            if len(self.cycle["analyzed"]) == goal:
+                break
+
+    def _plan(self, candidate: Node, earlier: Node | None) -> None:
+        store, id = self.store, candidate.props["item"]
+        item, read = store.node(id), store.owners([id]).get(id)
+        if not item or not read:
+            return
+        findings, objection, text = planner.brief(self.engine, item)
+        accepted, notes = candidate.props["status"] == "accepted", dict[str, object]()
+        if findings and (accepted or not objection):
+            objection, notes = self._draft(item, findings, text, earlier)
+        if findings and (accepted or not objection):
+            patch = self._planned(item, findings, notes)
+        else:
+            patch = restated(item, "set_aside", set_aside_because=objection, code_version=self.code_version)
+
+        def write() -> bool:
+            """A plan must not bring back the words of an item that was replaced or forgotten while it was made."""
+            unchanged = store.owners([id]).get(id) == read and store.node(candidate.id) is not None
+            store.apply([patch] if unchanged else [])
+            return unchanged
+
+        if not store.atomically(write):
+            return
+        if len(patch.nodes) == 1:
+            self.cycle["set_aside"] += [candidate.id] if candidate.props["status"] != "set_aside" else []
+        elif not earlier:
+            self.cycle["analyzed"].append(candidate.id)
+        elif any(earlier.props.get(key) != patch.nodes[1].props.get(key) for key in ("basis", *_content(findings))):
+            self.cycle["refreshed"].append(candidate.id)
+
+    def _draft(self, item: Node, findings: Findings, text: str, earlier: Node | None) -> tuple[str, Props]:
+        """Add an LLM's draft to the findings. Returns its objection, and the mark of the question that it answered."""
+        before = earlier.props if earlier else {}
+        if not self.questions_left and "asked" not in before:
+            return "", {}
+        asked = drafting.question(self.engine, findings, text)
+        mark = {"asked": digest(asked)}
+        if before.get("asked") == mark["asked"] and before["basis"][item.id] == self._basis([item.id])[item.id]:
+            findings["draft"] = drafting.relocated(self.engine, before["draft"]) if "draft" in before else None
+            findings["evidence"] = before["evidence"]
+            return "", mark
+        if not self.questions_left:
+            return "", {}
+        self.questions_left -= 1
+        try:
+            findings["draft"], evidence, objection = drafting.draft(self.engine, item, findings, asked)
+        except StoreError:
+            raise
+        except GraftworkError as error:
+            self.questions_left = 0
+            self.cycle["notes"].append(f"The LLM gave no draft, so plans are briefs until a later run: {reason(error)}")
+            return "", {}
+        findings["evidence"] = evidence or findings["evidence"]
+        return objection and f"the LLM objects: {objection}", mark
+
+    def _planned(self, item: Node, findings: Findings, notes: Props) -> Patch:
+        steps = findings["draft"]["steps"] if findings["draft"] else []
+        symbols = [*findings["targets"], *(step["symbol"] for step in steps)]
+        paths = list(dict.fromkeys(symbol["path"] for symbol in symbols))
+        patch = restated(item, "analyzed", paths=paths, code_version=self.code_version)
+        basis = self._basis([item.id, *(f"file:{path}" for path in paths)])
+        plan = Node(plan_id(patch.owner), "Plan", {"name": item.name, "basis": basis}).with_props({**findings, **notes})
+        patch.nodes.append(plan)
+        patch.edges += [
+            Edge(patch.owner, "HAS_PLAN", plan.id),
+            *(Edge(patch.owner, "TARGETS", s["id"]) for s in symbols),
+        ]
         return patch
-    quote, reach = re.split(r"(?<=[.!?])\s", text)[0], radius(engine.store, [target.id for target in targets])
-    places = [{"id": t.id, "path": t.props["path"], "line": t.props.get("line", 1)} for t in targets]
-    lines = [f"# {item.name}", f"> {quote}", f"{item.props['source']}, {item.props.get('published_at', 'undated')}"]
-    lines += [f"- {t.name} ({p['path']}:{p['line']})" for t, p in zip(targets, places, strict=True)]
-    lines.append(f"Depends on it: {', '.join(d.node.name for d in reach.dependents[:8]) or 'nothing'}")
-    plan = {
-        "name": item.name,
-        "markdown": "\n\n".join(lines),
-        "evidence": [{"item": item.id, "quote": quote, "source": item.props["source"]}],
-        "targets": places,
-        "tests": [test.node.id for test in reach.tests],
-    }
-    patch.nodes.append(Node(f"plan:{patch.owner}", "Plan", plan))
-    patch.edges += [
-        Edge(patch.owner, "HAS_PLAN", f"plan:{patch.owner}"),
-        *(Edge(patch.owner, "TARGETS", t.id) for t in targets),
-    ]
-    return patch
+
+    def _basis(self, owners: Sequence[str]) -> dict[str, str]:
+        """What a plan rests on: it is stale once one of these has another fingerprint."""
+        known = self.store.owners(owners)
+        return {owner: known[owner].fingerprint if owner in known else "" for owner in owners}
+
+
+def _content(findings: Findings | None) -> list[str]:
+    return [key for key in findings or () if key != "planned_at"]

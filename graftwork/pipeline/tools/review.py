@@ -1,21 +1,33 @@
+from typing import Literal
+
 from typing_extensions import TypedDict
 
 from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.evolution.decisions import Choice, decide
+from graftwork.pipeline.evolution.decisions import decide
+from graftwork.pipeline.evolution.shapes import Status
+from graftwork.pipeline.patches import candidate_id
 from graftwork.pipeline.tool import Text, tool
 
 
 class Reviewed(TypedDict):
+    id: str
     item: str
-    status: str
+    name: str
+    status: Status | None
+    """Null when an undo leaves the item with no candidate."""
 
 
 @tool(["write"])
-def review(engine: Engine, id: Text, decision: Choice, reason: str = "") -> Reviewed:
-    """Accept or dismiss an idea or an item, or mark it implemented. The classifier learns from it.
+def review(
+    engine: Engine, id: Text, decision: Literal["accept", "dismiss", "implemented", "undo"], reason: str = ""
+) -> Reviewed:
+    """Accept or dismiss an idea or an item, or mark it implemented. The classifier learns from it, and the decision
+    holds for later reposts.
 
     Args:
         id: An idea's or item's id, or a unique start of one.
+        decision: `undo` takes back the last decision; the record keeps both.
+        reason: Why, for the record.
     """
     item, status = decide(engine.store, id, decision, reason)
-    return Reviewed(item=item, status=status)
+    return Reviewed(id=candidate_id(item.id) if status else item.id, item=item.id, name=item.name, status=status)

@@ -1,0 +1,45 @@
+"""Outside text as inert Markdown: it makes no link, image, tag or heading, and notifies nobody."""
+
+import re
+
+LIVE = re.compile(r"(?:[a-z][a-z0-9+.-]{0,30}://|www\.)[^\s`]*[^\s`.,;:)]|(?<!\w)@[\w/-]+|#\d+", re.IGNORECASE)
+"""What a forge would turn into a link or a notification, even when escaped."""
+SPECIAL = re.compile(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=\d)[.)](?= )(?<=^\d.)")
+HIDDEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
+WEB = re.compile(r"https?://[^\s<>`]+")
+
+
+def inline(text: str) -> str:
+    """On one line, with all markup escaped."""
+    text, pieces, start = _line(text), list[str](), 0
+    for live in LIVE.finditer(text):
+        gap = " " if pieces and live.start() == start else ""  # two spans that touch would read as one
+        pieces += [SPECIAL.sub(r"\\\g<0>", text[start : live.start()]), gap, code(live[0])]
+        start = live.end()
+    return "".join([*pieces, SPECIAL.sub(r"\\\g<0>", text[start:])])
+
+
+def code(text: str) -> str:
+    text = _line(text)
+    ticks, pad = _ticks(text, 1), " " if "`" in text else ""
+    return f"{ticks}{pad}{text}{pad}{ticks}"
+
+
+def block(text: str, language: str = "") -> str:
+    text = HIDDEN.sub("", text)
+    return f"{_ticks(text, 3)}{language}\n{text}\n{_ticks(text, 3)}"
+
+
+def source(address: str) -> str:
+    """A link if it is a web address. Of a file only the name is given, since an issue may be public."""
+    if WEB.fullmatch(address) and not HIDDEN.search(address):
+        return f"<{address}>"
+    return code(re.split(r"[/\\]", address.rstrip("/"))[-1] or "unknown")
+
+
+def _line(text: str) -> str:
+    return " ".join(HIDDEN.sub(" ", text).split())
+
+
+def _ticks(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall(r"`+", text))])

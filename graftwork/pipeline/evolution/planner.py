@@ -1,0 +1,90 @@
+"""From an item to its plan, or to the reason why it gets none."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from graftwork.pipeline import clock
+from graftwork.pipeline.code.excerpts import excerpt
+from graftwork.pipeline.code.impact import is_test, radius
+from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.evolution import claims, prior
+from graftwork.pipeline.evolution.locate import Place, code_vectors, locate
+from graftwork.pipeline.evolution.reach import symbol
+from graftwork.pipeline.evolution.shapes import Findings, Target
+from graftwork.pipeline.graph.model import Node
+
+MOST_TARGETS = 3
+MOST_LISTED = 6
+EXCERPT_LINES = 16
+CLOSE_ENOUGH = 0.25
+"""Below this cosine with every description of the best places, only stray words tie an item to the code."""
+RIVAL = 0.8
+"""A further file is a target only if it scores this share of the best."""
+FIGURE = re.compile(r"(?<![\w.])\d[\d,]*(?:\.\d+)?\s?(?:%|[x×](?!\w)|ms\b|times\b)")
+
+
+class Brief(NamedTuple):
+    findings: Findings | None
+    objection: str
+    """Why it should be set aside; empty if it should not."""
+    text: str = ""
+    """The part of the item that it rests on."""
+
+
+def brief(engine: Engine, item: Node) -> Brief:
+    store = engine.store
+    passages = claims.gist(store.passages([item.id]), code_vectors(engine).vectors)
+    text = "\n".join([item.props.get("title", ""), *(passage.text for passage in passages)])
+    places = [place for place in locate(engine, text, 2 * MOST_TARGETS) if not is_test(place.path) and place.symbols]
+    if not places:
+        return Brief(None, "it has no place in the code: the project has no code that shares its words.")
+    if max(place.closeness for place in places[:MOST_TARGETS]) < CLOSE_ENOUGH:
+        return Brief(
+            None, f"it has no real place in the code: even {places[0].path}, the nearest, is about other things."
+        )
+    targets = [_target(engine, place) for place in places[:MOST_TARGETS] if place.score >= RIVAL * places[0].score]
+    near = [target["path"] for target in targets]
+    reach = radius(store, [target["id"] for target in targets])
+    findings = Findings(
+        evidence=claims.evidence(engine.embedder, item, passages),
+        targets=targets,
+        dependents=[symbol(dependent.node) for dependent in reach.dependents[:MOST_LISTED]],
+        dependent_count=len(reach.dependents),
+        tests=[symbol(test.node) for test in reach.tests[:MOST_LISTED]],
+        test_count=len(reach.tests),
+        counts_cut=reach.truncated,
+        prior=prior.survey(engine, item, text, near),
+        checks=[],
+        draft=None,
+        planned_at=clock.now(),
+    )
+    findings["checks"] = _checks(findings, [test.node.props["path"] for test in reach.tests])
+    return Brief(findings, prior.already_done(engine, item, findings["prior"], near), text)
+
+
+def _target(engine: Engine, place: Place) -> Target:
+    node = place.symbols[0]
+    lines = excerpt(engine.store, node, EXCERPT_LINES).rstrip()
+    start = symbol(node)
+    end = node.props.get("end_line", start["line"] + lines.count("\n"))
+    return Target(**start, end_line=end, excerpt=lines, shared_words=place.words)
+
+
+def _checks(findings: Findings, test_paths: Sequence[str]) -> list[str]:
+    """Only what follows from this item and this code. It repeats no outside words but figures."""
+    checks, first = [], findings["targets"][0]["name"]
+    if (known := findings["prior"])["found"] and not known["missing"]:
+        where = known["found"][0]
+        checks.append(f"The code has all of its key terms, so it may do this already: read `{where['path']}` first.")
+    if known["dependencies"]:
+        checks.append(f"See whether `{known['dependencies'][0]}`, already a dependency, does this for you.")
+    figures = list(dict.fromkeys(found for e in findings["evidence"] for found in FIGURE.findall(e["quote"])))[:3]
+    if figures:
+        checks.append(f"The source's figures ({', '.join(figures)}) are not from this code: measure `{first}` first.")
+    if files := list(dict.fromkeys(test_paths)):
+        more = f" and {len(files) - 3} more" if len(files) > 3 else ""
+        checks.append(f"Run {', '.join(f'`{path}`' for path in files[:3])}{more}, before and after.")
+    elif not findings["counts_cut"]:
+        checks.append(f"The code graph shows no test that reaches `{first}`: find or write one before changing it.")
+    return checks

@@ -1,0 +1,98 @@
+"""Whether the project already does what an item describes, or depends on something that does."""
+
+import re
+from collections.abc import Sequence
+
+from graftwork.pipeline.code.excerpts import sources
+from graftwork.pipeline.code.impact import is_test
+from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.evolution import index as code_index
+from graftwork.pipeline.evolution.index import Index
+from graftwork.pipeline.evolution.shapes import Mention, Prior
+from graftwork.pipeline.evolution.terms import PART, URL, stems
+from graftwork.pipeline.graph.model import Node
+from graftwork.pipeline.project import PROJECT_ID
+
+NAME = re.compile(r"`([A-Za-z_][\w.]{2,40})(?:\(\))?`|\b([A-Z][a-z]+[A-Z]\w+|[A-Z]{2,}\d+\w*|[a-z]+_[a-z_]+)\b")
+"""What a text calls a thing by: in backticks, CamelCase, snake_case, or like BM25."""
+MOST_TERMS = 6
+MOST_FILES = 12
+
+
+def survey(engine: Engine, item: Node, text: str, near: Sequence[str]) -> Prior:
+    """Look for the item's key terms in the code, first in the files `near`."""
+    index = code_index.current(engine)
+    places = {term: mention(index, term, near) for term in key_terms(item, text)}
+    return Prior(
+        found=[place for place in places.values() if place],
+        missing=[term for term, place in places.items() if not place],
+        dependencies=_dependencies(engine, item, text),
+    )
+
+
+def already_done(engine: Engine, item: Node, prior: Prior, near: Sequence[str]) -> str:
+    """The reason to set the item aside as nothing new; empty if there is none."""
+    if item.label == "Repository" and _repository_name(item) in map(_package_key, prior["dependencies"]):
+        return f"the project already depends on {item.name}."
+    title = item.props.get("title", "").partition(":")[0]
+    if len(stems(title)) >= 3 and (place := mention(code_index.current(engine), title, near)):
+        return f"the code already has “{title}”, at {place['path']}:{place['line']}."
+    return ""
+
+
+def key_terms(item: Node, text: str) -> list[str]:
+    """The names that the text uses, and its concepts of more than one word, none of them part of another."""
+    text = URL.sub(" ", text)
+    names = [quoted or bare for quoted, bare in NAME.findall(text)]
+    names = sorted(dict.fromkeys(names), key=lambda name: -names.count(name))[: MOST_TERMS // 2]
+    chosen: dict[str, str] = {}
+    for term in [*names, *(concept for concept in item.props.get("concepts", ()) if len(stems(concept)) > 1)]:
+        key = f" {' '.join(stems(term))} "
+        if key.strip() and not any(key in other or other in key for other in chosen):
+            written = re.search(r"[\s_-]+".join(map(re.escape, term.split())) + r"\w*", text, re.IGNORECASE)
+            chosen[key] = term if term in names or not written else " ".join(written[0].split())
+    return list(chosen.values())[:MOST_TERMS]
+
+
+def mention(index: Index, term: str, near: Sequence[str]) -> Mention | None:
+    """A line of code, outside the tests, that has the term's words in a row, in prose or in a name."""
+    wanted = stems(term)
+    rows = index.postings(wanted)
+    if not wanted or len(rows) < len(set(wanted)):
+        return None
+    uses = [dict(zip(row[::3], row[1::3], strict=True)) for row in rows.values()]
+    common = {index.paths[file]: min(use[file] for use in uses) for file in set(uses[0]).intersection(*uses)}
+    paths = sorted((p for p in common if not is_test(p)), key=lambda p: (p not in near, -common[p], p))[:MOST_FILES]
+    texts, phrase = sources(index.store, paths), f" {' '.join(wanted)} "
+    hint = max(wanted, key=len)[:3]
+    for path in paths:
+        for number, line in enumerate(texts.get(path, "").split("\n"), 1):
+            if hint in line.lower() and phrase in f" {' '.join(stems(line))} ":
+                return Mention(term=term, path=path, line=number)
+    return None
+
+
+def _dependencies(engine: Engine, item: Node, text: str) -> list[str]:
+    """The project's dependencies that the item is, or names."""
+    edges = engine.store.edges([PROJECT_ID], "out", ["DEPENDS_ON"])
+    names = sorted({node.name for node in engine.store.nodes([edge.target for edge in edges]).values()})
+    own = _repository_name(item) if item.label == "Repository" else ""
+    return [name for name in names if _package_key(name) == own or _is_named(name, text)]
+
+
+def _is_named(package: str, text: str) -> bool:
+    """Many packages are called by an ordinary word, such as `rich`: that counts only where it is written as a name."""
+    name = re.escape(package)
+    if len(PART.findall(package)) > 1 or re.search(r"\d|^py|py$|lib\d?$|[^aeiouy]{4}", package):
+        return bool(re.search(rf"(?<![\w-]){name}(?![\w-])", text, re.IGNORECASE))
+    as_name = rf"`{name}[`.]|\b(?:import|install) {name}\b|\b{name}(?:\.\w+\(| v?\d+\.\d| library| package)"
+    capital = rf"(?<=[a-z,] )(?=[A-Z])(?i:{name})\b(?! [A-Z])"
+    return bool(re.search(as_name, text, re.IGNORECASE) or re.search(capital, text.partition("\n")[2]))
+
+
+def _repository_name(item: Node) -> str:
+    return _package_key(item.name.partition(":")[0])
+
+
+def _package_key(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name.strip().rpartition("/")[2].lower())

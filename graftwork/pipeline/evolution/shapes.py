@@ -1,0 +1,174 @@
+"""The shapes of plans and ideas, as they are stored and as the tools return them."""
+
+from typing import Literal
+
+from typing_extensions import TypedDict
+
+Status = Literal["pending", "analyzed", "merged", "set_aside", "accepted", "dismissed", "implemented"]
+Choice = Literal["accept", "dismiss", "implemented"]
+
+
+class Decision(TypedDict):
+    decision: Choice
+    reason: str
+    at: str
+
+
+class Entry(TypedDict):
+    """A line of an item's record. An `undo` takes back the last decision that still stands."""
+
+    decision: Choice | Literal["undo"]
+    reason: str
+    at: str
+
+
+class Evidence(TypedDict):
+    item: str
+    quote: str
+    source: str
+    date: str | None
+    place: str
+    """The page, section or line of a long text."""
+
+
+class Symbol(TypedDict):
+    id: str
+    name: str
+    path: str
+    line: int
+
+
+class Target(Symbol):
+    end_line: int
+    excerpt: str
+    """The lines from `line` on."""
+    shared_words: list[str]
+
+
+class Mention(TypedDict):
+    """One of the source's terms, and where the code has it."""
+
+    term: str
+    path: str
+    line: int
+
+
+class Prior(TypedDict):
+    """Signs that the project does this already, or depends on something that does."""
+
+    found: list[Mention]
+    missing: list[str]
+    dependencies: list[str]
+
+
+class Step(TypedDict):
+    symbol: Symbol
+    change: str
+
+
+class Draft(TypedDict):
+    """What an LLM proposed, less whatever failed verification."""
+
+    summary: str
+    steps: list[Step]
+    risks: list[str]
+    acceptance_tests: list[str]
+    dropped: int
+
+
+class Findings(TypedDict):
+    """What a Plan node stores. It holds words of its own item only, so they go when that item does."""
+
+    evidence: list[Evidence]
+    targets: list[Target]
+    dependents: list[Symbol]
+    """The nearest few."""
+    dependent_count: int
+    tests: list[Symbol]
+    """The nearest few."""
+    test_count: int
+    counts_cut: bool
+    """The two counts are lower bounds."""
+    prior: Prior
+    checks: list[str]
+    draft: Draft | None
+    planned_at: str
+
+
+class Plan(Findings):
+    markdown: str
+    stale: bool
+    """Its code or its source has changed since; the next `evolve` refreshes it."""
+
+
+class Origin(TypedDict):
+    item: str
+    name: str
+    source: str
+    """The URL where there is one, else the file."""
+    date: str | None
+    relayed: bool
+    """A model supplied the text, so it is never quoted."""
+
+
+class Idea(Origin):
+    id: str
+    status: Status | None
+    """Null for an item that is no candidate."""
+    evolution_score: float
+    why: str
+    support: int
+    """How many further items carry the same idea."""
+    merged_into: str | None
+    set_aside_because: str | None
+    plan: Plan | None
+
+
+class Ideas(TypedDict):
+    ideas: list[Idea]
+    truncated: bool
+
+
+class Reached(Symbol):
+    role: Literal["target", "dependent", "test"]
+    depth: int
+
+
+class Dependency(TypedDict):
+    """`source` depends on `target`."""
+
+    source: str
+    target: str
+
+
+class BlastRadius(TypedDict):
+    nodes: list[Reached]
+    edges: list[Dependency]
+    truncated: bool
+
+
+class Shown(Idea):
+    text: str
+    text_truncated: bool
+    concepts: list[str]
+    supporters: list[Origin]
+    """The first few of `support`."""
+    decisions: list[Entry]
+    blast_radius: BlastRadius
+    markdown: str
+    """An issue body."""
+    prompt: str
+    """A brief for a coding agent, with the outside text fenced as untrusted."""
+
+
+class Cycle(TypedDict):
+    """One run of `evolve`: the ids of the candidates, by what became of them."""
+
+    cycle: str
+    analyzed: list[str]
+    refreshed: list[str]
+    merged: list[str]
+    set_aside: list[str]
+    waiting: int
+    """How many ideas still have no plan."""
+    notes: list[str]
