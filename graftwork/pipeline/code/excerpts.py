@@ -2,12 +2,13 @@
 
 from collections.abc import Collection
 
+from graftwork.pipeline.code.facts import SOURCE, file_id
 from graftwork.pipeline.graph.model import Node
 from graftwork.pipeline.graph.store import Store
 
 
 def sources(store: Store, paths: Collection[str]) -> dict[str, str]:
-    found = store.get_many("source", [f"file:{path}" for path in paths])
+    found = store.get_many(SOURCE, [file_id(path) for path in paths])
     return {id.removeprefix("file:"): text for id, text in found.items()}
 
 

@@ -1,14 +1,13 @@
 """What depends on a piece of code."""
 
-import re
 from collections.abc import Collection
 from typing import NamedTuple
 
+from graftwork.pipeline.code.kinds import is_test as is_test
 from graftwork.pipeline.graph.model import Node
 from graftwork.pipeline.graph.store import Store
 
 DEPENDENCIES = "CALLS", "REFERENCES", "INHERITS", "OVERRIDES", "IMPORTS"
-TEST_PATH = re.compile(r"(^|/)(tests?/|test_[^/]*$|[^/]*[_.](test|spec)\.\w+$)")
 
 
 class Dependent(NamedTuple):
@@ -26,10 +25,6 @@ class Radius(NamedTuple):
     """Nearest first, tests aside."""
     tests: list[Dependent]
     truncated: bool
-
-
-def is_test(path: str) -> bool:
-    return bool(TEST_PATH.search(path))
 
 
 def radius(store: Store, ids: Collection[str], depth: int = 3, limit: int = 200) -> Radius:

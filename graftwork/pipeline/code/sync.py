@@ -1,75 +1,162 @@
-"""Brings the stored code graph in line with the project's folder."""
+"""Brings the stored code graph in line with the project's folder.
 
-import posixpath
+Files are written first and their links after, in many transactions. The project's own node loses its fingerprint with
+the first of them and gets it back with the last, so a run that finds it missing knows to link everything again.
+"""
+
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from graftwork.pipeline import project
-from graftwork.pipeline.code.extract import Facts, extract
+from graftwork.errors import SourceError
+from graftwork.pipeline import leases, project
+from graftwork.pipeline.code.facts import FACTS, MANIFESTS, file_id
+from graftwork.pipeline.code.manifests import is_manifest
+from graftwork.pipeline.code.survey import CodeSettings, Survey, survey
 from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.model import CODE, PROJECT_DOCS, Edge, Node, Passage, Patch, digest
-from graftwork.pipeline.items import Outcome, clean
-from graftwork.pipeline.passages import split
+from graftwork.pipeline.graph.model import Node, Patch, digest
+from graftwork.pipeline.graph.store import Store
+from graftwork.pipeline.items import Outcome, Status
 from graftwork.pipeline.project import PROJECT_ID
 
+if TYPE_CHECKING:
+    from graftwork.pipeline.code.parsing import Parsed
 
-def sync(engine: Engine, root: Path, dry_run: bool = False) -> Iterator[Outcome]:
-    paths = [path.relative_to(root) for path in (*root.rglob("*.py"), *root.glob("README*"))]
-    texts = {
-        path.as_posix(): clean((root / path).read_text(errors="replace"))
-        for path in sorted(paths)
-        if not any(part.startswith(".") for part in path.parts)
-    }
-    facts = {path: extract(text.encode()) for path, text in texts.items() if path.endswith(".py")}
-    stored = engine.store.group(PROJECT_ID)
-    patches = {f"file:{path}": _patch(path, text, facts) for path, text in texts.items()}
-    changed = [p for id, p in patches.items() if id not in stored or stored[id].fingerprint != p.fingerprint]
-    if not dry_run and (changed or stored.keys() - patches.keys()):
-        repository = Patch(PROJECT_ID, nodes=[Node(PROJECT_ID, "Repository", {"name": root.name})])
-        engine.store.apply([repository, *changed, *(Patch(id) for id in stored.keys() - patches.keys())])
-        project.change(engine, code_version=digest([patch.fingerprint for patch in patches.values()]))
-    yield from (Outcome("updated" if patch.owner in stored else "added", patch.owner) for patch in changed)
-    yield from [Outcome("unchanged", str(root), times=len(patches) - len(changed))] * (len(patches) > len(changed))
+SEEN = "local", "code_files"
+BATCH_NODES = 2000
 
 
-def _patch(path: str, text: str, facts: Mapping[str, Facts]) -> Patch:
-    id = f"file:{path}"
-    patch = Patch(id, group=PROJECT_ID, state={("source", id): text}, edges=[Edge(PROJECT_ID, "CONTAINS", id)])
-    patch.nodes.append(Node(id, "File", {"name": posixpath.basename(path), "path": path}))
-    if path in facts:
-        names = " ".join(d.qualname for d in facts[path].definitions if "." not in d.qualname)
-        patch.passages.append(Passage(id, 0, CODE, path, names))
-        for d in {d.qualname: d for d in facts[path].definitions}.values():
-            parent, _, name = d.qualname.rpartition(".")
-            props = d._asdict() | {"name": name, "path": path, "label": None}
-            patch.nodes.append(Node(f"code:{path}::{d.qualname}", d.label, {}).with_props(props))
-            patch.edges.append(Edge(f"code:{path}::{parent}" if parent else id, "CONTAINS", patch.nodes[-1].id))
-            described = bool(d.doc) or d.label == "Class"
-            patch.passages.append(Passage(patch.nodes[-1].id, 0, CODE, d.qualname, d.doc[:400], embed=described))
-        patch.edges += _links(path, facts)
-    else:
-        patch.passages += [
-            Passage(id, i, PROJECT_DOCS, "", piece, place) for i, (piece, place) in enumerate(split(text))
-        ]
-    patch.fingerprint = digest(text, patch.edges)
-    return patch
+def sync(engine: Engine, root: Path, dry_run: bool = False) -> list[Outcome]:
+    if not root.is_dir():
+        raise SourceError("the project's folder is missing; `graftwork init PATH` names its new place")
+    found = survey(root, engine.settings.read(CodeSettings), engine.location)
+    run = _Sync(engine, root, found, dry_run)
+    if run.has_work and dry_run:
+        run.update()
+    elif run.has_work:
+        with leases.exclusive(engine.store, "code"):
+            if engine.store.revision() != run.revision:  # another run came first, and the folder may have moved on
+                found = survey(root, engine.settings.read(CodeSettings), engine.location)
+                run = _Sync(engine, root, found, dry_run)
+            run.update()
+    return list(run.outcomes())
 
 
-def _links(path: str, facts: Mapping[str, Facts]) -> Iterator[Edge]:
-    known = {d.qualname: (path, d.qualname) for d in facts[path].definitions}
-    for local, (module, name) in facts[path].imports.items():
-        dots = len(module) - len(module.lstrip("."))
-        base = (
-            posixpath.normpath(posixpath.join(path, *[".."] * dots, module[dots:].replace(".", "/")))
-            if dots
-            else module.replace(".", "/")
-        )
-        for file in (f for f in (f"{base}.py", f"{base}/__init__.py") if f in facts):
-            yield Edge(f"file:{path}", "IMPORTS", f"file:{file}")
-            if any(d.qualname == name for d in facts[file].definitions):
-                known[local] = file, name
-    for caller, callee in facts[path].calls:
-        if target := known.get(callee.replace("self.", caller.partition(".")[0] + ".", 1)):
-            yield Edge(
-                f"code:{path}::{caller}" if caller else f"file:{path}", "CALLS", f"code:{target[0]}::{target[1]}"
-            )
+class _Sync:
+    def __init__(self, engine: Engine, root: Path, found: Survey, dry_run: bool) -> None:
+        self.engine, self.store, self.root, self.found, self.dry_run = engine, engine.store, root, found, dry_run
+        self.revision = self.store.revision()
+        owners = self.store.group(PROJECT_ID)
+        self.stored = {owner.removeprefix("file:"): owned.fingerprint for owner, owned in owners.items()}
+        self.seen: dict[str, list[str]] = self.store.get(*SEEN) or {}
+        self.stale = found.stale(self.seen, self.stored)
+        self.gone = [path for path in self.stored if found.is_gone(path)]
+        mark = self.store.owners([PROJECT_ID]).get(PROJECT_ID)
+        self.is_linked = mark is not None and mark.fingerprint == self._version()
+        self.has_work = bool(self.stale or self.gone) or not self.is_linked
+        self.touched: set[str] | None = set() if self.is_linked else None
+        """What has changed of the things that links depend on. None stands for anything."""
+        self.statuses: dict[str, Status] = {}
+        self.remarks: list[Outcome] = []
+
+    def update(self) -> None:
+        from graftwork.pipeline.code.children import parse_all
+        from graftwork.pipeline.code.parsing import Job
+
+        root, sizes = str(self.root), self.found.sizes
+        jobs = [Job(root, PROJECT_ID, path, sizes[path], self.stored.get(path, "")) for path in self.stale]
+        batch, done = [Patch(file_id(path)) for path in self.gone], 0
+        for chunk in parse_all(jobs):
+            batch += [patch for parsed in chunk if (patch := self._account(parsed))]
+            self.engine.progress("files", done := done + len(chunk))
+            if sum(len(patch.nodes) for patch in batch) >= BATCH_NODES:
+                self._write(batch)
+                batch = []
+        self._write(batch)
+        if not self.dry_run:
+            self._finish()
+
+    def outcomes(self) -> Iterator[Outcome]:
+        root, found = str(self.root), self.found
+        counts, skipped = Counter(self.statuses.values()), found.skipped.copy()
+        for path in found.stamps.keys() - self.statuses.keys() - found.failed.keys():
+            if why := self.seen[path][2]:
+                skipped[why] += 1
+            else:
+                counts["unchanged"] += 1
+        yield from (Outcome(status, root, times=times) for status, times in counts.items())
+        yield from (Outcome("skipped", root, why, times) for why, times in skipped.most_common())
+        yield from (Outcome("failed", str(self.root / path), why) for path, why in found.failed.items())
+        yield from self.remarks
+        if self.gone:
+            verb = "would be" if self.dry_run else "were"
+            yield Outcome("unchanged", root, f"files that {verb} removed from the graph: {len(self.gone)}", times=0)
+
+    def _version(self) -> str:
+        return digest(self.root.name, self.stored)
+
+    def _account(self, parsed: "Parsed") -> Patch | None:
+        path = parsed.path
+        if parsed.failed:
+            self.found.failed[path] = parsed.failed
+            return None
+        self.seen[path] = [self.found.stamps[path], parsed.fingerprint, parsed.skipped]
+        if parsed.note:
+            self.remarks.append(Outcome("unchanged", path, parsed.note, times=0))
+        if parsed.patch:
+            self.statuses[path] = "updated" if path in self.stored else "added"
+        elif parsed.skipped and path in self.stored:
+            self.gone.append(path)
+            return Patch(file_id(path))
+        return parsed.patch
+
+    def _write(self, patches: list[Patch]) -> None:
+        if self.dry_run or not patches:
+            return
+        from graftwork.pipeline.code.linking import touched_by
+
+        by_path = {patch.owner.removeprefix("file:"): patch for patch in patches}
+        edited = {path: patch for path, patch in by_path.items() if path in self.stored and not patch.is_removal}
+        if len(edited) < len(by_path) or any(map(is_manifest, edited)):  # any import may now lead elsewhere
+            self.touched = None
+        if self.touched is not None:
+            for path, before in self.store.get_many(FACTS, edited).items():
+                self.touched |= touched_by(path, before, edited[path].state[FACTS, path])
+        _keep_vectors(self.store, edited)
+        self.store.apply([self._project_patch(""), *patches])
+        self.is_linked = False
+        for path, patch in by_path.items():
+            self.stored[path] = patch.fingerprint
+            if patch.is_removal:
+                del self.stored[path]
+
+    def _finish(self) -> None:
+        from graftwork.pipeline.code.linking import relink
+
+        def record() -> None:
+            if not self.is_linked:
+                self.store.apply([self._project_patch(self._version())])
+                project.change(self.engine, code_version=self._version())
+            self.store.put(SEEN[0], {SEEN[1]: {p: self.seen[p] for p in self.found.stamps if p in self.seen}})
+
+        if self.touched is None or self.touched:
+            relink(self.store, self.root.name, self.stored, self.touched)
+        self.store.atomically(record)
+
+    def _project_patch(self, fingerprint: str) -> Patch:
+        props = {"name": self.root.name}
+        described = [fields[2] for path, fields in self.store.states(MANIFESTS).items() if "/" not in path]
+        if description := next(filter(None, described), ""):
+            props["description"] = description
+        return Patch(PROJECT_ID, fingerprint, nodes=[Node(PROJECT_ID, "Repository", props)])
+
+
+def _keep_vectors(store: Store, edited: Mapping[str, Patch]) -> None:
+    """Most edits leave most descriptions as they were."""
+    before = store.passages({passage.node for patch in edited.values() for passage in patch.passages if passage.embed})
+    if vectors := {(passage.title, passage.text): passage.vector for passage in before if passage.vector}:
+        for patch in edited.values():
+            patch.passages = [
+                p._replace(vector=vectors.get((p.title, p.text))) if p.embed else p for p in patch.passages
+            ]

@@ -1,0 +1,108 @@
+"""What one file says that linking needs, as plain JSON and in no language's syntax.
+
+Every expression that could lead to a definition is a *term*: a row `(operation, *operands)` in the file's table,
+known by its position there. Local variables are already replaced by what they hold, so after `s = Shop()` the call
+`s.open()` is a link to ATTRIBUTE(INSTANCE or RESULT of Shop, "open"). Term 0 is "unknown".
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+VERSION = 1
+"""Part of every file's fingerprint. Raise it when the same text would give other nodes, facts or links."""
+
+# The kinds of state that a file owns. Its source is keyed by its id, and the others by its path.
+SOURCE, FACTS, NEEDS, MANIFESTS, SECRETS = "source", "code_facts", "code_needs", "code_manifest", "code_secrets"
+
+Term = int
+UNKNOWN: Term = 0
+
+(
+    NOTHING,
+    DEFINED,  # position in the file's symbols
+    MODULE,  # the module's name, as the import spells it
+    FREE,  # a name that the file does not bind, and so may come from a wildcard import
+    ATTRIBUTE,  # term, name
+    RESULT,  # of calling a term
+    INSTANCE,  # of the type that a term names
+    ANY_OF,  # an instance of a class, or of one in a tuple of classes
+    SELF,  # an instance of a class, or of whichever subclass the method was called on
+    SUPER,  # the same, with members looked up past that class
+    CLASS_OF,  # term
+    TYPE,  # the type whose instances are the class that a term names, as in `type[Shop]`
+    INDEX,  # `term[...]`
+    ELEMENT,  # what iterating over a term gives
+    ENTERED,  # what `with term as ...` gives
+    PART,  # term, position: what unpacking gives
+    SEQUENCE,  # of a term
+    MAPPING,  # key term, value term
+    TUPLE,  # terms
+    RECORD,  # name, term, name, term, ...
+    WRAPS,  # the result of a call, and its first argument: `fast = cache(slow)`, when called, runs `slow`
+    EITHER,  # all that any of the terms may be
+    FIRST,  # the first of the terms that is known
+) = range(23)
+
+FILE = -1
+"""Stands for the file itself where the position of a symbol is expected."""
+
+CLASS, FUNCTION, PROPERTY, EXTENSION = "class", "function", "property", "extension"
+
+
+class Symbol(NamedTuple):
+    kind: str
+    """An extension, such as Rust's `impl` or the methods of a Go type, adds members to a class and has no node."""
+    key: str
+    """The qualname, numbered if it is a repeat. For an extension, the name of the class."""
+    value: Term
+    """What a function returns, or the class that an extension adds to."""
+    bases: Sequence[Term]
+    members: dict[str, Term]
+
+
+class Facts(NamedTuple):
+    terms: Sequence[Sequence[Any]]
+    symbols: Sequence[Symbol]
+    exports: dict[str, Term]
+    wildcards: Sequence[Term]
+    imports: Sequence[Term]
+    calls: Sequence[tuple[int, Term]]
+    """The position of the calling symbol, and what it calls."""
+    uses: Sequence[tuple[int, Term]]
+
+
+class Terms:
+    """A table in the making. Equal terms share a row, and what is built on the unknown is unknown."""
+
+    def __init__(self) -> None:
+        self.positions: dict[tuple[Any, ...], Term] = {(NOTHING,): UNKNOWN}
+
+    def make(self, *row: Any) -> Term:
+        return self.positions.setdefault(row, len(self.positions))
+
+    def of(self, operation: int, term: Term, *more: Any) -> Term:
+        return term and self.positions.setdefault((operation, term, *more), len(self.positions))
+
+    def group(self, operation: int, terms: Sequence[Term]) -> Term:
+        return self.make(operation, *terms) if any(terms) else UNKNOWN
+
+    def either(self, terms: Sequence[Term], operation: int = EITHER) -> Term:
+        known = [term for term in dict.fromkeys(terms) if term]
+        return known[0] if len(known) == 1 else self.group(operation, known)
+
+    def record(self, fields: dict[str, Term]) -> Term:
+        known = [part for name, term in fields.items() if term for part in (name, term)]
+        return self.make(RECORD, *known) if known else UNKNOWN
+
+    def path(self, term: Term, names: Sequence[str]) -> Term:
+        for name in names:
+            term = self.of(ATTRIBUTE, term, name)
+        return term
+
+
+def file_id(path: str) -> str:
+    return f"file:{path}"
+
+
+def symbol_id(path: str, key: str) -> str:
+    return f"code:{path}::{key}"

@@ -1,0 +1,88 @@
+"""Brings the stored links in line with the stored facts.
+
+A file's links have an owner of their own, so that they can be replaced without touching its nodes and vectors.
+"""
+
+from collections.abc import Collection, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain
+
+import orjson
+
+from graftwork.pipeline.code import mentions
+from graftwork.pipeline.code.facts import FACTS, MANIFESTS, NEEDS, file_id
+from graftwork.pipeline.code.kinds import DOCUMENT, kind_of
+from graftwork.pipeline.code.languages import language_name
+from graftwork.pipeline.code.layout import Layout, folder_of
+from graftwork.pipeline.code.library import Library
+from graftwork.pipeline.code.links import Link, links_of
+from graftwork.pipeline.code.manifests import Manifest, package_id
+from graftwork.pipeline.graph.model import Edge, Patch, digest
+from graftwork.pipeline.graph.store import Store
+
+GROUP = "links:project"
+BATCH_EDGES = 4000
+READ_AHEAD = 200
+
+
+def touched_by(path: str, before: str, after: str) -> set[str]:
+    """Of what links may depend on, the things that change when a file's facts do."""
+    if before == after:
+        return set()
+    if not language_name(path):
+        return {path}
+    keys = [{symbol[1] for symbol in orjson.loads(facts)[1]} for facts in (before, after)]
+    return {path, folder_of(path), *(mentions.name_key(key.partition("#")[0]) for key in keys[0] ^ keys[1])}
+
+
+def relink(store: Store, name: str, paths: Collection[str], touched: set[str] | None) -> None:
+    """Link the files that depend on what was touched; with None, all of them."""
+    stored = store.group(GROUP)
+    if touched is None:
+        stale = sorted(paths)
+    else:
+        stale = [path for path, needs in store.states(NEEDS).items() if path in touched or touched.intersection(needs)]
+    batch, size = [Patch(owner) for owner in stored.keys() - {f"links:{path}" for path in paths}], 0
+    writing: Future[set[str]] | None = None
+    with ThreadPoolExecutor(1, "link") as writer:
+        for path, links, needs in chain(_code_links(store, name, paths, stale), _document_links(store, paths, stale)):
+            owner, fingerprint = f"links:{path}", digest(links, needs)
+            if owner not in stored or stored[owner].fingerprint != fingerprint:
+                edges = [Edge(*link) for link in links]
+                batch.append(Patch(owner, fingerprint, group=GROUP, edges=edges, state={(NEEDS, path): needs}))
+                size += len(links) + 1
+            if size >= BATCH_EDGES:
+                if writing:
+                    writing.result()
+                writing, batch, size = writer.submit(store.apply, batch), [], 0
+        if writing:
+            writing.result()
+    store.apply(batch)
+
+
+def manifests_in(store: Store) -> dict[str, Manifest]:
+    return {path: Manifest(*fields) for path, fields in store.states(MANIFESTS).items()}
+
+
+Linked = Iterator[tuple[str, list[Link], list[str]]]
+
+
+def _code_links(store: Store, name: str, paths: Collection[str], stale: list[str]) -> Linked:
+    manifests = manifests_in(store)
+    packages = {package_id(m.ecosystem, name) for m in manifests.values() for name in m.dependencies}
+    ahead: Mapping[str, str] = {}
+    layout = Layout(name, filter(language_name, paths), manifests)
+    library = Library(layout, lambda path: ahead.get(path) or store.get(FACTS, path))
+    stale = [path for path in stale if path in layout.paths]
+    for start in range(0, len(stale), READ_AHEAD):
+        ahead = store.get_many(FACTS, page := stale[start : start + READ_AHEAD])
+        for path in page:
+            yield path, *links_of(library, path, packages)
+
+
+def _document_links(store: Store, paths: Collection[str], stale: list[str]) -> Linked:
+    facts = store.get_many(FACTS, [path for path in stale if kind_of(path) == DOCUMENT])
+    written = {path: orjson.loads(names) for path, names in facts.items()}
+    for path, ids in mentions.mentioned(store, written, paths).items():
+        links = [(file_id(path), "MENTIONS", id) for id in ids if id != file_id(path)]
+        yield path, links, sorted({mentions.name_key(name) for name in written[path]})

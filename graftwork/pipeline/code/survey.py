@@ -1,0 +1,71 @@
+"""Which of the project's files are wanted, and which of those may have changed. It opens none of them."""
+
+import os
+import time
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar
+
+from graftwork.errors import reason
+from graftwork.pipeline.code import listing
+from graftwork.pipeline.code.facts import VERSION
+from graftwork.pipeline.code.kinds import OTHER, kind_of
+
+SETTLED_NANOSECONDS = 2 * 10**9
+"""A file written more recently could change again without its times showing it."""
+
+Seen = Mapping[str, list[str]]
+"""For each path: its stamp when it was last read, and then its fingerprint and why it was skipped."""
+
+
+@dataclass(frozen=True)
+class CodeSettings:
+    SECTION: ClassVar[str] = "code"
+    max_file_bytes: int = 2_000_000
+
+
+@dataclass
+class Survey:
+    stamps: dict[str, str] = field(default_factory=dict)
+    """Of each wanted file. An empty one matches nothing."""
+    sizes: dict[str, int] = field(default_factory=dict)
+    skipped: Counter[str] = field(default_factory=Counter)
+    failed: dict[str, str] = field(default_factory=dict)
+    """Files and folders that could not be looked at. What is stored of them stays."""
+
+    def is_gone(self, path: str) -> bool:
+        return path not in self.stamps and not path.startswith(tuple(p.removeprefix("./") for p in self.failed))
+
+    def stale(self, seen: Seen, stored: Mapping[str, str]) -> list[str]:
+        """The files to read, given the fingerprints in the store."""
+        return [
+            path
+            for path, stamp in self.stamps.items()
+            if not stamp or seen.get(path, ())[:2] != [stamp, stored.get(path, "")]
+        ]
+
+
+def survey(root: Path, settings: CodeSettings, store_folder: str) -> Survey:
+    found, settled = Survey(), time.time_ns() - SETTLED_NANOSECONDS
+    own = f"{Path(store_folder).relative_to(root)}/" if Path(store_folder).is_relative_to(root) else "/"
+    for path, skipped, failed in listing.files(root):
+        if failed:
+            found.failed[path] = failed
+        elif path.startswith(own):
+            continue
+        elif skipped or not kind_of(path):
+            found.skipped[skipped or OTHER] += 1
+        else:
+            try:
+                status = os.stat(f"{root}/{path}")
+            except OSError as error:
+                found.failed[path] = reason(error)
+                continue
+            if status.st_size > settings.max_file_bytes:
+                found.skipped[f"it is over {settings.max_file_bytes:,} bytes (the setting code.max_file_bytes)"] += 1
+                continue
+            stamp = f"{VERSION} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+            found.stamps[path], found.sizes[path] = stamp if status.st_mtime_ns < settled else "", status.st_size
+    return found
