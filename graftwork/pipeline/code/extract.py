@@ -338,7 +338,7 @@ class _Extraction:
                     self.drafts[scope.symbol].returns.append(self.terms.of(SEQUENCE, term) if role == "yield" else term)
 
     def _link(self, decorators: list[tuple[int, Node]]) -> dict[tuple[int, Term], None]:
-        scopes, calls, chains = self.scopes, {}, set()
+        scopes, calls, chains = self.scopes, dict[tuple[int, Term], None](), set()
         decorated = {node.start_byte: position for position, node in decorators}
         for position, node in decorators:
             self.uses[position, scopes.term(node, node.start_byte)] = None

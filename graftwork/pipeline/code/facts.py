@@ -47,6 +47,7 @@ FILE = -1
 """Stands for the file itself where the position of a symbol is expected."""
 
 CLASS, FUNCTION, PROPERTY, EXTENSION = "class", "function", "property", "extension"
+CONSTRUCTORS = {"__init__", "__new__", "__post_init__", "constructor"}
 
 
 class Symbol(NamedTuple):
@@ -102,6 +103,12 @@ class Terms:
 
 def file_id(path: str) -> str:
     return f"file:{path}"
+
+
+def split_id(id: str) -> tuple[str, str]:
+    """The path and the key in a symbol's id."""
+    path, _, key = id.removeprefix("code:").partition("::")
+    return path, key
 
 
 def symbol_id(path: str, key: str) -> str:

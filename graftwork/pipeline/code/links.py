@@ -3,14 +3,13 @@
 from collections.abc import Collection, Iterator
 
 from graftwork.pipeline.code import facts as op
-from graftwork.pipeline.code.facts import CLASS, EXTENSION, FILE, Term, file_id, symbol_id
+from graftwork.pipeline.code.facts import CLASS, CONSTRUCTORS, EXTENSION, FILE, Term, file_id, split_id, symbol_id
 from graftwork.pipeline.code.layout import folder_of, is_folder
 from graftwork.pipeline.code.library import Library
 from graftwork.pipeline.code.manifests import package_id
 from graftwork.pipeline.code.resolve import Place, Resolver, Value, is_function, symbol_of
 
 Link = tuple[str, str, str]
-CONSTRUCTORS = {"__init__", "__new__", "constructor"}
 
 
 def links_of(library: Library, path: str, packages: Collection[str]) -> tuple[list[Link], list[str]]:
@@ -103,5 +102,5 @@ def _imported(resolver: Resolver, packages: Collection[str], links: Collection[L
             names = (package_id(file.language.ecosystem, name) for name in file.language.package(row[1]))
             yield from [id for id in names if id in packages][:1]
     if folders and file.language.shares_folder:
-        used = {target.removeprefix("code:").partition("::")[0] for _, _, target in links}
+        used = {split_id(target)[0] for _, _, target in links}
         yield from (file_id(path) for path in used if folder_of(path) in folders)

@@ -41,8 +41,7 @@ def parse(path: str, text: str) -> Manifest:
 
 
 def _manifest(ecosystem: str, about: dict[str, Any], dependencies: Iterable[tuple[str, Any]]) -> Manifest:
-    versions = {name: given.get("version") if isinstance(given, dict) else given for name, given in dependencies}
-    versions = {name: _string(version) for name, version in versions.items()}
+    versions = {name: _string(ask.get("version") if isinstance(ask, dict) else ask) for name, ask in dependencies}
     return Manifest(ecosystem, _string(about.get("name")), _string(about.get("description")), versions, {})
 
 

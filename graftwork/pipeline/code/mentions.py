@@ -1,13 +1,12 @@
 """Links the project's documents to the symbols and files that they name."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from graftwork.pipeline.code.facts import file_id
+from graftwork.pipeline.code.facts import file_id, split_id
 from graftwork.pipeline.code.kinds import is_test
-from graftwork.pipeline.graph.model import where
+from graftwork.pipeline.code.names import SEPARATOR, symbols_named
 
 if TYPE_CHECKING:
     from graftwork.pipeline.graph.store import Store
@@ -15,7 +14,6 @@ if TYPE_CHECKING:
 QUOTED = re.compile(r"`[~.]?([A-Za-z_][\w./:#-]{1,200})(\([^`\n]{0,200}\))?`")
 CALLED = re.compile(r"(?<![\w.`])([A-Za-z_][\w.]{2,100})\(")
 DIRECTIVE = re.compile(r"(?m)^[ \t]*(?:\.\. (?:py:)?(?:auto)?(?:class|function|method|exception)::|:::) +([\w.]+)")
-SEPARATOR = re.compile(r"::|[.#]")
 
 
 def names_in(text: str) -> list[str]:
@@ -33,21 +31,8 @@ def name_key(qualname: str) -> str:
 def mentioned(store: "Store", written: Mapping[str, Sequence[str]], paths: Collection[str]) -> dict[str, list[str]]:
     """The ids that each document's names mean. A name that fits several symbols means none."""
     every = {name for names in written.values() for name in names}
-    candidates = defaultdict(list)
-    for node in store.named({SEPARATOR.split(name)[-1] for name in every}, where("Class", "Function")):
-        path, _, key = node.id.removeprefix("code:").rpartition("::")
-        if "#" not in key and not is_test(path):
-            candidates[node.name].append((node.id, key.split("."), path.rpartition(".")[0].split("/")))
     meanings = {name: file_id(name) for name in every if name in paths}
-    for name in every - meanings.keys():
-        words = SEPARATOR.split(name)
-        fitting = [(id, key) for id, key, module in candidates[words[-1]] if _fits(words, key, module)]
-        if len(best := [id for id, key in fitting if len(key) <= len(words)] or [id for id, _ in fitting]) == 1:
-            meanings[name] = best[0]
+    for name, ids in symbols_named(store, every - meanings.keys()).items():
+        if len(ids := [id for id in ids if "#" not in id and not is_test(split_id(id)[0])]) == 1:
+            meanings[name] = ids[0]
     return {path: sorted({meanings[name] for name in names if name in meanings}) for path, names in written.items()}
-
-
-def _fits(words: list[str], qualname: list[str], module: list[str]) -> bool:
-    """The words end like the qualname, and any before those are parts of the file's path."""
-    shared = min(len(words), len(qualname))
-    return words[-shared:] == qualname[-shared:] and set(words[:-shared]) <= set(module)
