@@ -1,0 +1,130 @@
+import os
+from collections import Counter, defaultdict
+
+from typing_extensions import TypedDict
+
+from graftwork.errors import UsageError
+from graftwork.pipeline import project
+from graftwork.pipeline.code import impact, lookup
+from graftwork.pipeline.code.facts import file_id, symbol_id
+from graftwork.pipeline.code.kinds import is_test
+from graftwork.pipeline.code.languages import language_name
+from graftwork.pipeline.code.lookup import Place
+from graftwork.pipeline.code.survey import CodeSettings
+from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.graph.model import Node
+from graftwork.pipeline.tool import Limit, tool
+
+GRADES = "high", "medium", "low"
+REACH_DEPTH = 3
+
+
+class Finding(TypedDict):
+    path: str
+    line: int
+    rule: str
+    severity: str
+    confidence: str
+    message: str
+    cwe: int | None
+    symbol: Place | None
+    reach: int
+    """How many symbols and files, tests aside, depend on that symbol within three steps."""
+    in_test: bool
+    acknowledged: bool
+    """The line is marked `# nosec`."""
+
+
+class Scan(TypedDict):
+    findings: list[Finding]
+    total: int
+    truncated: bool
+    scanned: dict[str, int]
+    """How many files of each language were scanned for weaknesses."""
+    not_scanned: dict[str, int]
+    """The same for the languages that were searched for secrets only."""
+    notes: list[str]
+
+
+@tool()
+def security_scan(engine: Engine, target: str = "", limit: Limit = 50) -> Scan:
+    """Find likely weaknesses in the project: bandit's findings in Python, and committed secrets in any file (the
+    place, never the value). The most severe come first, and among those the ones that most code depends on.
+
+    Args:
+        target: A folder, file, class or function of the project; all of it if left out.
+        limit: The most findings to list.
+    """
+    from graftwork.pipeline.code import security
+
+    store, root = lookup.code_store(engine), project.load(engine).root
+    stored = {id.removeprefix("file:"): owned.fingerprint for id, owned in store.group(project.PROJECT_ID).items()}
+    prefix, lines = _scope(engine, target, root, list(stored))
+    languages = {path: language_name(path) for path in stored if _is_within(path, prefix) and language_name(path)}
+    found, unreadable = security.bandit(store, root, {p: stored[p] for p in languages if languages[p] == "python"})
+    notes = [f"bandit could not read {path}: {why}" for path, why in unreadable.items()][:limit]
+    found += security.stored_secrets(store, prefix)
+    if os.path.isdir(root):
+        found += security.other_secrets(root, prefix, stored, engine.settings.read(CodeSettings).max_file_bytes)
+    else:
+        notes.append("the project's folder is not on this machine, so only code and documents were searched for secrets")
+    found = [weakness for weakness in found if _is_within(weakness.path, prefix) and weakness.line in lines]
+
+    symbols: dict[str, list[Node]] = defaultdict(list)
+    for path in {weakness.path for weakness in found}:
+        symbols[path] = lookup.symbols_in(store, [symbol_id(path, "")], ["name", "qualname", "path", "line", "end_line"])
+    findings, reaches = [], dict[str, int]()
+    for path, line, rule, severity, confidence, message, cwe, acknowledged in found:
+        symbol = lookup.symbol_at(symbols[path], line)
+        if (id := symbol.id if symbol else file_id(path)) not in reaches:
+            reaches[id] = impact.reach(store, id, REACH_DEPTH)
+        findings.append(
+            Finding(
+                path=path,
+                line=line,
+                rule=rule,
+                severity=severity,
+                confidence=confidence,
+                message=message,
+                cwe=cwe or None,
+                symbol=symbol and lookup.place(symbol),
+                reach=reaches[id],
+                in_test=is_test(path),
+                acknowledged=acknowledged,
+            )
+        )
+    counts = Counter(languages.values())
+    return Scan(
+        findings=sorted(findings, key=_rank)[:limit],
+        total=len(findings),
+        truncated=len(findings) > limit,
+        scanned={"python": counts.pop("python") - len(unreadable)} if "python" in counts else {},
+        not_scanned=dict(counts),
+        notes=notes,
+    )
+
+
+def _scope(engine: Engine, target: str, root: str, paths: list[str]) -> tuple[str, range]:
+    """The folder or file to scan, and the lines of it."""
+    every, path = range(1 << 62), lookup.relative(engine, target.strip())
+    if path == "." or target == project.PROJECT_ID:
+        return "", every
+    is_inside = not path.startswith(("/", "..")) and os.path.lexists(os.path.join(root, path))
+    if is_inside or any(_is_within(stored, path) for stored in paths):
+        return path, every
+    if not lookup.is_one(meant := lookup.look_up_code(engine, target)):
+        raise UsageError(f"{target!r} is ambiguous; give one of {', '.join(n.id for n in meant[: lookup.MOST_CHOICES])}")
+    props = meant[-1].props
+    return props["path"], range(props["line"], props["end_line"] + 1) if "line" in props else every
+
+
+def _is_within(path: str, prefix: str) -> bool:
+    return not prefix or f"{path}/".startswith(f"{prefix}/")
+
+
+def _rank(finding: Finding) -> tuple[object, ...]:
+    """A key that works is as bad in a test as anywhere; other findings there, or marked as known, come last."""
+    is_live_key = finding["rule"] == "secret" and finding["severity"] == "high"
+    is_minor = (finding["in_test"] or finding["acknowledged"]) and not is_live_key
+    grades = [GRADES.index(grade) if grade in GRADES else 3 for grade in (finding["severity"], finding["confidence"])]
+    return is_minor, grades[0], -finding["reach"], grades[1], finding["path"], finding["line"]
