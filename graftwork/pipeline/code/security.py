@@ -81,7 +81,9 @@ def _run_bandit(store: Store, root: str, paths: list[str]) -> dict[str, tuple[li
         grades = found["issue_severity"].lower(), found["issue_confidence"].lower()
         lines = texts[path].split("\n")[found["line_range"][0] - 1 : found["line_range"][-1]]
         is_acknowledged = any(re.search(r"#\s*nosec\b", line) for line in lines)
-        rows[path].append([found["line_number"], rule, *grades, message, found["issue_cwe"].get("id", 0), is_acknowledged])
+        rows[path].append(
+            [found["line_number"], rule, *grades, message, found["issue_cwe"].get("id", 0), is_acknowledged]
+        )
     errors = {copies[os.path.basename(error["filename"])]: error["reason"] for error in report["errors"]}
     return {path: (rows[path], errors.get(path, "")) for path in paths}
 

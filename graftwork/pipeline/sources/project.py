@@ -5,8 +5,12 @@ from pathlib import Path
 
 from graftwork.pipeline.code.sync import sync
 from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.evolution import trailers
 from graftwork.pipeline.items import Found, Ref
 
 
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:
-    yield from sync(engine, Path(ref.location), dry_run=ref.data.get("dry_run", False))
+    root, dry_run = Path(ref.location), ref.data.get("dry_run", False)
+    yield from sync(engine, root, dry_run)
+    if not dry_run:
+        yield from trailers.mark_implemented(engine.store, root)

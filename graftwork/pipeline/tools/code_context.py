@@ -3,11 +3,10 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
-from graftwork.errors import NotFound, UsageError
+from graftwork.errors import UsageError
 from graftwork.pipeline.code import excerpts, impact
 from graftwork.pipeline.code.lookup import MOST_CHOICES, Place, is_one, look_up_code, place
 from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.model import CODE_LABELS
 from graftwork.pipeline.tool import Limit, tool
 
 EXCERPT_LINES = 60

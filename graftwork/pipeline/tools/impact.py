@@ -30,7 +30,9 @@ def reached(dependent: graph.Dependent) -> Reached:
 
 
 @tool()
-def impact(engine: Engine, symbol: Text, depth: Annotated[int, Interval(ge=1, le=10)] = 3, limit: Limit = 200) -> Impact:
+def impact(
+    engine: Engine, symbol: Text, depth: Annotated[int, Interval(ge=1, le=10)] = 3, limit: Limit = 200
+) -> Impact:
     """Find what a change would reach: the code that depends on a function, class, file, package or concept, nearest
     first and with the path to each, and the tests among it. An ambiguous name gives `choices`; ask again with an id.
 

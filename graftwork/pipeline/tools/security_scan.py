@@ -67,12 +67,16 @@ def security_scan(engine: Engine, target: str = "", limit: Limit = 50) -> Scan:
     if os.path.isdir(root):
         found += security.other_secrets(root, prefix, stored, engine.settings.read(CodeSettings).max_file_bytes)
     else:
-        notes.append("the project's folder is not on this machine, so only code and documents were searched for secrets")
+        notes.append(
+            "the project's folder is not on this machine, so only code and documents were searched for secrets"
+        )
     found = [weakness for weakness in found if _is_within(weakness.path, prefix) and weakness.line in lines]
 
     symbols: dict[str, list[Node]] = defaultdict(list)
     for path in {weakness.path for weakness in found}:
-        symbols[path] = lookup.symbols_in(store, [symbol_id(path, "")], ["name", "qualname", "path", "line", "end_line"])
+        symbols[path] = lookup.symbols_in(
+            store, [symbol_id(path, "")], ["name", "qualname", "path", "line", "end_line"]
+        )
     findings, reaches = [], dict[str, int]()
     for path, line, rule, severity, confidence, message, cwe, acknowledged in found:
         symbol = lookup.symbol_at(symbols[path], line)
@@ -113,7 +117,9 @@ def _scope(engine: Engine, target: str, root: str, paths: list[str]) -> tuple[st
     if is_inside or any(_is_within(stored, path) for stored in paths):
         return path, every
     if not lookup.is_one(meant := lookup.look_up_code(engine, target)):
-        raise UsageError(f"{target!r} is ambiguous; give one of {', '.join(n.id for n in meant[: lookup.MOST_CHOICES])}")
+        raise UsageError(
+            f"{target!r} is ambiguous; give one of {', '.join(n.id for n in meant[: lookup.MOST_CHOICES])}"
+        )
     props = meant[-1].props
     return props["path"], range(props["line"], props["end_line"] + 1) if "line" in props else every
 
