@@ -51,3 +51,11 @@ def reason(error: BaseException) -> str:
     else:
         text = f"{type(error).__name__}: {error}"
     return " ".join(text.split())
+
+
+def require(module: str, extra: str) -> None:
+    """Say which extra to install, where an optional library is missing."""
+    from importlib.util import find_spec
+
+    if not find_spec(module):
+        raise UsageError(f"this needs Graftwork's `{extra}` extra: in its checkout, run pip install '.[{extra}]'")

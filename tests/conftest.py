@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,9 +12,11 @@ import pytest
 
 from graftwork import Graftwork
 from graftwork.pipeline.graph.transfer import export_rows
+from tests import services
 
 ROOT = Path(__file__).parent.parent
-STORES = ["embedded"]
+STORES = ["embedded", "neo4j"]
+NAMED_NEO4J, NAMED_REDIS = os.environ.get("TEST_NEO4J_URL"), os.environ.get("TEST_REDIS_URL")
 
 
 @pytest.fixture(autouse=True)
@@ -26,10 +29,48 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@contextmanager
+def provided(kind, folder):
+    """A running service. Where this machine cannot provide it, the test skips, or in CI fails."""
+    try:
+        server = kind(folder).start()
+    except services.Unavailable as error:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"NOT TESTED ON {kind.__name__.upper()}: {error}")
+    try:
+        yield server
+    finally:
+        server.kill()
+
+
+@pytest.fixture(scope="session")
+def neo4j_server(tmp_path_factory):
+    with provided(services.Neo4j, tmp_path_factory.mktemp("neo4j")) as server:
+        yield server
+
+
+@pytest.fixture
+def neo4j_url(request):
+    """An empty Neo4j."""
+    url = NAMED_NEO4J or request.getfixturevalue("neo4j_server").url
+    services.empty_neo4j(url)
+    return url
+
+
+@pytest.fixture
+def redis_server(tmp_path):
+    with provided(services.Redis, tmp_path / "redis") as server:
+        yield server
+
+
+@pytest.fixture
+def redis_url(request):
+    return NAMED_REDIS or request.getfixturevalue("redis_server").url
+
+
 @pytest.fixture(params=STORES)
 def location(request, tmp_path):
     """An empty store. For the embedded one alone, mark the test with `embedded_only`."""
-    return str(tmp_path / "store")
+    return request.getfixturevalue("neo4j_url") if request.param == "neo4j" else str(tmp_path / "store")
 
 
 embedded_only = pytest.mark.parametrize("location", ["embedded"], indirect=True)

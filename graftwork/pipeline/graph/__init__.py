@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from graftwork.errors import UsageError
+from graftwork.errors import UsageError, require
 from graftwork.pipeline.graph.store import Store
 
 STORE_FOLDER = ".graftwork"
@@ -28,6 +28,11 @@ def exists(location: str) -> bool:
 
 
 def open_store(location: str) -> Store:
+    if "://" in location:
+        require("neo4j", "fleet")
+        from graftwork.pipeline.graph.neo4j import Neo4jStore
+
+        return Neo4jStore(location)
     from graftwork.pipeline.graph.sqlite import SqliteStore
 
     return SqliteStore(Path(location, DATABASE_FILE))

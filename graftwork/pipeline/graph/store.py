@@ -192,6 +192,10 @@ class Store(ABC):
     def search_name(self, part: str, where: Where = ANY, limit: int = 10) -> list[Node]:
         """Nodes whose name holds `part` in any case: those that start with it first, and shorter names first."""
 
+    @abstractmethod
+    def cypher(self, query: str, params: Props, seconds: float, limit: int) -> list[dict[str, Any]]:
+        """The first rows of a user's read-only query. One that writes or reaches outside is refused."""
+
     # Passages
 
     @abstractmethod
@@ -214,9 +218,17 @@ class Store(ABC):
     def unembedded(self, limit: int, spaces: Collection[str] = ()) -> list[Passage]:
         """Passages that should have a vector and have none, in these spaces or in any."""
 
-    @abstractmethod
     def set_vectors(self, passages: Sequence[Passage]) -> None:
         """Store each passage's vector, unless its text has changed meanwhile."""
+
+        def write() -> None:
+            self._set_vectors([passage for passage in passages if passage.vector])
+            self.increment("meta", "revision")
+
+        self.atomically(write)
+
+    @abstractmethod
+    def _set_vectors(self, passages: Sequence[Passage]) -> None: ...
 
     @abstractmethod
     def clear_vectors(self) -> None: ...
@@ -236,9 +248,14 @@ class Store(ABC):
     @abstractmethod
     def kinds(self) -> list[str]: ...
 
-    @abstractmethod
     def put(self, kind: str, rows: Mapping[str, Any]) -> None:
         """Set values; None deletes."""
+        kept = {key: value for key, value in rows.items() if value is not None}
+        if rows:
+            self.atomically(lambda: self._put(kind, kept, [key for key in rows if key not in kept]))
+
+    @abstractmethod
+    def _put(self, kind: str, rows: Mapping[str, Any], dropped: Sequence[str]) -> None: ...
 
     def increment(self, kind: str, key: str, amount: float = 1) -> float:
         def add() -> float:

@@ -121,6 +121,12 @@ class Database:
         return StoreError(f"the store {self.path.parent} cannot be used: {error}")
 
 
+def discard_copies(folder: Path) -> None:
+    """Delete the saved copies of the graph that answer Cypher."""
+    for path in folder.glob("cypher-*"):
+        path.unlink(missing_ok=True)
+
+
 def _poll(tries: int) -> bool:
     """SQLite's own handler backs off to long sleeps, and then misses the short gaps between an ingest's batches."""
     time.sleep(BUSY_POLL_SECONDS)

@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import orjson
 
 from graftwork.pipeline.graph.changes import Changes, Manifest
-from graftwork.pipeline.graph.model import ANY, Direction, Edge, Match, Node, Ownership, Passage, Where
+from graftwork.pipeline.graph.model import ANY, Direction, Edge, Match, Node, Ownership, Passage, Props, Where
 from graftwork.pipeline.graph.sqlite import sql
-from graftwork.pipeline.graph.sqlite.database import Database
+from graftwork.pipeline.graph.sqlite.database import Database, discard_copies
 from graftwork.pipeline.graph.sqlite.sql import EACH, LIVE, PASSAGE, column, condition, pack
 from graftwork.pipeline.graph.store import Store
 from graftwork.pipeline.graph.words import indexable
 
 if TYPE_CHECKING:
     from graftwork.classifiers.vectors import Vectors
+    from graftwork.pipeline.graph.sqlite.cypher_copy import CypherCopy
     from graftwork.pipeline.graph.sqlite.nearest import Nearest
 
 T = TypeVar("T")
@@ -58,6 +59,8 @@ class SqliteStore(Store):
         self._batch(sql.SWEEP, changes.sweep)
         self._batch(sql.DROP_OWNERS, changes.drop_owners)
         self._batch(sql.PUT_OWNERS, [(id, *m.ownership, m.contents()) for id, m in changes.owners.items()])
+        if changes.drop_nodes:
+            discard_copies(self._db.path.parent)  # what was forgotten must not linger there
 
     def _batch(self, statement: str, rows: Collection[Any]) -> list[Any]:
         return self._db.run(statement, [pack(rows)]) if rows else []
@@ -150,6 +153,15 @@ class SqliteStore(Store):
             ORDER BY instr(folded, ?) > 1, length(folded), id LIMIT ?"""
         return self._nodes(tail, [part.casefold(), *values, part.casefold(), limit])
 
+    def cypher(self, query: str, params: Props, seconds: float, limit: int) -> list[dict[str, Any]]:
+        return self._copy.answer(query, params, seconds, limit)
+
+    @cached_property
+    def _copy(self) -> "CypherCopy":
+        from graftwork.pipeline.graph.sqlite.cypher_copy import CypherCopy
+
+        return CypherCopy(self, self._db.path.parent)
+
     def search_text(self, words: Sequence[str], spaces: Collection[str], where: Where, limit: int) -> list[Match]:
         if not words:
             return []
@@ -194,14 +206,10 @@ class SqliteStore(Store):
         query = f"SELECT {PASSAGE} FROM passage p WHERE embed AND NOT embedded {_among('space', spaces)} LIMIT ?"
         return [_passage(row) for row in self._db.run(query, [*spaces, limit])]
 
-    def set_vectors(self, passages: Sequence[Passage]) -> None:
-        def write() -> None:
-            vectors = {(p.node, p.seq): p.vector.hex() for p in passages if p.vector}
-            marked = self._batch(sql.MARK_EMBEDDED, [(p.node, p.seq, p.title, p.text) for p in passages if p.vector])
-            self._batch(sql.PUT_VECTORS, [(id, space, vectors[node, seq]) for id, node, seq, space in marked])
-            self.increment("meta", "revision")
-
-        self.atomically(write)
+    def _set_vectors(self, passages: Sequence[Passage]) -> None:
+        vectors = {(p.node, p.seq): (p.vector or b"").hex() for p in passages}
+        marked = self._batch(sql.MARK_EMBEDDED, [(p.node, p.seq, p.title, p.text) for p in passages])
+        self._batch(sql.PUT_VECTORS, [(id, space, vectors[node, seq]) for id, node, seq, space in marked])
 
     def clear_vectors(self) -> None:
         def clear() -> None:
@@ -222,13 +230,9 @@ class SqliteStore(Store):
     def kinds(self) -> list[str]:
         return [kind for (kind,) in self._db.run("SELECT DISTINCT kind FROM state ORDER BY kind")]
 
-    def put(self, kind: str, rows: Mapping[str, Any]) -> None:
-        def write() -> None:
-            self._db.run(sql.DROP_STATE, [kind, pack([key for key, value in rows.items() if value is None])])
-            self._db.run(sql.PUT_STATE, [kind, pack([row for row in rows.items() if row[1] is not None])])
-
-        if rows:
-            self.atomically(write)
+    def _put(self, kind: str, rows: Mapping[str, Any], dropped: Sequence[str]) -> None:
+        self._db.run(sql.DROP_STATE, [kind, pack(dropped)])
+        self._db.run(sql.PUT_STATE, [kind, pack(rows.items())])
 
 
 def _node_rows(nodes: Collection[Node]) -> list[tuple[Any, ...]]:
