@@ -53,6 +53,12 @@ def reason(error: BaseException) -> str:
     return " ".join(text.split())
 
 
+def error_body(error: GraftworkError) -> dict[str, dict[str, object]]:
+    """How every door reports an error as JSON."""
+    message = str(error).encode(errors="replace").decode()
+    return {"error": {"message": message, "type": type(error).__name__, "code": error.http_status}}
+
+
 def require(module: str, extra: str) -> None:
     """Say which extra to install, where an optional library is missing."""
     from importlib.util import find_spec

@@ -30,11 +30,13 @@ def run(argv: Sequence[str]) -> int:
     from graftwork.cli.terminal import Terminal
     from graftwork.pipeline.engine import Engine
     from graftwork.pipeline.settings import Settings
+    from graftwork.workers import attach
 
     terminal = Terminal(getattr(arguments, "json", False))
     try:
         engine = Engine(Settings({"store": getattr(arguments, "store", None)}))
         engine.progress = terminal.progress
+        attach(engine)
         try:
             status: int | None = _command(arguments.command).run(engine, arguments, terminal)
         finally:

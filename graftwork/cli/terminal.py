@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import orjson
 
-from graftwork.errors import GraftworkError
+from graftwork.errors import GraftworkError, error_body
 from graftwork.pipeline.report import Report
 
 if TYPE_CHECKING:
@@ -20,10 +20,6 @@ CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud
 def plain(text: str) -> str:
     """Without the characters by which ingested text could command a terminal."""
     return CONTROL.sub("", text)
-
-
-def error_body(error: GraftworkError) -> dict[str, Any]:
-    return {"error": {"message": plain(str(error)), "type": type(error).__name__, "code": error.http_status}}
 
 
 class Terminal:

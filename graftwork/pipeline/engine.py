@@ -27,8 +27,10 @@ class Engine:
         self.actor: ActorContext = OPERATOR
         self.progress: Callable[[str, int], None] = lambda stage, done: None
         """Told the name of a stage, and how many things it has finished so far."""
-        self.notify: Callable[[str, str], None] = lambda job, lane: None
-        """Told the id and lane of each job that has been recorded and is ready to run."""
+        self.notify: Callable[[str], None] = lambda lane: None
+        """Told the lane of each task that has been recorded and is ready to run."""
+        self.has_workers = bool(settings.general.broker)
+        """Whether something other than the caller runs queued jobs."""
         self._held: dict[str, tuple[Hashable, Any]] = {}
         self._locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
 

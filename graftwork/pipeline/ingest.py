@@ -11,10 +11,10 @@ from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.graph.model import Patch
 from graftwork.pipeline.graph.store import Store
 from graftwork.pipeline.items import Checkpoint, Found, Item, Listing, Outcome, Ref
-from graftwork.pipeline.landing import Landed, is_full, land
+from graftwork.pipeline.landing import Batcher, Landed, land
 from graftwork.pipeline.readers import Readers
 from graftwork.pipeline.removal import remove
-from graftwork.pipeline.report import Report, count, new_report, total
+from graftwork.pipeline.report import Report, count, new_report, record_totals, total
 from graftwork.pipeline.scoring import verdicts
 
 LANDING_AT_ONCE = 2
@@ -51,6 +51,8 @@ def ingest_found(engine: Engine, found: Iterable[Found], embed: bool = True, dry
     finally:
         readers.close()
         pool.shutdown(wait=False, cancel_futures=True)
+    if not dry_run and engine.has_store:
+        record_totals(engine.store, run.report)
     return run.report
 
 
@@ -70,17 +72,18 @@ class _Run:
     def __init__(self, engine: Engine, readers: Readers, pool: ThreadPoolExecutor, embed: bool, dry_run: bool) -> None:
         self.engine, self.readers, self.pool, self.embed, self.dry_run = engine, readers, pool, embed, dry_run
         self.report = new_report()
-        self.batch: list[Item] = []
-        self.characters = 0
+        self.batcher = Batcher()
         self.landing: deque[Future[Landed]] = deque()
-        self.ranks: dict[str, int] = {}
         self.checkpoints: list[Checkpoint] = []
         self.incomplete = False
 
     def accept(self, things: Iterable[Found]) -> None:
         for found in things:
             if isinstance(found, Item):
-                self._add(found)
+                if self.batcher.is_repeat(found):
+                    count(self.report, [Outcome("unchanged", found.id)])
+                else:
+                    self._land(self.batcher.add(found))
             elif isinstance(found, Ref):
                 options = {"dry_run": True} if self.dry_run else {}
                 self.readers.add(replace(found, data=found.data | options))
@@ -93,10 +96,10 @@ class _Run:
                 settle(self.engine.store, found)
 
     def finish(self) -> None:
-        while self.readers.unfinished or self.batch or self.landing:
+        while self.readers.unfinished or self.batcher.items or self.landing:
             found = self.readers.take(0.25) if self.readers.unfinished else None
             if found is None:
-                self._flush()
+                self._land(self.batcher.flush())
                 self._collect(keep=LANDING_AT_ONCE if self.readers.unfinished else 0)
             else:
                 self.accept(found)
@@ -104,20 +107,9 @@ class _Run:
         for checkpoint in () if self.incomplete or self.dry_run else self.checkpoints:
             settle(self.engine.store, checkpoint)
 
-    def _add(self, item: Item) -> None:
-        if self.ranks.get(item.id, -1) >= item.rank:
-            count(self.report, [Outcome("unchanged", item.id)])
-            return
-        self.ranks[item.id] = item.rank
-        self.batch.append(item)
-        self.characters += len(item.text)
-        if is_full(self.batch, self.characters):
-            self._flush()
-
-    def _flush(self) -> None:
-        if self.batch:
-            self.landing.append(self.pool.submit(land, self.engine, self.batch, self.embed, self.dry_run))
-            self.batch, self.characters = [], 0
+    def _land(self, batch: list[Item]) -> None:
+        if batch:
+            self.landing.append(self.pool.submit(land, self.engine, batch, self.embed, self.dry_run))
             self._collect(keep=LANDING_AT_ONCE)
 
     def _collect(self, keep: int) -> None:

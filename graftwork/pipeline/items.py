@@ -56,6 +56,16 @@ class Item:
     def __post_init__(self) -> None:
         self.title, self.text = " ".join(clean(self.title).split()), clean(self.text).strip()
 
+    @classmethod
+    def from_json(cls, row: dict[str, Any]) -> "Item":
+        parts = {
+            "edges": [Edge(*edge) for edge in row["edges"]],
+            "shared": [Node(*node) for node in row["shared"]],
+            "places": [tuple(place) for place in row["places"]],
+            "follow": [Ref(**ref) for ref in row["follow"]],
+        }
+        return cls(**row | parts)
+
     @property
     def rank(self) -> int:
         """Of two copies the higher wins: whole over cut, first-hand over relayed, handed in over discovered."""

@@ -6,9 +6,11 @@ from typing import NamedTuple
 from graftwork.errors import StoreError, UsageError, reason
 from graftwork.pipeline import clock
 from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.model import Ownership, Patch
-from graftwork.pipeline.items import Item, Outcome, Ref
-from graftwork.pipeline.patches import follow_of, item_patch, passages_of
+from graftwork.pipeline.graph.model import Ownership, Patch, where
+from graftwork.pipeline.graph.store import Store
+from graftwork.pipeline.items import Checkpoint, Item, Outcome, Ref
+from graftwork.pipeline.patches import item_patch, passages_of
+from graftwork.pipeline.report import SCORED_LOW
 from graftwork.pipeline.scoring import verdicts
 
 BATCH_ITEMS = 256
@@ -17,12 +19,32 @@ BATCH_CHARACTERS = 400_000
 
 class Landed(NamedTuple):
     outcomes: list[Outcome]
-    follow: list[Ref]
-    """What the promising items link to."""
+    follow: list[Ref | Checkpoint]
+    """What the promising items link to, and the marks to set once that has been read."""
 
 
-def is_full(batch: Sequence[Item], characters: int) -> bool:
-    return len(batch) >= BATCH_ITEMS or characters >= BATCH_CHARACTERS
+class Batcher:
+    """Gathers items into batches."""
+
+    def __init__(self) -> None:
+        self.items: list[Item] = []
+        self._characters = 0
+        self._ranks: dict[str, int] = {}
+
+    def is_repeat(self, item: Item) -> bool:
+        """Whether as good a copy has come already. The first wins, so that a second run changes nothing."""
+        return self._ranks.get(item.id, -1) >= item.rank
+
+    def add(self, item: Item) -> list[Item]:
+        """Returns the batch if this item fills it."""
+        self._ranks[item.id] = item.rank
+        self.items.append(item)
+        self._characters += len(item.text)
+        return self.flush() if len(self.items) >= BATCH_ITEMS or self._characters >= BATCH_CHARACTERS else []
+
+    def flush(self) -> list[Item]:
+        batch, self.items, self._characters = self.items, [], 0
+        return batch
 
 
 def land(engine: Engine, items: Sequence[Item], embed: bool = True, dry_run: bool = False) -> Landed:
@@ -64,11 +86,22 @@ def _land(engine: Engine, items: Sequence[Item], embed: bool, dry_run: bool) -> 
     nodes = {patch.owner: patch.nodes[0].props for patch in patches}
     for item in fresh:
         if nodes.get(item.id, {}).get("skipped"):
-            outcomes.append(Outcome("skipped", item.id, "it scored too low; it is kept and can be restored"))
+            outcomes.append(Outcome("skipped", item.id, SCORED_LOW))
         else:
             outcomes.append(Outcome("updated" if item.id in known else "added", item.id))
-    promising = [patch for patch in patches if nodes[patch.owner].get("action") == "ingest_and_evolve"]
-    return Landed(outcomes, [ref for patch in promising for ref in follow_of(patch)])
+    return Landed(outcomes, [] if dry_run else _to_follow(engine.store, items))
+
+
+def _to_follow(store: Store, items: Sequence[Item]) -> list[Ref | Checkpoint]:
+    """An unchanged item counts too, since an earlier run may have been stopped before it read the links."""
+    linking = {item.id: item for item in items if item.follow}
+    if not linking:
+        return []
+    promising = store.select(where(action="ingest_and_evolve").having("id", "in", list(linking)), fields=["name"])
+    marks = {f"followed:{node.id}": linking[node.id] for node in promising}
+    followed = store.get_many("local", marks)
+    left = {key: item for key, item in marks.items() if followed.get(key) != item.fingerprint}
+    return [found for key, item in left.items() for found in (*item.follow, Checkpoint("local", key, item.fingerprint))]
 
 
 def _is_news(item: Item, stored: Ownership | None) -> bool:

@@ -5,11 +5,20 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
+from typing import TypedDict
 
 from graftwork.errors import StoreError
 from graftwork.pipeline.graph.store import Store
 
 LEASE_SECONDS = 20.0
+
+
+class Lease(TypedDict):
+    holder: str
+    until: float
+    space: str
+    pid: int
 
 
 @contextmanager
@@ -34,38 +43,43 @@ def renewing(renew: Callable[[], object], lease_seconds: float) -> Iterator[None
 @contextmanager
 def exclusive(store: Store, name: str) -> Iterator[None]:
     """Run the block in one process at a time, across all machines. Waits for its turn."""
-    holder, here = os.urandom(8).hex(), _process_space()
+    ours = new(LEASE_SECONDS)
 
-    def take() -> bool:
+    def take(until: float | None) -> bool:
         held = store.get("lease", name)
-        if held and held["holder"] != holder and held["until"] > time.time() and not _has_died(held, here):
+        if is_held(held) and held["holder"] != ours["holder"]:
             return False
-        lease = {"holder": holder, "until": time.time() + LEASE_SECONDS, "space": here, "pid": os.getpid()}
-        store.put("lease", {name: lease})
+        store.put("lease", {name: until and ours | {"until": until}})
         return True
 
-    def release() -> None:
-        if (store.get("lease", name) or {}).get("holder") == holder:
-            store.put("lease", {name: None})
+    def extend() -> bool:
+        return store.atomically(lambda: take(time.time() + LEASE_SECONDS))
 
-    while not store.atomically(take):
+    while not extend():
         time.sleep(0.1)
     try:
-        with renewing(lambda: store.atomically(take), LEASE_SECONDS):
+        with renewing(extend, LEASE_SECONDS):
             yield
     finally:
-        store.atomically(release)
+        store.atomically(lambda: take(None))
 
 
+def new(seconds: float) -> Lease:
+    return Lease(holder=os.urandom(8).hex(), until=time.time() + seconds, space=_process_space(), pid=os.getpid())
+
+
+def is_held(lease: Lease | None) -> bool:
+    """A lease whose process is known to have died ends at once, so that nobody has to wait it out."""
+    if lease is None or lease["until"] < time.time():
+        return False
+    return not lease["space"] or lease["space"] != _process_space() or os.path.exists(f"/proc/{lease['pid']}")
+
+
+@cache
 def _process_space() -> str:
     """Names the set of processes whose ids this one can look up; empty where the system does not say."""
     try:
         with open("/proc/sys/kernel/random/boot_id") as boot:
-            return boot.read().strip() + os.readlink("/proc/self/ns/pid")
+            return f"{boot.read().strip()} {os.readlink('/proc/self/ns/pid')} {os.getuid()}"
     except OSError:
         return ""
-
-
-def _has_died(lease: dict[str, object], here: str) -> bool:
-    """Spares a command that is run again after a kill from waiting out its own old lease."""
-    return bool(here) and lease["space"] == here and not os.path.exists(f"/proc/{lease['pid']}")

@@ -4,9 +4,12 @@ from collections.abc import Iterable
 
 from typing_extensions import TypedDict
 
-from graftwork.pipeline.items import Outcome
+from graftwork.pipeline.graph.store import Store
+from graftwork.pipeline.items import Outcome, Status
 
 MOST_ERRORS = 200
+SCORED_LOW = "it scored too low; it is kept, and can be restored"
+STATUSES: tuple[Status, ...] = "added", "updated", "unchanged", "skipped", "failed"
 
 
 class Failure(TypedDict):
@@ -44,4 +47,9 @@ def count(report: Report, outcomes: Iterable[Outcome]) -> Report:
 
 
 def total(report: Report) -> int:
-    return report["added"] + report["updated"] + report["unchanged"] + report["skipped"] + report["failed"]
+    return sum(report[status] for status in STATUSES)
+
+
+def record_totals(store: Store, report: Report) -> None:
+    """Add to the store's running counts, which the server's metrics show."""
+    store.atomically(lambda: [store.increment("meta", f"items:{s}", report[s]) for s in STATUSES if report[s]])

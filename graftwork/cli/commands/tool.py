@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 
 import orjson
 
-from graftwork.cli.terminal import Terminal, error_body
-from graftwork.errors import GraftworkError, NotFound, UsageError
+from graftwork.cli.terminal import Terminal
+from graftwork.errors import GraftworkError, NotFound, UsageError, error_body
 from graftwork.pipeline import tools
 from graftwork.pipeline.engine import Engine
 

@@ -13,7 +13,7 @@ from graftwork.pipeline.graph.model import FORMAT, Edge, Node, Passage, Patch
 from graftwork.pipeline.graph.store import Store, check_format
 
 Row = dict[str, Any]
-NOT_EXPORTED = {"meta", "local", "lease", "cache", "job", "job_ended", "job_load"}
+NOT_EXPORTED = {"meta", "local", "lease", "cache", "job", "job_ended", "job_latest", "job_load", "task"}
 """Kinds of state that describe one store, or its work in progress."""
 PAGE = 500
 

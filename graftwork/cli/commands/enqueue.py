@@ -1,0 +1,28 @@
+"""Queue targets for a worker, and print the job ids."""
+
+from argparse import ArgumentParser, Namespace
+
+from graftwork.cli.commands.jobs import job_lines
+from graftwork.cli.terminal import Terminal
+from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.tools import execute
+from graftwork.workers import loop
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("targets", nargs="+", metavar="TARGET")
+    parser.add_argument("--as", dest="kind", help="read the targets as this kind")
+    parser.add_argument("--wait", action="store_true", help="wait until they end; with no broker, run them here")
+
+
+def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> int:
+    queued = execute(engine, "enqueue", {"targets": arguments.targets, "kind": arguments.kind})
+    for error in queued["errors"]:
+        terminal.say(f"failed: {error['item']}: {error['reason']}")
+    if not arguments.wait:
+        terminal.show(queued, lambda _: queued["job_ids"])
+        return 1 if queued["failed"] else 0
+    with loop.background(engine):
+        jobs = loop.wait(engine, queued["job_ids"])
+    terminal.show(queued | {"jobs": jobs}, lambda _: job_lines(jobs))
+    return 1 if queued["failed"] or any(job["status"] != "done" for job in jobs) else 0

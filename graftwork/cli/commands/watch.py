@@ -1,0 +1,54 @@
+"""Add, list, remove, run or suggest scheduled crawls."""
+
+import shlex
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Sequence
+
+from graftwork.cli.commands.jobs import job_lines
+from graftwork.cli.terminal import Terminal
+from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.jobs.watches import Watch
+from graftwork.pipeline.tools import execute
+from graftwork.workers import loop
+
+PATIENCE_SECONDS = 60
+"""`watch run` leaves a retry that is further off than this to the next run."""
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("action", nargs="?", default="list", choices=["add", "list", "remove", "run", "suggest"])
+    parser.add_argument("target", nargs="?")
+    parser.add_argument("--every", metavar="INTERVAL", help="such as 30m, 1h or 7d")
+    parser.add_argument("--cron", metavar="EXPRESSION", help="in UTC")
+    parser.add_argument("--as", dest="kind", help="read the target as this kind")
+
+
+def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> int:
+    if arguments.action == "suggest":
+        found = execute(engine, "watch_suggest", {})
+        lines = [
+            f"graftwork watch add {shlex.quote(s['target'])} --every 1d  # {s['why']}" for s in found["suggestions"]
+        ]
+        terminal.show(found, lambda _: lines or ["Nothing to suggest yet. Run `graftwork init` first."])
+        return 0
+    found = execute(engine, "watch", {k: vars(arguments)[k] for k in ("action", "target", "every", "cron", "kind")})
+    if arguments.action != "run":
+        done = {"add": ["Watching:"], "remove": ["No longer watching:"]}.get(arguments.action, [])
+        terminal.show(
+            found, lambda _: [*done, *_lines(found["watches"])] or ["No watches. Try `graftwork watch suggest`."]
+        )
+        return 0
+    left_over = [job["id"] for job in execute(engine, "jobs", {})["jobs"] if job["watch"] and not job["ended_at"]]
+    with loop.background(engine, even_with_broker=True):
+        jobs = loop.wait(engine, dict.fromkeys([*found["job_ids"], *left_over]), PATIENCE_SECONDS)
+    terminal.show({"jobs": jobs}, lambda _: job_lines(jobs) if jobs else ["No watch is due."])
+    return 1 if any(job["error"] for job in jobs) else 0
+
+
+def _lines(watches: Sequence[Watch]) -> Iterator[str]:
+    for watch in watches:
+        yield f"{watch['id']}  {watch['health']:<7}  {watch['target']}"
+        yield f"    {watch['cron'] or 'every ' + str(watch['every'])}; next {watch['next_at']}"
+        yield f"    last success {watch['last_success'] or 'never'}; last new item {watch['last_new_item'] or 'never'}"
+        if watch["last_error"]:
+            yield f"    last error {watch['last_error_at']}: {watch['last_error']}"

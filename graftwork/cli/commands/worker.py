@@ -1,0 +1,27 @@
+"""Run queued jobs."""
+
+import logging
+import os
+from argparse import ArgumentParser, Namespace
+
+from graftwork.cli.terminal import Terminal
+from graftwork.errors import UsageError
+from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.jobs.records import Lane
+from graftwork.workers.supervisor import stop_on_signal, supervise
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--drain", action="store_true", help="exit when no job is left")
+    processes = max(2, (os.cpu_count() or 1) // 4)
+    parser.add_argument("--processes", type=int, default=processes, help="that classify; each uses every core")
+    parser.add_argument("--fetchers", type=int, default=2, help="processes that fetch, each 16 URLs at a time")
+
+
+def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> None:
+    wanted: dict[Lane, int] = {"work": arguments.processes, "fetch": arguments.fetchers}
+    if not (lanes := [lane for lane, count in wanted.items() for _ in range(count)]):
+        raise UsageError("a worker needs at least one process")
+    logging.basicConfig(format="graftwork worker: %(message)s")
+    supervise(engine, lanes, arguments.drain, stop_on_signal())
+    terminal.show({"stopped": True}, lambda _: [])

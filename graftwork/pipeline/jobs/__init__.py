@@ -1,0 +1,1 @@
+"""Queued work. The store is the record of it; a broker only tells workers to look."""

@@ -1,0 +1,32 @@
+from typing import Annotated
+
+from annotated_types import Len
+from typing_extensions import TypedDict
+
+from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.ingest import discover
+from graftwork.pipeline.items import Ref
+from graftwork.pipeline.jobs import queue
+from graftwork.pipeline.report import Failure
+from graftwork.pipeline.tool import Text, tool
+
+
+class Queued(TypedDict):
+    job_ids: list[str]
+    failed: int
+    errors: list[Failure]
+    """Targets that could not be queued."""
+
+
+@tool(["write"])
+def enqueue(engine: Engine, targets: Annotated[list[Text], Len(1, 10_000)], kind: str | None = None) -> Queued:
+    """Queue targets for a worker to ingest, one job each. A target that is already queued keeps its job.
+
+    Args:
+        targets: Folders, files, URLs or searches.
+        kind: Read them as this kind, instead of going by their name and content.
+    """
+    found = discover(engine, targets, kind)
+    errors = [Failure(item=one.item, reason=one.reason) for one in found if not isinstance(one, Ref)]
+    ids = [queue.submit_ref(engine, one) for one in found if isinstance(one, Ref)]
+    return Queued(job_ids=ids, failed=len(errors), errors=errors)

@@ -1,0 +1,53 @@
+import time
+from typing import Annotated, Literal
+
+from annotated_types import Interval
+
+from graftwork.errors import SourceError, UsageError
+from graftwork.pipeline import sources
+from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.jobs import queue, running
+from graftwork.pipeline.jobs.records import LANES, Job, public
+from graftwork.pipeline.tool import tool
+
+
+class Ingest(Job):
+    job_id: str
+
+
+@tool(lambda call: ["read"] if call["action"] == "status" else ["write"])
+def graph_ingest(
+    engine: Engine,
+    action: Literal["ingest", "ingest_knowledge_pack", "status"] = "ingest",
+    target_path: str | None = None,
+    job_id: str | None = None,
+    wait: Annotated[float, Interval(ge=0, le=600)] = 20,
+) -> Ingest:
+    """Ingest a folder, file, URL, search or knowledge pack into the graph. A short ingest returns its report; a long
+    one returns while it runs, with a job_id to ask the status of.
+
+    Args:
+        target_path: What to ingest.
+        job_id: The job whose status is wanted.
+        wait: Seconds to wait for an ingest to end.
+    """
+    if action == "status":
+        if not job_id:
+            raise UsageError("status needs a job_id")
+        return public({"job_id": (job := queue.get(engine.store, job_id))["id"], **job}, Ingest)
+    if not target_path:
+        raise UsageError(f"{action} needs a target_path")
+    try:
+        ref = sources.discover(engine, target_path, "pack" if action == "ingest_knowledge_pack" else None)
+    except SourceError as error:
+        raise SourceError(f"{target_path}: {error}") from error
+    id, deadline = queue.submit_ref(engine, ref), time.monotonic() + wait
+    while not (job := queue.get(engine.store, id))["ended_at"]:
+        engine.progress("items", job["progress"])
+        # With no worker to hand it to, the caller's own process does the work, however long it takes.
+        if wait and not engine.has_workers and any(running.run_next(engine, lane, id) for lane in LANES):
+            continue
+        if time.monotonic() >= deadline:
+            break
+        time.sleep(0.05)
+    return public({"job_id": id, **job}, Ingest)
