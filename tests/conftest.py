@@ -93,6 +93,7 @@ class Cli:
     """The real command, as a new process."""
 
     location: str
+    path = ROOT
 
     def start(self, *args, env=None, **options):
         environment = os.environ | {"GRAFTWORK_STORE": self.location} | (env or {})

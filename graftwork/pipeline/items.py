@@ -58,7 +58,7 @@ class Item:
 
     @classmethod
     def from_json(cls, row: dict[str, Any]) -> "Item":
-        parts = {
+        parts: dict[str, Any] = {
             "edges": [Edge(*edge) for edge in row["edges"]],
             "shared": [Node(*node) for node in row["shared"]],
             "places": [tuple(place) for place in row["places"]],

@@ -100,8 +100,11 @@ def _to_follow(store: Store, items: Sequence[Item]) -> list[Ref | Checkpoint]:
     promising = store.select(where(action="ingest_and_evolve").having("id", "in", list(linking)), fields=["name"])
     marks = {f"followed:{node.id}": linking[node.id] for node in promising}
     followed = store.get_many("local", marks)
-    left = {key: item for key, item in marks.items() if followed.get(key) != item.fingerprint}
-    return [found for key, item in left.items() for found in (*item.follow, Checkpoint("local", key, item.fingerprint))]
+    found: list[Ref | Checkpoint] = []
+    for key, item in marks.items():
+        if followed.get(key) != item.fingerprint:
+            found += [*item.follow, Checkpoint("local", key, item.fingerprint)]
+    return found
 
 
 def _is_news(item: Item, stored: Ownership | None) -> bool:

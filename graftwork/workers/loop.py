@@ -3,14 +3,13 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from graftwork.errors import StoreError
 from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.jobs import queue
-from graftwork.pipeline.jobs.records import LANES, Job, Lane
+from graftwork.pipeline.jobs.records import LANES, Lane
 from graftwork.pipeline.jobs.running import run_next
 from graftwork.workers import attach
 
@@ -40,12 +39,12 @@ def poll(engine: Engine, lane: Lane, stop: threading.Event) -> None:
 
 
 @contextmanager
-def background(engine: Engine, even_with_broker: bool = False) -> Iterator[None]:
+def background(engine: Engine) -> Iterator[None]:
     """While the block runs, queued jobs go to the broker or, with none, run in threads of this process."""
     attach(engine)
     stop, worker = threading.Event(), engine.acting_as(engine.actor)
     worker.progress = lambda stage, done: None
-    for lane in LANES * 2 if even_with_broker or not engine.settings.general.broker else ():
+    for lane in LANES * 2 if not engine.settings.general.broker else ():
         threading.Thread(target=partial(poll, worker, lane, stop), daemon=True).start()
     engine.has_workers = True
     try:
@@ -53,14 +52,3 @@ def background(engine: Engine, even_with_broker: bool = False) -> Iterator[None]
     finally:
         engine.has_workers = bool(engine.settings.general.broker)
         stop.set()
-
-
-def wait(engine: Engine, ids: Collection[str], patience: float | None = None) -> list[Job]:
-    """The jobs, once they have ended, or once all that is left of them is due in more than `patience` seconds."""
-    while True:
-        with suppress(StoreError):
-            jobs = [queue.get(engine.store, id) for id in ids]
-            engine.progress("items", sum(job["progress"] for job in jobs))
-            if all(job["ended_at"] or (patience and queue.due_in(engine.store, job["id"]) > patience) for job in jobs):
-                return jobs
-        time.sleep(POLL_SECONDS / 2)

@@ -1,10 +1,12 @@
 """Queue targets for a worker, and print the job ids."""
 
+import math
 from argparse import ArgumentParser, Namespace
 
 from graftwork.cli.commands.jobs import job_lines
 from graftwork.cli.terminal import Terminal
 from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.jobs.running import see_through
 from graftwork.pipeline.tools import execute
 from graftwork.workers import loop
 
@@ -23,6 +25,6 @@ def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> int:
         terminal.show(queued, lambda _: queued["job_ids"])
         return 1 if queued["failed"] else 0
     with loop.background(engine):
-        jobs = loop.wait(engine, queued["job_ids"])
+        jobs = see_through(engine, queued["job_ids"], math.inf, here=False)
     terminal.show(queued | {"jobs": jobs}, lambda _: job_lines(jobs))
     return 1 if queued["failed"] or any(job["status"] != "done" for job in jobs) else 0

@@ -9,10 +9,6 @@ from graftwork.cli.terminal import Terminal
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.jobs.watches import Watch
 from graftwork.pipeline.tools import execute
-from graftwork.workers import loop
-
-PATIENCE_SECONDS = 60
-"""`watch run` leaves a retry that is further off than this to the next run."""
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,6 +17,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--every", metavar="INTERVAL", help="such as 30m, 1h or 7d")
     parser.add_argument("--cron", metavar="EXPRESSION", help="in UTC")
     parser.add_argument("--as", dest="kind", help="read the target as this kind")
+    parser.add_argument("--all", dest="even_early", action="store_true", help="run every watch, due or not")
 
 
 def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> int:
@@ -31,17 +28,17 @@ def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> int:
         ]
         terminal.show(found, lambda _: lines or ["Nothing to suggest yet. Run `graftwork init` first."])
         return 0
-    found = execute(engine, "watch", {k: vars(arguments)[k] for k in ("action", "target", "every", "cron", "kind")})
+    found = execute(
+        engine, "watch", {k: vars(arguments)[k] for k in ("action", "target", "every", "cron", "kind", "even_early")}
+    )
     if arguments.action != "run":
         done = {"add": ["Watching:"], "remove": ["No longer watching:"]}.get(arguments.action, [])
         terminal.show(
             found, lambda _: [*done, *_lines(found["watches"])] or ["No watches. Try `graftwork watch suggest`."]
         )
         return 0
-    left_over = [job["id"] for job in execute(engine, "jobs", {})["jobs"] if job["watch"] and not job["ended_at"]]
-    with loop.background(engine, even_with_broker=True):
-        jobs = loop.wait(engine, dict.fromkeys([*found["job_ids"], *left_over]), PATIENCE_SECONDS)
-    terminal.show({"jobs": jobs}, lambda _: job_lines(jobs) if jobs else ["No watch is due."])
+    jobs = found["jobs"]
+    terminal.show(found, lambda _: job_lines(jobs) if jobs else ["No watch is due."])
     return 1 if any(job["error"] for job in jobs) else 0
 
 

@@ -80,6 +80,9 @@ class Store(ABC):
         if changes:
             self.atomically(write)
 
+    def purge(self) -> None:  # noqa: B027
+        """Leave no trace of what was deleted in the store's own files, where the store can see to that."""
+
     def revision(self) -> int:
         """Grows with every change to nodes, edges or passages."""
         return int(self.get("meta", "revision") or 0)

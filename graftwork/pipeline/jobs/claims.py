@@ -1,4 +1,4 @@
-"""A task's life on a worker: claimed under a lease, renewed, and finished or recovered. Each step is one transaction."""
+"""A task's life on a worker: claimed under a lease, renewed, and finished or recovered. Each is one transaction."""
 
 import time
 from dataclasses import asdict, dataclass, field

@@ -108,11 +108,6 @@ def listing(store: Store, limit: int, status: Status | None = None) -> list[Job]
     return [public(job, Job) for job in every if status in (None, job["status"])][:limit]
 
 
-def due_in(store: Store, id: str) -> float:
-    """Seconds until the job's next task may run."""
-    return min((task.not_before for lane in LANES for task in tasks(store, f"{lane}/{id}/")), default=0) - time.time()
-
-
 def depth(store: Store) -> dict[str, int]:
     """How many jobs are open, and how many have ever ended, by status."""
     ended = {key.removeprefix("jobs:"): int(count) for key, count in store.states("meta", "jobs:").items()}

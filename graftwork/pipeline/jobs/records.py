@@ -102,7 +102,7 @@ def actor_row(actor: ActorContext) -> dict[str, Any]:
 
 
 def actor_from(row: dict[str, Any]) -> ActorContext:
-    return ActorContext(**row | {"rights": frozenset(row["rights"])})
+    return ActorContext(**row)._replace(rights=frozenset(row["rights"]))
 
 
 def tasks(store: Store, prefix: str = "", limit: int | None = None) -> list[Task]:

@@ -2,7 +2,8 @@
 
 import os
 import socket
-from collections.abc import Callable, Iterable, Iterator
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict
@@ -17,9 +18,9 @@ from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.graph.model import Patch
 from graftwork.pipeline.ingest import settle
 from graftwork.pipeline.items import Checkpoint, Found, Item, Listing, Outcome, Ref
-from graftwork.pipeline.jobs import claims
+from graftwork.pipeline.jobs import claims, queue
 from graftwork.pipeline.jobs.claims import TRIES, Result
-from graftwork.pipeline.jobs.records import Kind, Lane, QueueSettings, Task, Work, actor_from
+from graftwork.pipeline.jobs.records import LANES, Job, Kind, Lane, QueueSettings, Task, Work, actor_from
 from graftwork.pipeline.landing import Batcher, land
 from graftwork.pipeline.scoring import verdicts
 
@@ -42,6 +43,25 @@ def run_next(engine: Engine, lane: Lane, job_id: str = "") -> bool:
             claims.release(store, task)
         raise
     return True
+
+
+def see_through(engine: Engine, ids: Collection[str], seconds: float, here: bool) -> list[Job]:
+    """The jobs, once they have ended or `seconds` have passed.
+
+    With `here`, this process runs their tasks, however long that takes; only waiting counts against the time.
+    """
+    deadline = time.monotonic() + seconds
+    while True:
+        jobs = [queue.get(engine.store, id) for id in ids]
+        engine.progress("items", sum(job["progress"] for job in jobs))
+        left = [job["id"] for job in jobs if not job["ended_at"]]
+        started = time.monotonic()
+        if here and any(run_next(engine, lane, id) for id in left for lane in LANES):
+            deadline += time.monotonic() - started
+        elif not left or started >= deadline:
+            return jobs
+        else:
+            time.sleep(0.05)
 
 
 class _Abandoned(Exception):

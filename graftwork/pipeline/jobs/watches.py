@@ -62,12 +62,12 @@ def remove(store: Store, name: str) -> Watch:
     return found[0]
 
 
-def fire(engine: Engine, now: float | None = None) -> list[str]:
+def fire(engine: Engine, now: float | None = None, even_early: bool = False) -> list[str]:
     """Queue a job for each due watch, and return their ids. However many times were missed, it runs once."""
     store, now = engine.store, now or time.time()
 
     def is_due(row: dict[str, Any]) -> bool:
-        return bool(row["next_at"] <= clock.stamp(now))
+        return even_early or row["next_at"] <= clock.stamp(now)
 
     def write() -> list[str]:
         ids = []

@@ -1,4 +1,3 @@
-import time
 from typing import Annotated, Literal
 
 from annotated_types import Interval
@@ -7,7 +6,7 @@ from graftwork.errors import SourceError, UsageError
 from graftwork.pipeline import sources
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.jobs import queue, running
-from graftwork.pipeline.jobs.records import LANES, Job, public
+from graftwork.pipeline.jobs.records import Job, public
 from graftwork.pipeline.tool import tool
 
 
@@ -41,13 +40,7 @@ def graph_ingest(
         ref = sources.discover(engine, target_path, "pack" if action == "ingest_knowledge_pack" else None)
     except SourceError as error:
         raise SourceError(f"{target_path}: {error}") from error
-    id, deadline = queue.submit_ref(engine, ref), time.monotonic() + wait
-    while not (job := queue.get(engine.store, id))["ended_at"]:
-        engine.progress("items", job["progress"])
-        # With no worker to hand it to, the caller's own process does the work, however long it takes.
-        if wait and not engine.has_workers and any(running.run_next(engine, lane, id) for lane in LANES):
-            continue
-        if time.monotonic() >= deadline:
-            break
-        time.sleep(0.05)
-    return public({"job_id": id, **job}, Ingest)
+    [job] = running.see_through(
+        engine, [queue.submit_ref(engine, ref)], wait, here=bool(wait) and not engine.has_workers
+    )
+    return public({"job_id": job["id"], **job}, Ingest)

@@ -5,13 +5,18 @@ from typing_extensions import TypedDict
 from graftwork.errors import SourceError, UsageError
 from graftwork.pipeline import sources
 from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.jobs import watches
+from graftwork.pipeline.jobs import running, watches
+from graftwork.pipeline.jobs.records import Job
 from graftwork.pipeline.tool import tool
+
+PATIENCE_SECONDS = 40
+"""A retry that is further off than this is left to the next run."""
 
 
 class Watches(TypedDict):
     watches: list[watches.Watch]
-    job_ids: list[str]
+    jobs: list[Job]
+    """Those that `run` ran."""
 
 
 @tool(lambda call: ["read"] if call["action"] == "list" else ["write"])
@@ -22,24 +27,34 @@ def watch(
     every: str | None = None,
     cron: str | None = None,
     kind: str | None = None,
+    even_early: bool = False,
 ) -> Watches:
-    """List, add or remove scheduled crawls of feeds, pages, folders and searches, or queue those that are due.
+    """List, add or remove scheduled crawls of feeds, pages, folders and searches, or run those that are due.
 
     Args:
         target: What to watch. To remove a watch, its id will also do.
         every: An interval such as 30m, 1h or 7d.
         cron: A cron expression, in UTC.
         kind: Read the target as this kind, instead of going by its name and content.
+        even_early: Run every watch, due or not.
     """
     if action in ("list", "run"):
-        ids = watches.fire(engine) if action == "run" and engine.has_store else []
-        return Watches(watches=watches.listing(engine.store) if engine.has_store else [], job_ids=ids)
+        if not engine.has_store:
+            return Watches(watches=[], jobs=[])
+        ran = _run(engine, even_early) if action == "run" else []
+        return Watches(watches=watches.listing(engine.store), jobs=ran)
     if not target:
         raise UsageError(f"{action} needs a target")
     if action == "remove":
-        return Watches(watches=[watches.remove(engine.store, target)], job_ids=[])
+        return Watches(watches=[watches.remove(engine.store, target)], jobs=[])
     try:
         ref = sources.discover(engine, target, kind)
     except SourceError as error:
         raise SourceError(f"{target}: {error}") from error
-    return Watches(watches=[watches.add(engine, target, ref, every, cron)], job_ids=[])
+    return Watches(watches=[watches.add(engine, target, ref, every, cron)], jobs=[])
+
+
+def _run(engine: Engine, even_early: bool) -> list[Job]:
+    left_over = [id for id, job in engine.store.states("job").items() if job["watch"]]
+    ids = dict.fromkeys([*left_over, *watches.fire(engine, even_early=even_early)])
+    return running.see_through(engine, ids, PATIENCE_SECONDS, here=True)

@@ -97,7 +97,9 @@ class Database:
         if connection is None:
             connection = self._local.connection = apsw.Connection(str(self.path))
             connection.set_busy_handler(_poll)
-            connection.execute("PRAGMA synchronous = FULL; PRAGMA cache_size = -32000").fetchall()
+            connection.execute(
+                "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -32000"
+            ).fetchall()
             connection.execute("PRAGMA wal_autocheckpoint = 4000; PRAGMA temp_store = MEMORY").fetchall()
         return connection
 

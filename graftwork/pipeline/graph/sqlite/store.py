@@ -59,8 +59,11 @@ class SqliteStore(Store):
         self._batch(sql.SWEEP, changes.sweep)
         self._batch(sql.DROP_OWNERS, changes.drop_owners)
         self._batch(sql.PUT_OWNERS, [(id, *m.ownership, m.contents()) for id, m in changes.owners.items()])
-        if changes.drop_nodes:
-            discard_copies(self._db.path.parent)  # what was forgotten must not linger there
+
+    def purge(self) -> None:
+        self.atomically(lambda: self._db.run("INSERT INTO words (words) VALUES ('optimize')"))
+        self._db.run("PRAGMA wal_checkpoint(TRUNCATE)")
+        discard_copies(self._db.path.parent)
 
     def _batch(self, statement: str, rows: Collection[Any]) -> list[Any]:
         return self._db.run(statement, [pack(rows)]) if rows else []

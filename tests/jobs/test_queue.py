@@ -1,0 +1,180 @@
+"""Jobs, run through the store with no broker."""
+
+import time
+
+import pytest
+
+from graftwork import Graftwork
+from graftwork.errors import Denied, SourceError, TransientError
+from graftwork.pipeline import landing, sources
+from graftwork.pipeline.actor import ActorContext
+from graftwork.pipeline.graph.model import where
+from graftwork.pipeline.items import Checkpoint, Item, Ref
+from graftwork.pipeline.jobs import claims, queue, running
+from graftwork.pipeline.jobs.records import LANES, tasks
+from tests.conftest import embedded_only, graph_of, write_files, write_lines
+from tests.jobs.posts import write_posts
+
+
+def drain(engine):
+    while any(running.run_next(engine, lane) for lane in LANES):
+        pass
+
+
+def enqueue(engine, target):
+    [id] = engine.call("enqueue", targets=[target])["job_ids"]
+    return id
+
+
+def change_tasks(store, change):
+    store.put("task", {key: row | change(row) for key, row in store.states("task").items()})
+
+
+def let_leases_lapse(store):
+    change_tasks(store, lambda row: {"lease": row["lease"] and row["lease"] | {"until": 0}})
+
+
+def test_a_large_target_fans_out_and_gives_the_graph_of_a_direct_ingest(engine, monkeypatch):
+    monkeypatch.setattr(landing, "BATCH_ITEMS", 10)
+    posts = write_posts("posts.jsonl", 35)
+    id = enqueue(engine, posts)
+    assert enqueue(engine, posts) == id
+    running.run_next(engine, "work")
+    assert [task.kind for task in tasks(engine.store)] == ["land"] * 4
+    again = enqueue(engine, posts)
+    drain(engine)
+    first, second = (queue.get(engine.store, one) for one in (id, again))
+    assert (first["status"], first["report"]["added"], second["report"]["unchanged"]) == ("done", 35, 35)
+    assert engine.store.states("job_load") == engine.store.states("task") == {}
+    direct = Graftwork("direct")
+    direct.call("ingest", targets=[posts])
+    assert graph_of(engine.store) == graph_of(direct.store)
+
+
+def test_a_transient_error_waits_as_asked_and_a_permanent_one_fails_at_once(engine, monkeypatch):
+    answers = {"busy": [TransientError("429", retry_after=300), None], "gone": [SourceError("404")]}
+
+    def read(ref, _):
+        if ref.location == "feed":
+            yield from [*(Ref("stub", name, remote=True) for name in answers), Checkpoint("cursor", "feed", 1)]
+        elif error := answers[ref.location].pop(0):
+            raise error
+        else:
+            yield Item("article:busy", "Article", "Title", "Some text", ref.location)
+
+    monkeypatch.setattr(sources, "read", read)
+    id = queue.submit_ref(engine, Ref("stub", "feed", remote=True))
+    drain(engine)
+    [waiting] = tasks(engine.store)
+    assert waiting.not_before > time.time() + 200
+    assert engine.store.get("cursor", "feed") is None
+    change_tasks(engine.store, lambda row: {"not_before": 0})
+    drain(engine)
+    job = queue.get(engine.store, id)
+    assert (job["status"], job["error"], job["report"]["added"]) == ("failed", "gone: 404", 1)
+    assert engine.store.get("cursor", "feed") == 1
+
+
+@embedded_only
+def test_retries_end_and_then_the_cursor_stays(location, monkeypatch):
+    calls = []
+
+    def read(ref, _):
+        calls.append((yield Checkpoint("cursor", "feed", 1)))
+        raise TransientError("503")
+
+    monkeypatch.setattr(sources, "read", read)
+    engine = Graftwork(location, queue_backoff_seconds=0, queue_retries=2)
+    id = queue.submit_ref(engine, Ref("stub", "feed", remote=True))
+    drain(engine)
+    assert (len(calls), queue.get(engine.store, id)["error"]) == (3, "feed: 503")
+    assert engine.store.get("cursor", "feed") is None
+
+
+def test_a_worker_whose_lease_lapsed_cannot_count_its_task_again(engine):
+    id = enqueue(engine, write_posts("posts.jsonl", 1))
+    running.run_next(engine, "work")
+    slow, _ = claims.claim(engine, "work")
+    assert claims.claim(engine, "work") is None
+    let_leases_lapse(engine.store)
+    drain(engine)
+    claims.finish(engine, slow, claims.Result())
+    assert queue.get(engine.store, id)["progress"] == 1
+    assert queue.depth(engine.store) == {"queued": 0, "running": 0, "done": 1}
+
+
+@embedded_only
+def test_an_item_that_kills_its_worker_fails_alone(cli, engine, tmp_path):
+    crash = """
+import os
+from graftwork.pipeline import landing
+real = landing.land
+def land(engine, items, *options):
+    if any("poison" in item.text for item in items):
+        open("deaths", "a").write("x")
+        os._exit(9)
+    return real(engine, items, *options)
+landing.land = land
+"""
+    hook = write_files(tmp_path / "hook", {"sitecustomize.py": crash})
+    id = enqueue(engine, write_lines("r.jsonl", [{"text": text} for text in ("one fine", "poison", "two fine")]))
+    cli("worker", "--drain", "--processes", 1, "--fetchers", 0, env={"PYTHONPATH": f"{hook}:{cli.path}"})
+    job = queue.get(engine.store, id)
+    assert (job["status"], job["report"]["added"], job["report"]["failed"]) == ("failed", 2, 1)
+    assert "each of 3 tries" in job["error"]
+    assert (tmp_path / "deaths").read_text() == "xxx"
+
+
+@embedded_only
+def test_a_worker_that_cannot_see_the_path_says_so_and_the_job_can_be_retried(engine, tmp_path):
+    id = enqueue(engine, write_posts("posts.jsonl", 2))
+    (tmp_path / "posts.jsonl").rename("elsewhere")
+    drain(engine)
+    assert "cannot see this path" in queue.get(engine.store, id)["error"]
+    (tmp_path / "elsewhere").rename("posts.jsonl")
+    [again] = engine.call("jobs", action="retry", id=id[:-2])["jobs"]
+    drain(engine)
+    assert [(job["id"], job["status"]) for job in engine.call("jobs")["jobs"]] == [
+        (again["id"], "done"),
+        (id, "failed"),
+    ]
+
+
+def test_a_cancelled_job_does_no_more(engine):
+    id = enqueue(engine, write_posts("posts.jsonl", 2))
+    assert engine.call("jobs", action="cancel", id=id)["jobs"][0]["status"] == "cancelled"
+    drain(engine)
+    assert engine.store.count() == 0
+
+
+@embedded_only
+def test_a_queued_tool_runs_with_its_callers_rights(engine):
+    reader = engine.acting_as(ActorContext("reader", frozenset({"read"})))
+    with pytest.raises(Denied):
+        queue.submit_tool(reader, "reindex", {})
+    id = queue.submit_tool(reader, "status", {})
+    drain(engine)
+    assert queue.get(engine.store, id)["result"]["format"] == 1
+
+
+def test_new_candidates_lead_to_one_evolution_run(engine, tmp_path):
+    interest = "retrying failed jobs in a task queue with exponential backoff"
+    code = {"jobs.py": f'def retry_job(job):\n    """{interest}."""\n'}
+    engine.call("init", path=str(write_files(tmp_path / "project", code)), interests=[interest])
+    for name in "ab":
+        enqueue(engine, write_lines(f"{name}.jsonl", [{"id": name, "text": f"On {interest} and jitter, part {name}."}]))
+    drain(engine)
+    assert [job["name"] for job in engine.call("jobs", status="queued")["jobs"]] == ["self_evolution_v2"]
+    change_tasks(engine.store, lambda row: {"not_before": 0})
+    drain(engine)
+    assert engine.store.count(where("EvolutionCandidate")) == 2
+    assert engine.store.count(where("EvolutionCandidate", status="pending")) == 0
+
+
+@embedded_only
+def test_waiting_with_no_broker_does_the_work_here(cli, engine):
+    assert cli.json("enqueue", write_posts("a.jsonl", 3), "--wait")["jobs"][0]["report"]["added"] == 3
+    assert "nope" in cli("enqueue", "nope", status=1).stderr
+    job = engine.call("graph_ingest", target_path="a.jsonl")
+    assert job == engine.call("graph_ingest", action="status", job_id=job["job_id"])
+    assert (job["status"], job["report"]["unchanged"]) == ("done", 3)
