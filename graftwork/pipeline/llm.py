@@ -3,11 +3,12 @@
 A model is used only when `provider` is set under `[llm]`. A key in the environment is not consent.
 """
 
+import re
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
-from graftwork.errors import UsageError
+from graftwork.errors import GraftworkError, TransientError, UsageError
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.settings import secret
 
@@ -61,6 +62,14 @@ class Xai:
     """Without TLS, for a stand-in or a proxy on this machine."""
     model: str = "grok-4.3"
     timeout: float = 120.0
+
+
+class ModelFailed(GraftworkError):
+    pass
+
+
+class ModelBusy(ModelFailed, TransientError):
+    pass
 
 
 def configured(engine: Engine) -> bool:
@@ -133,12 +142,24 @@ def xai_client(engine: Engine) -> "Client":
 def xai_options(engine: Engine) -> dict[str, Any]:
     _need_library("xai_sdk")
     xai = engine.settings.read(Xai)
+    if xai.insecure:
+        from graftwork.pipeline.agent.tls import is_loopback
+
+        if not is_loopback(xai.host.rpartition(":")[0].strip("[]")):
+            raise UsageError("insecure under [xai] is only for a host and port on this machine; take it out")
     return {
-        "api_key": secret(xai.api_key),
+        "api_key": sendable(secret(xai.api_key), "the api_key of [xai]"),
         "api_host": xai.host,
         "use_insecure_channel": xai.insecure,
         "timeout": xai.timeout,
     }
+
+
+def sendable(token: Any, what: str) -> str:
+    """The token, if a header can hold it. A library that is given a bad header repeats it in its error."""
+    if not isinstance(token, str) or not re.fullmatch(r"[!-~]+", token):
+        raise UsageError(f"{what} holds a space, a line break or a character outside ASCII")
+    return token
 
 
 def _at(price: dict[str, float], input_tokens: int, output_tokens: int) -> float:

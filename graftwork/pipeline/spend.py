@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from graftwork.errors import Denied, GraftworkError, UsageError
 from graftwork.pipeline import clock
+from graftwork.pipeline.agent import limits
 from graftwork.pipeline.engine import Engine
 
 
@@ -24,6 +25,10 @@ class BudgetSpent(GraftworkError):
     http_status = 429
 
 
+class AllowanceSpent(BudgetSpent, limits.LimitReached):
+    """The day has money left, but the run has none."""
+
+
 @dataclass
 class Charge:
     usd: float
@@ -32,7 +37,7 @@ class Charge:
 
 @contextmanager
 def charge(engine: Engine, estimate_usd: float, purpose: str) -> Iterator[Charge]:
-    """Reserve the estimate before a paid call, and settle after it.
+    """Reserve the estimate before a paid call, and settle after it. It also counts against the caller's run, if any.
 
     A call that fails or is killed may have been billed, so its reservation stands.
     """
@@ -50,12 +55,20 @@ def charge(engine: Engine, estimate_usd: float, purpose: str) -> Iterator[Charge
             )
         store.put("spend", {day: ledger | {purpose: round(ledger.get(purpose, 0) + usd, 9)}})
 
-    store.atomically(lambda: book(estimate_usd, within_limit=True))
+    run = limits.current(engine)
+    if run and not limits.draw(run, estimate_usd, within_limit=True):
+        raise AllowanceSpent("max_usd", run.limits.max_usd)
+    try:
+        store.atomically(lambda: book(estimate_usd, within_limit=True))
+    except GraftworkError:
+        limits.draw(run, -estimate_usd, within_limit=False)
+        raise
     cost = Charge(estimate_usd)
     try:
         yield cost
     finally:
         if cost.usd != estimate_usd:
+            limits.draw(run, cost.usd - estimate_usd, within_limit=False)
             store.atomically(lambda: book(cost.usd - estimate_usd, within_limit=False))
 
 

@@ -1,1 +1,24 @@
 """The expert agent: its models, templates, toolsets, runs and traces."""
+
+from typing import TYPE_CHECKING
+
+from graftwork.errors import GraftworkError
+from graftwork.pipeline.engine import Engine
+
+if TYPE_CHECKING:
+    from graftwork.pipeline.agent.results import Result
+
+EXPERT = "graftwork-expert"
+
+
+def carry_out(engine: Engine, task: str, agent_name: str = EXPERT) -> "Result":
+    """Do a workflow's step in prose. Only a model can, so no extract stands in for one; a failure is raised."""
+    from graftwork.pipeline import llm, policy
+    from graftwork.pipeline.agent import runs, templates
+
+    policy.authorise(engine, "graph_orchestrate", ["read", "spend"])
+    llm.require(engine)
+    result = runs.by_agent(engine, runs.new_id(), templates.load(engine, agent_name), task)
+    if result["failed"]:
+        raise GraftworkError(f"{result['error']} ({result['run_id']})")
+    return result

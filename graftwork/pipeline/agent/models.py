@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import AsyncIterator, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
-from math import inf
 from typing import Any, TypeVar
 
 import pydantic_ai
@@ -15,9 +13,10 @@ from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.models.wrapper import WrapperModel
 from pydantic_core import to_json
 
-from graftwork.errors import GraftworkError, TransientError
 from graftwork.pipeline import llm, spend
+from graftwork.pipeline.agent import tls
 from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.llm import ModelBusy, ModelFailed
 from graftwork.pipeline.settings import secret
 
 T = TypeVar("T")
@@ -31,20 +30,10 @@ FIXES = {
 }
 
 
-class SpendLimit(GraftworkError):
-    """The next request could cost more than is left of a run's own limit."""
-
-
-@dataclass
-class Meter:
-    limit_usd: float = inf
-    usd: float = 0.0
-
-
 class Metered(WrapperModel):
-    def __init__(self, wrapped: Model, engine: Engine, purpose: str, meter: Meter) -> None:
+    def __init__(self, wrapped: Model, engine: Engine, purpose: str) -> None:
         super().__init__(wrapped)
-        self.engine, self.purpose, self.meter = engine, purpose, meter
+        self.engine, self.purpose = engine, purpose
         self.config = engine.settings.read(llm.Llm)
 
     async def request(
@@ -69,8 +58,6 @@ class Metered(WrapperModel):
         sent = [[message.parts for message in messages], parameters]
         tokens = len(to_json(sent, exclude_none=True, serialize_unknown=True)) // llm.CHARACTERS_PER_TOKEN
         most = llm.cost(self.engine, self.model_name, tokens, settings["max_tokens"])
-        if self.meter.usd + most > self.meter.limit_usd:
-            raise SpendLimit(f"the next step could take the run past its limit of ${self.meter.limit_usd:.2f}")
         with spend.charge(self.engine, most, self.purpose) as charge:
             try:
                 response = await self.wrapped.request(messages, settings, parameters)
@@ -81,18 +68,16 @@ class Metered(WrapperModel):
                 if not isinstance(error, ModelTimeoutError):
                     charge.usd = 0
                 raise
-            finally:
-                self.meter.usd += charge.usd
 
 
 @asynccontextmanager
-async def connect(engine: Engine, purpose: str, preference: str, meter: Meter | None = None) -> AsyncIterator[Model]:
+async def connect(engine: Engine, purpose: str, preference: str) -> AsyncIterator[Model]:
     """The model for a preference. Its failures leave the block as GraftworkErrors."""
     name = llm.model_name(engine, preference)
     provider = _xai if engine.settings.read(llm.Llm).provider == "xai" else _openai
     async with provider(engine, name) as model:
         try:
-            yield Metered(model, engine, purpose, meter or Meter())
+            yield Metered(model, engine, purpose)
         except AgentRunError as error:
             raise _explained(name, error) from None
 
@@ -129,13 +114,17 @@ async def _xai(engine: Engine, name: str) -> AsyncIterator[Model]:
 
 @asynccontextmanager
 async def _openai(engine: Engine, name: str) -> AsyncIterator[Model]:
-    from openai import AsyncOpenAI
+    from openai import AsyncOpenAI, DefaultAsyncHttpxClient
     from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 
     config = engine.settings.read(llm.Llm)
-    key = secret(config.api_key) if config.api_key else "none"  # given none, the client would send OPENAI_API_KEY
-    async with AsyncOpenAI(base_url=config.base_url, api_key=key, timeout=config.timeout, max_retries=0) as client:
+    key = "none"  # given no key, the client would send OPENAI_API_KEY
+    if config.api_key:
+        tls.require_protected(config.base_url, "with an api_key, the base_url of [llm]")
+        key = llm.sendable(secret(config.api_key), "the api_key of [llm]")
+    http = DefaultAsyncHttpxClient(verify=tls.context(engine, config.tls), timeout=config.timeout)
+    async with AsyncOpenAI(base_url=config.base_url, api_key=key, http_client=http, max_retries=0) as client:
         yield OpenAIChatModel(name, provider=OpenAICompatibleProvider("llm", openai_client=client))
 
 
@@ -143,14 +132,16 @@ def _passing(error: ModelHTTPError) -> bool:
     return error.status_code in (408, 429) or error.status_code >= 500
 
 
-def _explained(model: str, error: AgentRunError) -> GraftworkError:
+def _explained(model: str, error: AgentRunError) -> ModelFailed:
     """Never with the server's own words, which can repeat the key or the prompt."""
     if isinstance(error, ModelHTTPError):
         fix = FIXES.get(error.status_code)
         message = f"the model {model} answered with status {error.status_code}{f'; {fix}' if fix else ''}"
-        return TransientError(message, error.retry_after) if _passing(error) else GraftworkError(message)
+        return ModelBusy(message, error.retry_after) if _passing(error) else ModelFailed(message)
     if isinstance(error, ModelConnectionError):
+        if refusal := tls.refusal(error):
+            return ModelFailed(f"the model {model} cannot be verified ({refusal}); check tls under [llm]")
         what = "did not answer in time" if isinstance(error, ModelTimeoutError) else "cannot be reached"
-        return TransientError(f"the model {model} {what}; `graftwork doctor --only model` says more")
+        return ModelBusy(f"the model {model} {what}; check its address, and that it is running")
     what = "failed" if isinstance(error, ModelAPIError) else "gave no valid answer"
-    return GraftworkError(f"the model {model} {what} ({type(error).__name__})")
+    return ModelFailed(f"the model {model} {what} ({type(error).__name__})")
