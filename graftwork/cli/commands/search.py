@@ -10,9 +10,9 @@ from typing import get_args
 
 from graftwork.cli.terminal import Terminal, plain
 from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.search import hybrid
 from graftwork.pipeline.search.hits import Hit
 from graftwork.pipeline.search.memories import COMPANION
+from graftwork.pipeline.search.wording import stems, telling_stems
 from graftwork.pipeline.tools import execute
 from graftwork.pipeline.tools.graph_search import Mode
 
@@ -47,7 +47,7 @@ def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> None:
     if terminal.as_json:
         terminal.print_json(found)
         return
-    wanted = hybrid.stems(" ".join(hybrid.telling(query)))
+    wanted = telling_stems(query)
     if sys.stdout.isatty():
         _print_for_reading(found["results"], wanted)
     else:
@@ -78,7 +78,7 @@ def _print_for_reading(hits: list[Hit], wanted: set[str]) -> None:
         excerpt = _excerpt(hit["content"], wanted, LINES * room - 20)
         body = Text(excerpt)
         for word in re.finditer(r"[^\W_]+", excerpt):
-            if hybrid.stems(word[0]) & wanted:
+            if stems(word[0]) & wanted:
                 body.stylize("yellow", *word.span())
         facts = [about["label"], about.get("published_at", "")[:10], "relayed by a model" * ("relayed" in about)]
         lines = [
@@ -115,9 +115,9 @@ def _excerpt(text: str, wanted: set[str], length: int) -> str:
     text = _one_line(text)
     if len(text) <= length:
         return text
-    found = [(word.start(), stems) for word in re.finditer(r"\S+", text) if (stems := hybrid.stems(word[0]) & wanted)]
+    found = [(word.start(), held) for word in re.finditer(r"\S+", text) if (held := stems(word[0]) & wanted)]
     starts = [0, *(text.rfind(" ", 0, max(0, min(at - length // 5, len(text) - length))) + 1 for at, _ in found)]
-    start = max(starts, key=lambda s: len({stem for at, stems in found if s <= at < s + length - 15 for stem in stems}))
+    start = max(starts, key=lambda s: len({stem for at, held in found if s <= at < s + length - 15 for stem in held}))
     shown = text[start:] if start + length + 15 >= len(text) else f"{text[start : start + length].rsplit(' ', 1)[0]}…"
     return f"…{shown}" if start else shown
 

@@ -1,6 +1,7 @@
 """What both full-text indexes are fed, so that they find the same things."""
 
 import re
+import unicodedata
 
 WORD = re.compile(r"[^\W_]+")
 HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -9,9 +10,9 @@ UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")
 
 
 def indexable(text: str) -> str:
-    """The text, with the parts of its camelCase words added, and scripts without spaces cut into pairs."""
+    """The text with ligatures spelt out, camelCase words' parts added, and scripts without spaces cut into pairs."""
     if not text.isascii():
-        text = UNSPACED.sub(_pairs, text)
+        text = UNSPACED.sub(_pairs, unicodedata.normalize("NFKC", text))
     if not HAS_HUMP.search(text):
         return text
     return " ".join([text, *(HUMP.sub(" ", word) for word in WORD.findall(text) if HAS_HUMP.search(word))])

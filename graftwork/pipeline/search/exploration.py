@@ -10,8 +10,8 @@ from graftwork.errors import NotFound
 from graftwork.pipeline.graph.model import ANY, CODE_LABELS, Edge, Node, Where, where
 from graftwork.pipeline.graph.store import Store
 from graftwork.pipeline.project import PROJECT_ID
-from graftwork.pipeline.search import hybrid
 from graftwork.pipeline.search.walk import edge_type, walk
+from graftwork.pipeline.search.wording import telling
 
 GRAPHS = where("Repository", "KnowledgePack")
 SHORT = 200
@@ -109,4 +109,4 @@ def _fit(node: Node, query: str) -> tuple[bool, bool, int]:
     """Whether the name is the query, whether it holds it, and how many of its words the properties hold."""
     wanted, name = " ".join(query.casefold().split()), node.name.casefold()
     text = " ".join(str(value) for key, value in node.props.items() if key not in SCORING).casefold()
-    return name == wanted, wanted in name, sum(word in text for word in hybrid.telling(query))
+    return name == wanted, wanted in name, sum(word in text for word in telling(query))

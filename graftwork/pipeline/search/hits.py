@@ -81,6 +81,14 @@ def openings(store: Store, nodes: Mapping[str, Node]) -> dict[str, Passage]:
     return named | {passage.node: passage for passage in reversed(store.passages(nodes))}
 
 
+def per_node(matches: Iterable[Match]) -> list[Match]:
+    """Each node's best, best first."""
+    best: dict[str, Match] = {}
+    for match in sorted(matches, key=lambda match: -match.score):
+        best.setdefault(match.passage.node, match)
+    return list(best.values())
+
+
 def best_first(found: Iterable[Hit]) -> list[Hit]:
     return sorted(found, key=lambda hit: -hit["score"])
 

@@ -1,73 +1,88 @@
-"""Keywords and vectors, fused."""
+"""Keywords, vectors and one hop of links, fused."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING
 
-from graftwork.classifiers.stopwords import STOPWORDS
 from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.model import ANY, Match, Passage, Where
-from graftwork.pipeline.graph.words import terms
+from graftwork.pipeline.graph.model import ANY, Match, Where
+from graftwork.pipeline.search import hops
+from graftwork.pipeline.search.hits import per_node
+from graftwork.pipeline.search.scope import Scope
+from graftwork.pipeline.search.wording import telling
+
+if TYPE_CHECKING:
+    from graftwork.classifiers.vectors import Vectors
 
 Ranker = Callable[[Engine, str, Collection[str], int, Where], list[Match]]
 """Each node's best passage, best first, with a score from 0 to 1."""
 
 POOL = 100
+MOST_PASSAGES = 5000
 UNRELATED = 0.15
-"""The cosine that texts on different subjects seldom pass."""
+"""A cosine below this is no sign of anything."""
 RELATED = 0.3
+"""The cosine from which a text is on the query's subject."""
 
 
 def has_vectors(engine: Engine) -> bool:
     return bool(engine.store.get("meta", "embedder"))
 
 
-def telling(query: str) -> list[str]:
-    """The query's words without its stopwords, unless it has no others."""
-    words = terms(query)
-    return [word for word in words if word not in STOPWORDS] or words
-
-
-def stems(text: str) -> set[str]:
-    from Stemmer import Stemmer
-
-    return set(Stemmer("porter").stemWords(terms(text)))
-
-
-def per_node(matches: Iterable[Match]) -> list[Match]:
-    best: dict[str, Match] = {}
-    for match in sorted(matches, key=lambda match: -match.score):
-        best.setdefault(match.passage.node, match)
-    return list(best.values())
-
-
 def keyword(engine: Engine, query: str, spaces: Collection[str], limit: int, where: Where = ANY) -> list[Match]:
-    found = per_node(engine.store.search_text(telling(query), spaces, where, max(POOL, 3 * limit)))[:limit]
+    found = per_node(_by_words(engine, query, Scope(tuple(spaces), where), limit))[:limit]
     return [Match(passage, score / found[0].score) for passage, score in found]
 
 
 def semantic(engine: Engine, query: str, spaces: Collection[str], limit: int, where: Where = ANY) -> list[Match]:
-    if not has_vectors(engine):
-        return []
-    found = engine.store.search_vector(engine.embedder.encode(query).vector, spaces, where, max(POOL, 3 * limit))
-    return [Match(passage, _scaled(cosine)) for passage, cosine in per_node(found)[:limit] if cosine > 0]
-
-
-def _scaled(cosine: float) -> float:
-    return 0.5 * cosine / RELATED if cosine < RELATED else min(1, 0.5 + 0.5 * (cosine - RELATED) / (1 - RELATED))
+    """Here a score means the same for every query: 0.5 is related, and 1 is the same text."""
+    found = per_node(_by_meaning(engine, _vector(engine, query), Scope(tuple(spaces), where), limit))[:limit]
+    return [Match(p, min(c / RELATED, 1 + (c - RELATED) / (1 - RELATED), 2) / 2) for p, c in found if c > 0]
 
 
 def fused(engine: Engine, query: str, spaces: Collection[str], limit: int, where: Where = ANY) -> list[Match]:
-    pool = max(POOL, 3 * limit)
-    sides = [engine.store.search_text(telling(query), spaces, where, pool)]
-    if has_vectors(engine):
-        sides.append(engine.store.search_vector(engine.embedder.encode(query).vector, spaces, where, pool))
-    scores: defaultdict[Passage, float] = defaultdict(float)
-    for side in sides:
-        for passage, score in side:
-            spread = side[0].score - side[-1].score
-            scores[passage] += ((score - side[-1].score) / spread if spread else 1) / len(sides)
-    return per_node(Match(*pair) for pair in scores.items())[:limit]
+    """Without the hop."""
+    return _fuse(engine, query, _vector(engine, query), Scope(tuple(spaces), where), limit)[:limit]
 
 
 def hybrid(engine: Engine, query: str, spaces: Collection[str], limit: int, where: Where = ANY) -> list[Match]:
-    return fused(engine, query, spaces, limit, where)
+    vector, scope = _vector(engine, query), Scope(tuple(spaces), where)
+    matches = hops.favour_named(query, _fuse(engine, query, vector, scope, limit))
+    return per_node([*matches, *hops.further(engine.store, query, vector, scope, matches)])[:limit]
+
+
+def _fuse(engine: Engine, query: str, vector: "Vectors | None", scope: Scope, limit: int) -> list[Match]:
+    """The mean of each side's score as a share of its best. A passage that a side cut off gets its last score."""
+    words = dict(_by_words(engine, query, scope, limit))
+    cosines = dict(_by_meaning(engine, vector, scope, limit))
+    passages = [*words, *(passage for passage, cosine in cosines.items() if cosine > UNRELATED)]
+    sides = [
+        (scores, max(least_best, *scores.values()), min(scores.values()) if len(scores) >= POOL else 0)
+        for scores, least_best in ((words, 0), (cosines, RELATED))
+        if scores
+    ]
+    count = 2 if cosines else 1
+    return per_node(
+        Match(passage, sum(max(0, scores.get(passage, rest)) / best for scores, best, rest in sides) / count)
+        for passage in dict.fromkeys(passages)
+    )
+
+
+def _vector(engine: Engine, query: str) -> "Vectors | None":
+    return engine.embedder.encode(query).vector if has_vectors(engine) and query.strip() else None
+
+
+def _by_words(engine: Engine, query: str, scope: Scope, nodes: int) -> list[Match]:
+    words = telling(query)
+    return _enough(lambda size: engine.store.search_text(words, *scope, size), nodes)
+
+
+def _by_meaning(engine: Engine, vector: "Vectors | None", scope: Scope, nodes: int) -> list[Match]:
+    return [] if vector is None else _enough(lambda size: engine.store.search_vector(vector, *scope, size), nodes)
+
+
+def _enough(search: Callable[[int], list[Match]], nodes: int) -> list[Match]:
+    """Passages of so many nodes, even where one long document holds all of the best."""
+    size = max(POOL, nodes + nodes // 2)
+    while len(found := search(size)) == size < MOST_PASSAGES and len({p.node for p, _ in found}) < nodes:
+        size *= 4
+    return found

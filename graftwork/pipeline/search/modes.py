@@ -11,9 +11,10 @@ from graftwork.pipeline.graph.model import ANY, CODE, KNOWLEDGE, PROJECT_DOCS, M
 from graftwork.pipeline.graph.store import Store
 from graftwork.pipeline.graph.words import terms
 from graftwork.pipeline.search import hybrid
-from graftwork.pipeline.search.hits import Hit, Results, Step, best_first, cut, hit, hits, openings, summaries
+from graftwork.pipeline.search.hits import Hit, Results, Step, best_first, cut, hit, hits, openings, per_node, summaries
 from graftwork.pipeline.search.scope import EVERYTHING, Scope
 from graftwork.pipeline.search.walk import is_listed, other_end, walk
+from graftwork.pipeline.search.wording import stems
 
 Mode = Callable[[Engine, str, Scope, int], Results]
 CANDIDATES = 100
@@ -86,7 +87,7 @@ def analogy(engine: Engine, query: str, scope: Scope, limit: int) -> Results:
     elsewhere = scope.where.having("id", "!=", anchor)
     if source:
         elsewhere = elsewhere.having("source", "!=", source).having("path", "!=", source)
-    alike = hybrid.per_node(store.search_vector(vector, scope.spaces, elsewhere, CANDIDATES + 2 * limit))
+    alike = per_node(store.search_vector(vector, scope.spaces, elsewhere, CANDIDATES + 2 * limit))
     around = _neighbourhoods(store, [anchor, *(match.passage.node for match in alike)])
     scored = [
         Match(passage, 0.6 * cosine + 0.4 * sum(map(_overlap, around[anchor], around[passage.node])) / 2)
@@ -146,7 +147,7 @@ def _bridging_concepts(store: Store, items: list[Hit], interests: list[str]) -> 
     for id, node in concepts.items():
         own = store.search_text(terms(node.name), [CODE, PROJECT_DOCS], ANY, SEEDS)
         texts = [*interests, *(f"{passage.title} {passage.text}" for passage, _ in own)]
-        if any(hybrid.stems(node.name) <= hybrid.stems(text) for text in texts):
+        if any(stems(node.name) <= stems(text) for text in texts):
             shared[id] = node
     passages = openings(store, shared)
     found = best_first(hit(node, passages[id], 0.9 * max(support[id])) for id, node in shared.items())

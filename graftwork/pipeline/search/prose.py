@@ -6,11 +6,9 @@ from collections.abc import Sequence
 import orjson
 from typing_extensions import TypedDict
 
-from graftwork.classifiers.stopwords import STOPWORDS
 from graftwork.pipeline import llm
 from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.words import terms
-from graftwork.pipeline.search.hybrid import stems
+from graftwork.pipeline.search.wording import stems, telling_stems
 
 INSTRUCTIONS = """Answer the question in at most six plain sentences, from the numbered lines alone.
 Give each sentence the numbers of the lines that bear it out, and keep close to their wording.
@@ -59,7 +57,7 @@ def verified_prose(engine: Engine, question: str, lines: Sequence[Line]) -> tupl
 
 
 def _holds(sentence: str, evidence: str, question: str) -> bool:
-    words = stems(" ".join(word for word in terms(sentence) if word not in STOPWORDS))
+    words = telling_stems(sentence)
     known = f"{evidence} {question}"
     exact = all(re.search(rf"(?<!\w){re.escape(part)}(?!\d)", known, re.IGNORECASE) for part in EXACT.findall(sentence))
     return exact and bool(words & stems(evidence)) and len(words & stems(known)) >= BORNE_OUT * len(words)

@@ -16,6 +16,7 @@ from graftwork.pipeline.patches import candidate_id
 from graftwork.pipeline.search import hybrid
 from graftwork.pipeline.search.hits import Hit, hits, summaries
 from graftwork.pipeline.search.prose import Line, Sentence, verified_prose
+from graftwork.pipeline.search.wording import stems, telling_stems
 
 MOST_SOURCES = 8
 MOST_CODE = 5
@@ -108,23 +109,23 @@ def synthesize(engine: Engine, query: str, prose: bool = True) -> Synthesis:
 
 def _relevant(engine: Engine, query: str, spaces: Collection[str], limit: int) -> list[Hit]:
     """A search always has a best hit, even where nothing is about the question. These are about it."""
-    wanted = hybrid.stems(" ".join(hybrid.telling(query)))
+    wanted = telling_stems(query)
     related = {m.passage.node for m in hybrid.semantic(engine, query, spaces, 4 * limit) if m.score >= 0.5}
     matches = [
         match
         for match in hybrid.hybrid(engine, query, spaces, limit)
         if match.passage.node in related
-        or len(wanted & hybrid.stems(f"{match.passage.title} {match.passage.text}")) > len(wanted) / 2
+        or len(wanted & stems(f"{match.passage.title} {match.passage.text}")) > len(wanted) / 2
     ]
     return hits(engine.store, [match for match in matches if match.score >= matches[0].score / 3])
 
 
 def _sayings(query: str, found: Sequence[Hit]) -> list[_Said]:
     """Each source's sentences that hold most of the question. What an earlier source said is not repeated."""
-    wanted, sayings = hybrid.stems(" ".join(hybrid.telling(query))), []
+    wanted, sayings = telling_stems(query), []
     heard: list[set[str]] = []
     for hit in found:
-        sentences = {_clipped(sentence): hybrid.stems(sentence) for sentence in SENTENCE.findall(hit["content"])}
+        sentences = {_clipped(sentence): stems(sentence) for sentence in SENTENCE.findall(hit["content"])}
         best = sorted(sentences, key=lambda s: (-min(len(sentences[s]), 4), -len(wanted & sentences[s])))[:PER_SOURCE]
         best = [s for s in best if s == best[0] or wanted & sentences[s]]
         new = [s for s in sentences if s in best and not any(_repeats(sentences[s], old) for old in heard)]

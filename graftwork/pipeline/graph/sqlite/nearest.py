@@ -1,61 +1,69 @@
-"""Exact nearest neighbours over the store's vectors, held in memory and topped up as the file grows."""
+"""Nearest neighbours: a scan of each vector's signs, held in memory, and then exact cosines for the likeliest."""
 
-import threading
 from collections.abc import Collection
-from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from graftwork.classifiers.vectors import Vectors, unpack
+from graftwork.pipeline.graph.model import ANY, Where
 from graftwork.pipeline.graph.sqlite.database import Database
+from graftwork.pipeline.graph.sqlite.ranking import Mirror, Sieve, top
 from graftwork.pipeline.graph.sqlite.sql import EACH, pack
 
-BLOCK = 8192
+Bits = NDArray[np.uint64]
+SHORTLIST = 400
+"""So many get an exact cosine, or four for each one wanted. Among fewer vectors the search is exact."""
+PLANES = 3
+"""The bits to which the size of each of the query's components is rounded."""
 
 
 class Nearest:
     def __init__(self, db: Database) -> None:
-        self._db = db
-        self._lock = threading.Lock()
-        self._epoch: object = None
-        self._spaces: dict[str, int] = {}
-        self._blocks: list[Vectors] = []
-        self._rows: NDArray[np.int64] = np.empty((0, 3), np.int64)
-        """For each vector: its `added` number, its passage, and its space (-1 once it is known to be deleted)."""
+        self._db, self._sieve = db, Sieve(db)
+        self._signs = Mirror(db, "vector", "added", "passage", "CAST(group_concat(data, '') AS BLOB)", _signs)
+
+    def best(self, vector: Vectors, spaces: Collection[str], where: Where, limit: int) -> dict[int, float]:
+        """The best passages with their cosines."""
+        with self._db.transaction():
+            rows = self._signs.rows()
+            wanted = np.flatnonzero(self._signs.in_spaces(rows, spaces))
+            if not len(wanted):
+                return {}
+            likeness = -_distance(rows.values, vector)[wanted]
+            likeliest = self._sieve.best(rows.passages[wanted], likeness, where, max(SHORTLIST, 4 * limit), 2 * limit)
+            keys = pack(rows.keys[wanted[likeliest]].tolist())
+            stored = self._db.run(f"SELECT passage, data FROM vector WHERE added IN {EACH}", [keys])
+        if not stored:
+            return {}
+        cosines = np.einsum("ij,j->i", unpack([data for _, data in stored]), vector)  # BLAS would wake its threads
+        return {stored[at][0]: float(cosines[at]) for at in top(cosines, limit).tolist()}
 
     def search(
         self, vector: Vectors, spaces: Collection[str], among: list[int] | None, limit: int, epoch: object
     ) -> dict[int, float]:
-        """The best passages with their cosines. `epoch` changes when all vectors were made again."""
-        with self._lock:
-            if epoch != self._epoch:
-                self._epoch, self._blocks, self._rows = epoch, [], self._rows[:0]
-            self._load_new()
-            blocks, rows = list(self._blocks), self._rows
-            wanted = np.isin(rows[:, 2], [self._spaces[space] for space in spaces if space in self._spaces])
-        if among is not None:
-            wanted &= np.isin(rows[:, 1], among)
-        if not wanted.any():
-            return {}
-        scores = np.concatenate([block @ vector for block in blocks])
-        found: dict[int, float] = {}
-        while (need := limit - len(found)) > 0 and len(left := np.flatnonzero(wanted)):
-            best = left[np.argpartition(-scores[left], min(need, len(left)) - 1)[:need]]
-            wanted[best] = False
-            stored = self._db.run(f"SELECT added FROM vector WHERE added IN {EACH}", [pack(rows[best, 0].tolist())])
-            alive = np.isin(rows[best, 0], [added for (added,) in stored])
-            rows[best[~alive], 2] = -1
-            found.update(zip(rows[best[alive], 1].tolist(), scores[best[alive]].tolist(), strict=True))
-        return found
+        nodes = [id for (id,) in self._db.run(f"SELECT node FROM passage WHERE id IN {EACH}", [pack(among or ())])]
+        return self.best(vector, spaces, ANY if among is None else ANY.having("id", "in", nodes), limit)
 
-    def _load_new(self) -> None:
-        last = int(self._rows[-1, 0]) if len(self._rows) else 0
-        new = self._db.stream("SELECT added, passage, space, data FROM vector WHERE added > ? ORDER BY added", [last])
-        while page := list(islice(new, BLOCK)):
-            codes = [(row[0], row[1], self._spaces.setdefault(row[2], len(self._spaces))) for row in page]
-            self._rows = np.concatenate([self._rows, np.array(codes)])
-            block = unpack([row[3] for row in page])
-            if self._blocks and len(self._blocks[-1]) + len(block) <= BLOCK:
-                block = np.concatenate([self._blocks.pop(), block])
-            self._blocks.append(block)
+
+def _signs(data: bytes, count: int) -> Bits:
+    return _bits(np.frombuffer(data, "<i2").reshape(count, -1) < 0)
+
+
+def _bits(flags: NDArray[np.bool_]) -> Bits:
+    """One column of 64-bit words for each row of flags."""
+    packed = np.packbits(flags, axis=1)
+    return np.ascontiguousarray(np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8))).view(np.uint64).T)
+
+
+def _distance(signs: Bits, vector: Vectors) -> NDArray[np.int32]:
+    """For each stored vector, the summed size of the query's components where their signs differ."""
+    sizes = np.rint(np.abs(vector) * (2**PLANES - 1) / (np.abs(vector).max() or 1)).astype(int)
+    query = _bits(np.array([vector < 0, *(sizes >> plane & 1 for plane in range(PLANES))], bool))
+    counts = np.zeros((PLANES, signs.shape[1]), np.uint16)
+    for stored, (sign, *masks) in zip(signs, query, strict=True):
+        differ = stored ^ sign
+        for count, mask in zip(counts, masks, strict=True):
+            count += np.bitwise_count(differ & mask)
+    distance: NDArray[np.int32] = np.einsum("p,pn->n", 1 << np.arange(PLANES, dtype=np.int32), counts)
+    return distance

@@ -19,6 +19,7 @@ from graftwork.pipeline.graph.words import indexable
 if TYPE_CHECKING:
     from graftwork.classifiers.vectors import Vectors
     from graftwork.pipeline.graph.sqlite.cypher_copy import CypherCopy
+    from graftwork.pipeline.graph.sqlite.fulltext import FullText
     from graftwork.pipeline.graph.sqlite.nearest import Nearest
 
 T = TypeVar("T")
@@ -166,14 +167,13 @@ class SqliteStore(Store):
         return CypherCopy(self, self._db.path.parent)
 
     def search_text(self, words: Sequence[str], spaces: Collection[str], where: Where, limit: int) -> list[Match]:
-        if not words:
-            return []
-        test, values = condition(where)
-        join = "" if where == ANY else "CROSS JOIN node n ON n.id = p.node"
-        query = f"""SELECT p.id, -bm25(words) FROM words CROSS JOIN passage p ON p.id = words.rowid {join}
-            WHERE words MATCH ? AND p.space IN {EACH} AND {test} ORDER BY 2 DESC LIMIT ?"""
-        quoted = " OR ".join('"' + word.replace('"', "") + '"' for word in words)
-        return self._matches(dict(self._db.run(query, [quoted, pack(spaces), *values, limit])))
+        return self._matches(self._fulltext.best(words, spaces, where, limit))
+
+    @cached_property
+    def _fulltext(self) -> "FullText":
+        from graftwork.pipeline.graph.sqlite.fulltext import FullText
+
+        return FullText(self._db)
 
     def search_vector(self, vector: "Vectors", spaces: Collection[str], where: Where, limit: int) -> list[Match]:
         among = None
