@@ -1,0 +1,89 @@
+"""The methods of `Graftwork`, for type checkers and editors. At run time they come from the registry, on first use."""
+
+from collections.abc import Callable
+from typing import Concatenate, ParamSpec, TypeVar
+
+from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.tool import Tool
+from graftwork.pipeline.tools.activity import activity
+from graftwork.pipeline.tools.classify import classify
+from graftwork.pipeline.tools.code_context import code_context
+from graftwork.pipeline.tools.digest import digest
+from graftwork.pipeline.tools.enqueue import enqueue
+from graftwork.pipeline.tools.evolve import evolve
+from graftwork.pipeline.tools.find_nodes_by_name import find_nodes_by_name
+from graftwork.pipeline.tools.forget import forget
+from graftwork.pipeline.tools.get_neighbors_by_node_id import get_neighbors_by_node_id
+from graftwork.pipeline.tools.get_node_details import get_node_details
+from graftwork.pipeline.tools.graph_analyze import graph_analyze
+from graftwork.pipeline.tools.graph_ingest import graph_ingest
+from graftwork.pipeline.tools.graph_query import graph_query
+from graftwork.pipeline.tools.graph_search import graph_search
+from graftwork.pipeline.tools.graph_write import graph_write
+from graftwork.pipeline.tools.hybrid_search_tool import hybrid_search_tool
+from graftwork.pipeline.tools.ideas import ideas
+from graftwork.pipeline.tools.impact import impact
+from graftwork.pipeline.tools.inbox import inbox
+from graftwork.pipeline.tools.ingest import ingest
+from graftwork.pipeline.tools.init import init
+from graftwork.pipeline.tools.jobs import jobs
+from graftwork.pipeline.tools.knowledge_graph_tool import knowledge_graph_tool
+from graftwork.pipeline.tools.list_available_graphs import list_available_graphs
+from graftwork.pipeline.tools.locate import locate
+from graftwork.pipeline.tools.memory_search_tool import memory_search_tool
+from graftwork.pipeline.tools.memory_stats_tool import memory_stats_tool
+from graftwork.pipeline.tools.memory_store_tool import memory_store_tool
+from graftwork.pipeline.tools.reindex import reindex
+from graftwork.pipeline.tools.review import review
+from graftwork.pipeline.tools.search_in_surroundings import search_in_surroundings
+from graftwork.pipeline.tools.security_scan import security_scan
+from graftwork.pipeline.tools.semantic_search_tool import semantic_search_tool
+from graftwork.pipeline.tools.show import show
+from graftwork.pipeline.tools.status import status
+from graftwork.pipeline.tools.watch import watch
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def _method(tool: Tool[P, R]) -> Callable[Concatenate[Engine, P], R]:
+    return tool.function
+
+
+class Methods(Engine):
+    activity = _method(activity)
+    classify = _method(classify)
+    code_context = _method(code_context)
+    digest = _method(digest)
+    enqueue = _method(enqueue)
+    evolve = _method(evolve)
+    find_nodes_by_name = _method(find_nodes_by_name)
+    forget = _method(forget)
+    get_neighbors_by_node_id = _method(get_neighbors_by_node_id)
+    get_node_details = _method(get_node_details)
+    graph_analyze = _method(graph_analyze)
+    graph_ingest = _method(graph_ingest)
+    graph_query = _method(graph_query)
+    graph_search = _method(graph_search)
+    graph_write = _method(graph_write)
+    hybrid_search_tool = _method(hybrid_search_tool)
+    ideas = _method(ideas)
+    impact = _method(impact)
+    inbox = _method(inbox)
+    ingest = _method(ingest)
+    init = _method(init)
+    jobs = _method(jobs)
+    knowledge_graph_tool = _method(knowledge_graph_tool)
+    list_available_graphs = _method(list_available_graphs)
+    locate = _method(locate)
+    memory_search_tool = _method(memory_search_tool)
+    memory_stats_tool = _method(memory_stats_tool)
+    memory_store_tool = _method(memory_store_tool)
+    reindex = _method(reindex)
+    review = _method(review)
+    search_in_surroundings = _method(search_in_surroundings)
+    security_scan = _method(security_scan)
+    semantic_search_tool = _method(semantic_search_tool)
+    show = _method(show)
+    status = _method(status)
+    watch = _method(watch)
