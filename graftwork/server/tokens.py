@@ -1,0 +1,102 @@
+"""Graftwork's own tokens, in the user's config folder: the owner's in full, and the others as hashes."""
+
+import os
+import re
+import secrets
+from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import orjson
+from typing_extensions import TypedDict
+
+from graftwork.errors import NotFound, UsageError, reason
+from graftwork.pipeline import clock
+from graftwork.pipeline.actor import Right
+from graftwork.pipeline.settings import Settings, secret
+from graftwork.server.options import Serving
+
+SHORTEST = 16
+
+
+class Grant(TypedDict):
+    name: str
+    rights: list[Right]
+    tenant: str
+    created_at: str
+
+
+def owner_token(settings: Settings) -> str:
+    """The token with every right. It is made on first use."""
+    reference = settings.read(Serving).token
+    if not reference:
+        reference = f"file:{settings.folder / 'token'}"
+        _create(settings.folder / "token", f"{_new_token()}\n".encode())
+    token = secret(reference)
+    if len(token) < SHORTEST:
+        raise UsageError(f"the token in {reference} is too easy to guess; it needs {SHORTEST} characters or more")
+    return token
+
+
+def add(settings: Settings, name: str, rights: frozenset[Right], tenant: str) -> str:
+    if not re.fullmatch(r"\w[\w.-]{0,63}", name):
+        raise UsageError("a token's name is up to 64 letters, digits, dots, dashes and underscores")
+    if name in (grant["name"] for grant in grants(settings)):
+        raise UsageError(f"there is a token named {name}; revoke it first")
+    token = _new_token()
+    grant = Grant(name=name, rights=sorted(rights), tenant=tenant, created_at=clock.now())
+    _create(_file(settings, token), orjson.dumps(grant))
+    return token
+
+
+def find(settings: Settings, token: str) -> Grant | None:
+    """Read at each request, so that adding and revoking need no restart."""
+    path = _file(settings, token)
+    return _read(path) if path.exists() else None
+
+
+def grants(settings: Settings) -> list[Grant]:
+    return sorted(map(_read, _files(settings)), key=lambda grant: grant["name"])
+
+
+def revoke(settings: Settings, name: str) -> None:
+    paths = [path for path in _files(settings) if _read(path)["name"] == name]
+    if not paths:
+        raise NotFound(f"there is no token named {name}")
+    for path in paths:
+        path.unlink()
+
+
+def _new_token() -> str:
+    return f"gw_{secrets.token_urlsafe(32)}"
+
+
+def _file(settings: Settings, token: str) -> Path:
+    return settings.folder / "tokens" / f"{sha256(token.encode()).hexdigest()}.json"
+
+
+def _files(settings: Settings) -> list[Path]:
+    return list((settings.folder / "tokens").glob("*.json"))
+
+
+def _read(path: Path) -> Grant:
+    try:
+        grant: Grant = orjson.loads(path.read_bytes())
+    except (OSError, ValueError) as error:
+        raise UsageError(f"{path}: {reason(error)}") from error
+    return grant
+
+
+def _create(path: Path, content: bytes) -> None:
+    """Write a file that only the user can read, whole or not at all, unless it is there."""
+    if path.exists():
+        return
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder, "draft")
+        draft.touch(0o600)
+        draft.write_bytes(content)
+        try:
+            os.link(draft, path)
+        except FileExistsError:  # another server started at the same moment
+            return
