@@ -45,6 +45,7 @@ def make_app(engine: Engine) -> Any:
         task_reject_on_worker_lost=True,
         worker_enable_remote_control=False,
         worker_prefetch_multiplier=1,
+        worker_redirect_stdouts=False,
     )
     return app
 

@@ -59,5 +59,5 @@ def supervise(engine: Engine, lanes: Sequence[Lane], drain: bool, stop: threadin
 def _start(engine: Engine, lane: Lane) -> "subprocess.Popen[bytes]":
     # -P keeps the current folder, which may be the user's project, off the import path.
     command = [sys.executable, "-P", "-m", "graftwork.workers.process", lane]
-    environment = os.environ | {"GRAFTWORK_STORE": engine.location, "C_FORCE_ROOT": "1"}
+    environment = os.environ | {"GRAFTWORK_STORE": engine.location}
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=sys.stderr, env=environment, start_new_session=True)

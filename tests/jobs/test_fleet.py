@@ -22,7 +22,7 @@ from tests.jobs.posts import write_posts
 POSTS = 2000
 
 
-def until(condition, seconds=240):
+def until(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         with suppress(StoreError):
