@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
-from typing import Any, get_args
+from typing import Any
 from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -14,7 +14,7 @@ from graftwork.pipeline import clock
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.evolution import documents
 from graftwork.pipeline.graph.model import CODE_LABELS
-from graftwork.pipeline.tools.graph_search import Mode
+from graftwork.pipeline.project import PROJECT_ID
 from graftwork.server.calls import call
 from graftwork.server.page import diagrams
 
@@ -45,22 +45,22 @@ def skipped(engine: Engine, query: Query) -> Values:
 
 
 def search(engine: Engine, query: Query) -> Values:
-    modes = get_args(Mode)
     if not query.get("query", "").strip():
-        return {"found": None, "modes": modes}
+        return {"found": None}
     arguments: Values = {name: query[name] for name in ("query", "mode", "since", "until") if query.get(name)}
     arguments |= {name: query[name].split(",") for name in ("labels", "sources") if query.get(name)}
-    return {"found": call(engine, "graph_search", arguments | {"top_k": query.get("limit", 20)}), "modes": modes}
+    return {"found": call(engine, "graph_search", arguments | {"top_k": query.get("limit", 20)})}
 
 
 def node(engine: Engine, query: Query) -> Values:
-    found = call(engine, "getNodeDetails", {"nodeId": query.get("id")})
+    found, limit = call(engine, "getNodeDetails", {"nodeId": query.get("id")}), query.get("limit", NEIGHBOURS)
     sides = [
-        call(engine, "KnowledgeGraphTool", {"entity": found["id"], "direction": direction, "limit": NEIGHBOURS})
+        call(engine, "KnowledgeGraphTool", {"entity": found["id"], "direction": direction, "limit": limit})
         for direction in ("incoming", "outgoing")
     ]
-    crowded = any(side["truncated"] for side in sides)
-    return {"node": found, "diagram": diagrams.neighbourhood(found, *sides), "crowded": crowded}
+    is_ours = found["type"] in CODE_LABELS and found["knowledgeGraphId"] == PROJECT_ID
+    code = call(engine, "code_context", {"symbol": found["id"], "limit": 1}) if is_ours else None
+    return {"node": found, "sides": sides, "limit": limit, "code": code}
 
 
 def sources(engine: Engine, query: Query) -> Values:
@@ -110,4 +110,4 @@ TEMPLATES = Environment(
     auto_reload=False,
 )
 TEMPLATES.globals.update(link=link, diagrams=diagrams, documents=documents, MOST_TEXT=MOST_TEXT, CODE=CODE_LABELS)
-TEMPLATES.filters.update(site=site, zip=zip, relative=relative, thousands="{:,}".format)
+TEMPLATES.filters.update(site=site, relative=relative, thousands="{:,}".format)

@@ -63,9 +63,6 @@ async function show() {
   shown = address;
   document.title = `${find("h1", main).textContent} · Graftwork`;
   for (const link of document.querySelectorAll(".top a")) link.ariaCurrent = address.startsWith(link.hash) ? "page" : null;
-  for (const picture of main.querySelectorAll(".picture")) {
-    picture.scrollLeft = find("[data-kind=target] rect", picture).x.baseVal.value - 48;
-  }
   if (place === null) scrollTo(0, 0);
   (find("[autofocus]", main) ?? rows().at(Math.min(place ?? 0, rows().length - 1)) ?? main).focus({ preventScroll: true });
 }
