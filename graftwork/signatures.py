@@ -6,6 +6,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.tool import Tool
 from graftwork.pipeline.tools.activity import activity
+from graftwork.pipeline.tools.agents import agents
 from graftwork.pipeline.tools.classify import classify
 from graftwork.pipeline.tools.code_context import code_context
 from graftwork.pipeline.tools.digest import digest
@@ -17,6 +18,7 @@ from graftwork.pipeline.tools.get_neighbors_by_node_id import get_neighbors_by_n
 from graftwork.pipeline.tools.get_node_details import get_node_details
 from graftwork.pipeline.tools.graph_analyze import graph_analyze
 from graftwork.pipeline.tools.graph_ingest import graph_ingest
+from graftwork.pipeline.tools.graph_orchestrate import graph_orchestrate
 from graftwork.pipeline.tools.graph_query import graph_query
 from graftwork.pipeline.tools.graph_search import graph_search
 from graftwork.pipeline.tools.graph_write import graph_write
@@ -52,6 +54,7 @@ def _method(tool: Tool[P, R]) -> Callable[Concatenate[Engine, P], R]:
 
 class Methods(Engine):
     activity = _method(activity)
+    agents = _method(agents)
     classify = _method(classify)
     code_context = _method(code_context)
     digest = _method(digest)
@@ -63,6 +66,7 @@ class Methods(Engine):
     get_node_details = _method(get_node_details)
     graph_analyze = _method(graph_analyze)
     graph_ingest = _method(graph_ingest)
+    graph_orchestrate = _method(graph_orchestrate)
     graph_query = _method(graph_query)
     graph_search = _method(graph_search)
     graph_write = _method(graph_write)
