@@ -22,6 +22,7 @@ from graftwork.pipeline.code.facts import (
     INDEX,
     INSTANCE,
     PROPERTY,
+    RESULT,
     SELF,
     SEQUENCE,
     UNKNOWN,
@@ -105,6 +106,8 @@ class _Draft:
 
 
 def extract(language: Language, source: bytes) -> Extracted:
+    if language.noise:
+        source = re.sub(language.noise, lambda noise: b" " * len(noise[0]), source)
     return _Extraction(language, source).run()
 
 
@@ -267,7 +270,8 @@ class _Extraction:
         scopes, others = self.scopes, []
         receivers = {node.start_byte for node in self._nodes("receiver")}
         for role in BINDERS:
-            for captures in self.found[role]:
+            # Where two patterns bind one name, the one that knows more comes last, and so wins.
+            for captures in sorted(self.found[role], key=len):
                 pattern = captures[role][0]
                 scope = scopes.at(at := pattern.start_byte)
                 if at in receivers:
@@ -304,6 +308,8 @@ class _Extraction:
 
     def _source(self, pattern: Node, captures: Captures) -> tuple[int, Lazy]:
         """Where a binding starts to hold, and what it holds."""
+        if (handed := captures.get("handed")) and (read := self.language.handed):
+            return pattern.end_byte, lambda: read(self.scopes, handed[0], pattern.start_byte)
         given = [(captures[name][0], operation) for name, operation in SOURCES.items() if name in captures]
 
         def value() -> Term:
@@ -314,12 +320,13 @@ class _Extraction:
         return pattern.start_byte if "alias" in captures else since, value
 
     def _assign_member(self, target: Node, value: Lazy) -> None:
-        holder, member = target.named_child(0) if target.named_child_count == 2 else None, target.child(2)
-        if holder and member and holder.child_count == 0 and text(target.child(1)) == ".":
-            at = target.start_byte
-            subject = self.scopes.enclosing_class(at)
-            if subject and self.scopes.term(holder, at) in (subject, self.terms.of(SELF, subject)):
-                self.classes[subject].assigned.setdefault(text(member), []).append(value)
+        """`self.x = ...`, and the same on the class or on an instance that one of its own methods has just made."""
+        if target.child_count != 3 or not (subject := self.scopes.enclosing_class(target.start_byte)):
+            return
+        holder, dot, member = target.children
+        selves = subject, self.terms.of(SELF, subject), self.terms.of(RESULT, subject)
+        if dot.type == "." and holder.child_count == 0 and self.scopes.term(holder, target.start_byte) in selves:
+            self.classes[subject].assigned.setdefault(text(member), []).append(value)
 
     # What symbols are, and what they call
 
@@ -364,13 +371,16 @@ class _Extraction:
                 self.uses[scopes.at(at).symbol, term] = None
         return calls
 
+    def _instance(self, type: Node | None) -> Term:
+        return self.terms.of(INSTANCE, self.scopes.term(type, type.start_byte)) if type else UNKNOWN
+
     def _symbol(self, draft: _Draft) -> Symbol:
         scopes = self.scopes
         if draft.kind in (FUNCTION, PROPERTY):
-            written = draft.node.child_by_field_name(self.language.return_field)
-            declared = self.terms.of(INSTANCE, scopes.term(written, written.start_byte)) if written else UNKNOWN
+            declared = self._instance(draft.node.child_by_field_name(self.language.return_field))
             value = self.terms.either([declared, self.terms.either(draft.returns)], FIRST)
-            return Symbol(draft.kind, draft.key, value, (), {})
+            hands = {key: self._instance(type) for key, type in draft.scope.hands.items()}
+            return Symbol(draft.kind, draft.key, value, (), hands)
         members = scopes.final(draft.scope)
         for name, values in draft.assigned.items():
             members[name] = self.terms.either([members.get(name, UNKNOWN), *(value() for value in values)])

@@ -101,6 +101,11 @@ class Terms:
         return term
 
 
+def callback_key(argument: int, parameter: int) -> str:
+    """A function has a member of this name for what it hands to one parameter of the callback in one argument."""
+    return f"{argument}:{parameter}"
+
+
 def file_id(path: str) -> str:
     return f"file:{path}"
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from graftwork.pipeline.code import facts as op
-from graftwork.pipeline.code.facts import CLASS, EXTENSION, FUNCTION, PROPERTY, Facts, Symbol, Term
+from graftwork.pipeline.code.facts import CLASS, EXTENSION, FUNCTION, PROPERTY, Facts, Symbol, Term, callback_key
 from graftwork.pipeline.code.layout import is_folder
 from graftwork.pipeline.code.library import Library
 
@@ -17,7 +17,8 @@ Value = tuple[Any, ...]
 
 DEFINED, INSTANCE, SELF, SUPER   the file and the symbol's position (for a method, also the receiver)
 MODULE                           the path of a file or folder
-SEQUENCE, TYPE, RESULT           values; RESULT is a built-in method that returns them
+SEQUENCE, TYPE                   values
+RESULT                           a container's method: the values that it returns, and that it hands to a callback
 MAPPING, TUPLE                   values for each part
 RECORD                           the file and the term's row
 """
@@ -139,6 +140,8 @@ class Resolver:
             return self.values(holder[1], fields.get(name, op.UNKNOWN))
         if kind in (op.SEQUENCE, op.MAPPING):
             return _container_method(holder, name.partition("/")[0])
+        if kind == op.RESULT and name == callback_key(0, 0):
+            return _joined([holder[2]])
         return ()
 
     def _export(self, module: str, name: str, asker: File) -> Values:
@@ -221,7 +224,15 @@ class Resolver:
             return _joined([holder[1]])
         if holder[0] == op.TUPLE:
             return _joined(holder[1:])
-        return _joined(value[1] for value in self._protocol(holder, "__iter__", asker) if value[0] == op.SEQUENCE)
+        own = [value for value in self._protocol(holder, "__iter__", asker) if value[0] == op.SEQUENCE]
+        return _joined(container[1] for container in own or self._containers(holder))
+
+    def _containers(self, holder: Value) -> Values:
+        """The typed lists and maps that an object's class is built on."""
+        bases = (
+            _joined(self.values(holder[1], base) for base in symbol_of(holder).bases) if holder[0] in OBJECTS else ()
+        )
+        return _joined(self._instance(base) for base in bases if base[0] in (op.SEQUENCE, op.MAPPING))
 
     # One rule for each operation
 
@@ -243,7 +254,8 @@ class Resolver:
         if holder[0] == op.DEFINED:  # a generic class or function, given its types
             return (holder,)
         if holder[0] in OBJECTS:
-            return self._protocol(holder, "__getitem__", file)
+            own = self._protocol(holder, "__getitem__", file)
+            return own or _joined(container[-1] for container in self._containers(holder))
         return _joined([holder[2]]) if holder[0] == op.MAPPING else self._element(holder, file)
 
     def _entered(self, holder: Value, file: File) -> Values:
@@ -292,12 +304,12 @@ def _distinct(values: Values) -> Values:
 
 def _container_method(holder: Value, name: str) -> Values:
     keys, held = holder[1], holder[-1]
-    if name in TAKES_ONE:
-        return ((op.RESULT, held),)
-    if name in TAKES_ALL:
-        return ((op.RESULT, (holder,)),)
-    elements = {"values": held, "keys": keys, "items": ((op.TUPLE, keys, held),), "entries": ((op.TUPLE, keys, held),)}
-    return ((op.RESULT, ((op.SEQUENCE, elements[name]),)),) if name in elements else ()
+    pairs = ((op.TUPLE, keys, held),)
+    views = {"values": held, "keys": keys, "items": pairs, "entries": pairs}
+    if name in views:
+        return ((op.RESULT, ((op.SEQUENCE, views[name]),), ()),)
+    returned = held if name in TAKES_ONE else (holder,) if name in TAKES_ALL else ()
+    return ((op.RESULT, returned, held),)
 
 
 Rule = Callable[[Resolver, File, Sequence[Any], Term], Values]

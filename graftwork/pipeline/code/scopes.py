@@ -60,6 +60,8 @@ class Scope:
     """The class that `self` is an instance of."""
     has_bases: bool = False
     names: dict[str, list[Binding]] = field(default_factory=dict)
+    hands: dict[str, Node | None] = field(default_factory=dict)
+    """The types that a function hands to its callbacks, by `callback_key`."""
 
     def outwards(self) -> Iterator["Scope"]:
         scope: Scope | None = self

@@ -11,6 +11,7 @@ Each pattern of the query has one main capture:
                         gives to @each turn of a loop, as an @item or when @entered, or what a type is an @alias of.
                         It holds to the end of its block, or only @within a node, or throughout the node that has it
                         as a @clause.
+                        A callback's parameter is @handed what the language's form of that name finds.
     @assign             the same, for a variable that is declared elsewhere, or a member of `self`
     @field              the same, for a member of the enclosing class
     @receiver           the parameter that stands for `self`
@@ -49,10 +50,13 @@ class Language:
     grammar: str
     """`module:function`"""
     query: str
+    noise: bytes = b""
+    """A regular expression for what the grammar trips over. It is blanked out before parsing."""
     forms: Mapping[str, Form] = field(default_factory=dict)
     patterns: Mapping[str, Pattern] = field(default_factory=dict)
     statements: Mapping[str, Callable[["Scopes", Node], None]] = field(default_factory=dict)
     callee: Form | None = None
+    handed: Form | None = None
     blocks: Collection[str] = ()
     """The node types that may or may not run, and that end a variable's life where `block_scoped`."""
     block_scoped: bool = True

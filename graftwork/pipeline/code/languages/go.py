@@ -21,6 +21,7 @@ QUERY = """
 (import_spec) @statement
 
 (type_spec type: (struct_type (field_declaration_list (field_declaration !name type: (_) @base))))
+(type_spec type: [(slice_type) (array_type) (map_type)] @base)
 (type_spec type: (interface_type (type_elem . [(type_identifier) (qualified_type)] @base .)))
 (type_spec type: (struct_type (field_declaration_list (field_declaration name: (_) @field type: (_) @type))))
 (field_declaration !name type: [(type_identifier) @field (qualified_type name: (_) @field)] @type)

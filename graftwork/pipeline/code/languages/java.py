@@ -38,6 +38,9 @@ QUERY = """
 (lambda_expression parameters: [(identifier) @bind (inferred_parameters (_) @bind)])
 (local_variable_declaration type: (_) @type declarator: (variable_declarator name: (_) @bind value: (_)? @value))
 (enhanced_for_statement type: (_) @type name: (_) @bind value: (_) @each)
+(method_invocation
+  object: (_) @each name: (_) @_m arguments: (argument_list . (lambda_expression parameters: (identifier) @bind))
+  (#any-of? @_m "forEach" "map" "filter" "flatMap" "anyMatch" "allMatch" "ifPresent" "removeIf"))
 (instanceof_expression right: (_) @type name: (_) @bind)
 
 (method_invocation) @invocation

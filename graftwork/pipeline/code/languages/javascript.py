@@ -10,6 +10,7 @@ from graftwork.pipeline.code.facts import (
     ATTRIBUTE,
     ELEMENT,
     FIRST,
+    FUNCTION,
     INDEX,
     INSTANCE,
     RESULT,
@@ -17,6 +18,7 @@ from graftwork.pipeline.code.facts import (
     TYPE,
     UNKNOWN,
     Term,
+    callback_key,
 )
 from graftwork.pipeline.code.languages import forms
 from graftwork.pipeline.code.languages.description import Language, Lazy, field_text, parts, text
@@ -48,7 +50,7 @@ COMMON = f"""
   (#eq? @_o "module.exports"))
 (assignment_expression
   left: (member_expression object: (identifier) @owner property: (_) @name) right: {ANONYMOUS} @function
-  (#not-any-of? @owner "exports" "module"))
+  (#not-match? @owner "^(exports|module)$"))
 (assignment_expression
   left: (member_expression object: (member_expression object: (_) @owner property: (_) @_p) property: (_) @name)
   right: {ANONYMOUS} @function (#eq? @_p "prototype"))
@@ -61,14 +63,10 @@ COMMON = f"""
 (assignment_expression left: (member_expression) @_l (#match? @_l "^(module[.])?exports([.][^.]+)?$")) @statement
 (call_expression function: [(identifier) (import)] @_f (#any-of? @_f "require" "import")) @statement
 
-(arrow_function parameter: (_) @bind)
+(arrow_function parameter: (_) @bind @handed)
 (catch_clause parameter: (_) @bind)
 (assignment_expression left: (_) @assign right: (_) @value)
 (for_in_statement left: (_) @bind "of" right: (_) @each)
-(call_expression
-  function: (member_expression object: (_) @each property: (_) @_m)
-  arguments: (arguments . (arrow_function parameter: (_) @bind))
-  (#any-of? @_m "map" "forEach" "filter" "find" "some" "every" "flatMap"))
 (if_statement
   condition: (parenthesized_expression (binary_expression left: (identifier) @bind "instanceof" right: (_) @type))
   consequence: (_) @within)
@@ -94,7 +92,7 @@ UNTYPED = f"""
 (field_definition property: (_) @name value: {ANONYMOUS} @function)
 (field_definition property: (_) @field value: (_) @value)
 (class_heritage (_) @base)
-(formal_parameters (_) @bind)
+(formal_parameters (_) @bind @handed)
 (variable_declarator name: (_) @bind value: (_)? @value)
 """
 TYPED = f"""
@@ -117,7 +115,9 @@ TYPED = f"""
 (implements_clause (_) @base)
 (extends_type_clause type: (_) @base)
 (type_parameter name: (_) @bind constraint: (constraint (_) @alias)?)
-(required_parameter pattern: (_) @bind type: (_)? @type)
+(required_parameter pattern: (_) @bind type: (_) @type)
+(required_parameter pattern: (_) @bind !type) @handed
+(formal_parameters (_ type: (type_annotation (function_type) @statement)))
 (optional_parameter pattern: (_) @bind type: (_)? @type)
 (required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @field type: (_) @type)
 (variable_declarator name: (_) @bind type: (_)? @type value: (_)? @value)
@@ -145,8 +145,10 @@ def _required(scopes: Scopes, call: Node) -> Term:
 
 def _call(scopes: Scopes, node: Node, at: int) -> Term:
     callee = node.child_by_field_name("function")
-    if text(callee) in ("require", "import"):
+    if (name := text(callee)) in ("require", "import"):
         return _required(scopes, node)
+    if name in ("Array.from", "Object.freeze", "Object.assign") and (given := node.child_by_field_name("arguments")):
+        return scopes.term(forms.child(given, 0), at)
     if callee and callee.type == "member_expression" and field_text(callee, "property") == "bind":
         return scopes.term(callee.child_by_field_name("object"), at)
     return forms.wrapping(scopes, node, at, scopes.terms.of(RESULT, scopes.term(callee, at)))
@@ -190,6 +192,32 @@ def _operator(scopes: Scopes, node: Node, at: int) -> Term:
 def _defaulted(scopes: Scopes, node: Node, value: Lazy) -> list[tuple[Node, Lazy]]:
     left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
     return [(left, lambda: scopes.terms.either([value(), scopes.term(right, node.start_byte)]))] if left else []
+
+
+def _handed(scopes: Scopes, parameter: Node, at: int) -> Term:
+    function = parameter.parent
+    position = 0
+    if function and function.type == "formal_parameters":
+        function, position = function.parent, parts(function).index(parameter)
+    arguments = function and function.parent
+    if not (function and arguments and arguments.type == "arguments" and (call := arguments.parent)):
+        return UNKNOWN
+    callee = scopes.term(forms.child(call, 0), call.start_byte)
+    if call.type == "new_expression":
+        callee = scopes.terms.of(ATTRIBUTE, callee, "constructor")
+    return scopes.terms.of(ATTRIBUTE, callee, callback_key(parts(arguments).index(function), position))
+
+
+def _callback(scopes: Scopes, type: Node) -> None:
+    """Record what a function hands to a callback whose type is written out among its parameters."""
+    parameter = type.parent and type.parent.parent
+    if parameter and parameter.parent and (scope := scopes.at(type.start_byte)).kind == FUNCTION:
+        argument = parts(parameter.parent).index(parameter)
+        given = [
+            part for part in parts(type.child_by_field_name("parameters")) if field_text(part, "pattern") != "this"
+        ]
+        for position, part in enumerate(given):
+            scope.hands[callback_key(argument, position)] = part.child_by_field_name("type")
 
 
 def _import(scopes: Scopes, node: Node) -> None:
@@ -306,10 +334,12 @@ JAVASCRIPT = Language(
         "rest_pattern": forms.opaque,
         **dict.fromkeys(["assignment_pattern", "object_assignment_pattern"], _defaulted),
     },
+    handed=_handed,
     statements={
         "import_statement": _import,
         "export_statement": _export,
         "assignment_expression": _assign_export,
+        "function_type": _callback,
         "call_expression": lambda scopes, node: scopes.bring("", node, _required(scopes, node)),
     },
     blocks={"statement_block", "for_statement", "for_in_statement", "catch_clause", "switch_body"},

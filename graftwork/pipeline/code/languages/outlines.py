@@ -31,12 +31,17 @@ PROTOTYPES = "".join(
     f"({holder} (declaration declarator: {_declarator('(identifier) @name')}) @function)\n"
     for holder in ("translation_unit", "preproc_ifdef", "preproc_if", "declaration_list", "field_declaration_list")
 )
+MACROS = (
+    rb"(?:(?<=class )|(?<=struct ))[A-Z][A-Z_0-9]+(?= +(?!final)[A-Za-z_]\w*\s*(?:final\b|[:{]))"
+    rb"|\b(?:GUARDED_BY|[A-Z_]*LOCKS?_[A-Z]+)\([\w&*>.-]*\)(?=;| =| \{)"
+)
+"""The macros in `class EXPORT Name {` and `int count GUARDED_BY(lock);`."""
 
 C = Language(
     "tree_sitter_c:language",
     f"{COMMENTS}{C_TYPES}(function_definition declarator: {_declarator('(identifier) @name')}) @function",
 )
-CPP = Language("tree_sitter_cpp:language", COMMENTS + C_TYPES + CPP_FUNCTIONS + PROTOTYPES)
+CPP = Language("tree_sitter_cpp:language", COMMENTS + C_TYPES + CPP_FUNCTIONS + PROTOTYPES, MACROS)
 CSHARP = Language(
     "tree_sitter_c_sharp:language",
     COMMENTS

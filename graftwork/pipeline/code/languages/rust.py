@@ -34,6 +34,10 @@ QUERY = """
 (static_item name: (_) @bind type: (_) @type)
 (parameter pattern: (_) @bind type: (_) @type)
 (closure_parameters (_pattern) @bind)
+(call_expression
+  function: (field_expression value: (_) @each field: (_) @_m)
+  arguments: (arguments . (closure_expression parameters: (closure_parameters . (_pattern) @bind .)))
+  (#any-of? @_m "map" "filter" "filter_map" "flat_map" "for_each" "find" "any" "all" "position" "retain"))
 (let_declaration pattern: (_) @bind type: (_)? @type value: (_)? @value)
 (let_condition pattern: (_) @bind value: (_) @value)
 (for_expression pattern: (_) @bind value: (_) @each)
