@@ -44,7 +44,7 @@ C = Language(
 CPP = Language("tree_sitter_cpp:language", COMMENTS + C_TYPES + CPP_FUNCTIONS + PROTOTYPES, MACROS)
 CSHARP = Language(
     "tree_sitter_c_sharp:language",
-    COMMENTS
+    "[(comment) (documentation_comment)] @comment\n"
     + _defines(
         "class", "class_declaration interface_declaration struct_declaration enum_declaration record_declaration"
     )

@@ -1,0 +1,188 @@
+import os
+import shutil
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from graftwork import Graftwork
+from graftwork.errors import StoreError
+from graftwork.pipeline import project
+from graftwork.pipeline.code import children, linking, parsing
+from graftwork.pipeline.code.sync import sync
+from graftwork.pipeline.graph.model import CODE, Edge, Node, Patch
+from tests.conftest import embedded_only, graph_of, write_files
+
+PYTHON = [
+    "class A:\n def m(self): return B()",
+    "class B(A):\n def m(self): super().m()\n def n(self): self.m().n()",
+    "def f(): return A()",
+    "def f(): return g()",
+    "def g(): f().m().n()",
+    "from a import *",
+    "from p import A, f",
+    "from p.b import B, g",
+    "from .b import *",
+    "import yaml, a\na.g()",
+    "def broken(:",
+]
+GO = ["type T struct{ U }", "type U struct{}", "func (T) M() {}", "func (U) M() {}", "func F(t T) { t.M(); G() }"]
+RUST = ["mod x;", "pub struct S;", "use crate::*;", "impl S { fn m(&self) {} }", "fn f(s: S) { s.m(); }"]
+PIECES = {
+    **dict.fromkeys(["a.py", "p.py", "p/__init__.py", "p/b.py"], PYTHON),
+    **dict.fromkeys(["g/a.go", "g/b.go"], (*GO, "func G() {}")),
+    **dict.fromkeys(["src/lib.rs", "src/x.rs"], RUST),
+    "README.md": ["`f()`", "`A.m`", "`B`", "`p/b.py`"],
+    "requirements.txt": ["pyyaml", "rich"],
+}
+TEXTS = {path: st.lists(st.sampled_from(pieces), max_size=5).map("\n".join) for path, pieces in PIECES.items()}
+PATHS = st.sampled_from(sorted(PIECES))
+EDIT = PATHS.flatmap(lambda path: st.tuples(st.just("write"), st.just(path), TEXTS[path]))
+STEPS = st.one_of(EDIT, EDIT, EDIT, st.tuples(st.sampled_from(["rename", "delete"]), PATHS, PATHS))
+FILES = {"a.py": "class A:\n def m(self): ...", "b.py": "from a import A\ndef make(): return A()"}
+FILES["c.py"] = "from b import make\ndef run(): make().m()"
+
+
+def snapshot(engine):
+    return graph_of(engine.store), project.load(engine).code_version
+
+
+def clean_build(root):
+    with tempfile.TemporaryDirectory() as folder:
+        engine = Graftwork(folder)
+        sync(engine, root)
+        built = snapshot(engine)
+        engine.close()
+        return built
+
+
+@settings(max_examples=40, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@given(st.fixed_dictionaries(TEXTS), st.lists(STEPS, min_size=1, max_size=6))
+def test_any_edits_give_the_clean_graph(files, steps):
+    with tempfile.TemporaryDirectory() as folder:
+        root, engine = write_files(Path(folder, "p"), files), Graftwork(f"{folder}/store")
+        sync(engine, root)
+        for action, path, other in steps:
+            if action == "write":
+                write_files(root, {path: other})
+            elif (root / path).exists():
+                (root / path).rename(root / other) if action == "rename" else (root / path).unlink()
+            sync(engine, root)
+            assert snapshot(engine) == clean_build(root)
+        engine.close()
+
+
+def test_an_edit_relinks_distant_callers_and_nothing_else(repo, monkeypatch):
+    repo.write(FILES | {"d.py": "def alone(): ..."})
+    for file in repo.root.iterdir():
+        os.utime(file, (1e9, 1e9))
+    repo.ingest()
+    assert "run > A.m" in repo.links()
+    read, linked, links_of, parse = [], [], linking.links_of, children.parse
+    monkeypatch.setattr(children, "parse", lambda job: read.append(job.path) or parse(job))
+    monkeypatch.setattr(linking, "links_of", lambda *given: linked.append(given[1]) or links_of(*given))
+    report = repo.ingest({"a.py": "class A:\n def n(self): ..."})
+    assert (report["updated"], report["unchanged"], read, linked) == (1, 3, ["a.py"], ["a.py", "b.py", "c.py"])
+    assert snapshot(repo.engine) == clean_build(repo.root)
+
+
+@embedded_only
+def test_an_edit_that_keeps_size_and_time_is_seen(repo):
+    for name in "old", "new":
+        repo.write({"a.py": f"def {name}(): ..."})
+        os.utime(repo.root / "a.py", (1e9, 1e9))
+        repo.ingest()
+    assert set(repo.symbols()) == {"new"}
+
+
+def test_links_from_ideas_survive(repo):
+    repo.ingest(FILES)
+    edge = Edge("idea:1", "TARGETS", "code:a.py::A.m")
+    repo.store.apply([Patch("idea:1", nodes=[Node("idea:1", "Plan", {"name": "x"})], edges=[edge])])
+    repo.ingest({"a.py": "\n\n" + FILES["a.py"]})
+    assert repo.store.edges(["idea:1"]) == [edge]
+
+
+@embedded_only
+@pytest.mark.parametrize("is_undone", [False, True])
+def test_a_run_that_stops_at_any_write_is_finished_by_the_next(repo, monkeypatch, is_undone):
+    monkeypatch.setattr(linking, "BATCH_EDGES", 1)
+    apply = repo.store.apply
+    for allowed in count():
+        repo.ingest(FILES)
+        calls = count()
+
+        def failing(patches, calls=calls, allowed=allowed):
+            if next(calls) >= allowed:
+                raise StoreError("stopped")
+            return apply(patches)
+
+        with monkeypatch.context() as patched:
+            patched.setattr(repo.store, "apply", failing)
+            try:
+                repo.ingest({"a.py": "def A(): ..."})
+                break
+            except StoreError:
+                pass
+        repo.ingest(FILES if is_undone else {})
+        assert snapshot(repo.engine) == clean_build(repo.root)
+    assert allowed >= 3
+
+
+def test_two_runs_at_once(repo):
+    repo.write(FILES)
+    with ThreadPoolExecutor(2) as pool:
+        runs = list(pool.map(lambda _: sync(repo.engine, repo.root), range(2)))
+    assert sum(outcome.times for run in runs for outcome in run if outcome.status == "added") == 3
+    assert snapshot(repo.engine) == clean_build(repo.root)
+
+
+@embedded_only
+def test_child_processes_give_the_same_graph_and_import_nothing_of_the_project(repo, monkeypatch):
+    traps = dict.fromkeys(["orjson.py", "tree_sitter.py", "sitecustomize.py"], "raise SystemExit(1)")
+    repo.write(FILES | traps)
+    expected = clean_build(repo.root)
+    monkeypatch.setattr(children, "CHUNK_BYTES", 1)
+    monkeypatch.setattr(children, "parse", None)
+    monkeypatch.setenv("PYTHONPATH", f"{repo.root}:.")
+    monkeypatch.chdir(repo.root)
+    assert repo.ingest()["added"] == 6
+    assert snapshot(repo.engine) == expected
+
+
+@embedded_only
+def test_what_cannot_be_read_keeps_its_stored_copy(repo, monkeypatch):
+    def denied(root, path):
+        raise PermissionError(13, "Permission denied")
+
+    repo.ingest(FILES)
+    before = snapshot(repo.engine)
+    with monkeypatch.context() as patched:
+        patched.setattr(parsing, "read", denied)
+        assert repo.ingest({"a.py": ""})["errors"][0]["reason"] == "Permission denied"
+    shutil.rmtree(repo.root)
+    assert repo.tool("ingest", targets=[str(repo.root)], embed=False)["failed"] == 1
+    assert snapshot(repo.engine) == before
+
+
+@embedded_only
+def test_a_dry_run_counts_and_writes_nothing(repo):
+    repo.ingest(FILES)
+    revision = repo.store.revision()
+    repo.write({"a.py": "", "new.py": ""})
+    report = repo.tool("ingest", targets=[str(repo.root)], dry_run=True)
+    assert (report["added"], report["updated"], report["unchanged"], repo.store.revision()) == (1, 1, 2, revision)
+
+
+@embedded_only
+def test_what_describes_the_code_has_a_vector_and_keeps_it(repo):
+    code = 'class Cart: ...\ndef told():\n    "Says so."\ndef untold(): return {}'
+    repo.ingest({"a.py": code.format(1), "test_a.py": code.format(1)}, embed=True)
+    described = [(id, 0) for id in ("code:a.py::Cart", "code:a.py::told", "file:a.py", "file:test_a.py")]
+    assert repo.store.vectors(CODE)[0] == described
+    repo.ingest({"a.py": code.format(2)})
+    assert repo.store.vectors(CODE)[0] == described
