@@ -98,7 +98,7 @@ def test_what_counts_as_a_secret(line, is_secret):
 @pytest.mark.parametrize(
     ("path", "text", "dependencies"),
     [
-        ("pyproject.toml", '[project]\ndependencies = ["Py_Yaml[x]>=6; os_name==\'nt\'"]', {"py-yaml": ">=6"}),
+        ("pyproject.toml", "[project]\ndependencies = [\"Py_Yaml[x]>=6; os_name=='nt'\"]", {"py-yaml": ">=6"}),
         ("pyproject.toml", '[tool.poetry.dependencies]\npython = "3"\nrich = {version = "^1"}', {"rich": "^1"}),
         ("requirements-dev.txt", "# x\n-e .\nrich==1 # why\ngit+https://x/y\nnumpy", {"rich": "==1", "numpy": ""}),
         ("setup.py", "setup(install_requires=['a[b]>1', # c\n 'd'], x=['e'])", {"a": ">1", "d": ""}),

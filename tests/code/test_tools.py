@@ -31,7 +31,12 @@ def test_impact_goes_to_dependents_by_depth(repo):
     found = repo.tool("impact", symbol="rate_limit")
     depths = {"Cart.__init__": 1, "Cart.save": 1, "Base.commit": 2, "view": 2, "route": 3}
     assert {one["name"]: one["depth"] for one in found["dependents"]} == depths
-    via = ["tests/test_web.py::test_view", "shop/web.py::view", "shop/cart.py::Cart.__init__", "shop/cart.py::rate_limit"]
+    via = [
+        "tests/test_web.py::test_view",
+        "shop/web.py::view",
+        "shop/cart.py::Cart.__init__",
+        "shop/cart.py::rate_limit",
+    ]
     assert [test["via"] for test in found["tests"]] == [[f"code:{step}" for step in via]]
     assert repo.tool("impact", symbol="route")["dependents"] == []
     cut = repo.tool("impact", symbol="rate_limit", limit=1)
