@@ -15,7 +15,7 @@ from graftwork.pipeline.search.walk import other_end
 if TYPE_CHECKING:
     from graftwork.classifiers.vectors import Vectors
 
-NAMED = 0.5
+NAMED = 0.4
 """What a hit gains when the query holds its title."""
 SEEDS = 3
 LINKS_PER_SEED = 3

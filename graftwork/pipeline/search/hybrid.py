@@ -18,6 +18,8 @@ Ranker = Callable[[Engine, str, Collection[str], int, Where], list[Match]]
 
 POOL = 100
 MOST_PASSAGES = 5000
+MEANING = 2
+"""The weight of a cosine, where the best match by words has 1."""
 UNRELATED = 0.15
 """A cosine below this is no sign of anything."""
 RELATED = 0.3
@@ -41,7 +43,7 @@ def semantic(engine: Engine, query: str, spaces: Collection[str], limit: int, wh
 
 def fused(engine: Engine, query: str, spaces: Collection[str], limit: int, where: Where = ANY) -> list[Match]:
     """Without the hop."""
-    return _fuse(engine, query, _vector(engine, query), Scope(tuple(spaces), where), limit)[:limit]
+    return per_node(_fuse(engine, query, _vector(engine, query), Scope(tuple(spaces), where), limit))[:limit]
 
 
 def hybrid(engine: Engine, query: str, spaces: Collection[str], limit: int, where: Where = ANY) -> list[Match]:
@@ -51,20 +53,24 @@ def hybrid(engine: Engine, query: str, spaces: Collection[str], limit: int, wher
 
 
 def _fuse(engine: Engine, query: str, vector: "Vectors | None", scope: Scope, limit: int) -> list[Match]:
-    """The mean of each side's score as a share of its best. A passage that a side cut off gets its last score."""
-    words = dict(_by_words(engine, query, scope, limit))
-    cosines = dict(_by_meaning(engine, vector, scope, limit))
-    passages = [*words, *(passage for passage, cosine in cosines.items() if cosine > UNRELATED)]
-    sides = [
-        (scores, max(least_best, *scores.values()), min(scores.values()) if len(scores) >= POOL else 0)
-        for scores, least_best in ((words, 0), (cosines, RELATED))
-        if scores
-    ]
-    count = 2 if cosines else 1
-    return per_node(
-        Match(passage, sum(max(0, scores.get(passage, rest)) / best for scores, best, rest in sides) / count)
-        for passage in dict.fromkeys(passages)
-    )
+    """Scores passages by their BM25, as a share of the best, and by their cosine, which needs no scaling.
+
+    A node's best passage is credited with the node's best on each side, which may lie in two passages.
+    """
+    words, cosines = _by_words(engine, query, scope, limit), _by_meaning(engine, vector, scope, limit)
+    total = 1 + MEANING if cosines else 1
+    own = dict.fromkeys([*(p for p, _ in words), *(p for p, cosine in cosines if cosine > UNRELATED)], 0.0)
+    whole = dict.fromkeys((passage.node for passage in own), 0.0)
+    for side, weight in (words, 1 / words[0].score if words else 0), (cosines, MEANING):
+        # What a side cut off is taken to have just missed.
+        rest = side[-1].score if len(side) >= POOL else 0
+        scores, best = dict(side), {passage.node: score for passage, score in reversed(side)}
+        for passage in own:
+            own[passage] += weight * max(0, scores.get(passage, rest)) / total
+        for node in whole:
+            whole[node] += weight * max(0, best.get(node, rest)) / total
+    matches = [Match(*pair) for pair in own.items()]
+    return [*(Match(passage, whole[passage.node]) for passage, _ in per_node(matches)), *matches]
 
 
 def _vector(engine: Engine, query: str) -> "Vectors | None":
