@@ -116,7 +116,7 @@ def _named(symbol: Symbol) -> str:
 
 def _credit(item: Origin, short: bool = False) -> str:
     address = os.path.basename(item["source"]) if short and "://" not in item["source"] else item["source"]
-    return f"{address} · {item['date'] or 'undated'}" + " · relayed by a model" * item["relayed"]
+    return f"{item['author'] + ' · ' if item['author'] else ''}{address} · {item['date'] or 'undated'}" + " · relayed by a model" * item["relayed"]
 
 
 def _width() -> int:

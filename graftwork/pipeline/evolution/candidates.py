@@ -1,7 +1,8 @@
 """A candidate's states, and its standing among the others."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 from graftwork.pipeline.evolution.shapes import Status
 from graftwork.pipeline.graph.model import Edge, Node, Patch, Where, where
@@ -13,6 +14,11 @@ OPEN: tuple[Status, ...] = "pending", "analyzed"
 DECIDED: tuple[Status, ...] = "accepted", "dismissed", "implemented"
 FIELDS = "item", "status", "evolution_score", "compared", "merged_into", "code_version", "paths"
 """Enough to rank and group candidates."""
+
+
+class Standing(NamedTuple):
+    score: float
+    support: int
 
 
 def with_status(*statuses: Status) -> Where:
@@ -59,13 +65,19 @@ def supporters(store: Store, ids: Collection[str]) -> defaultdict[str, list[Node
     return found
 
 
-def score(lead: Node, support: Sequence[Node]) -> float:
-    """The best score that any carrier of the idea has, raised by their number.
+def standings(store: Store, nodes: Sequence[Node], merged_in: Mapping[str, list[Node]]) -> dict[str, Standing]:
+    """The best score that any carrier of an idea has, raised by their number. Reposts count as carriers.
 
     Support closes at most half of the gap to 1, so that no flood of reposts outranks a much better match.
     """
-    best: float = max(node.props["evolution_score"] for node in (lead, *support))
-    return round(best + (1 - best) / 2 * len(support) / (len(support) + 2), 4)
+    carriers = {node.id: [node, *merged_in.get(node.id, ())] for node in nodes}
+    reposts = store.degrees([n.props["item"] for some in carriers.values() for n in some], "in", ["REPOSTS"])
+    found = {}
+    for id, some in carriers.items():
+        best = max(node.props["evolution_score"] for node in some)
+        support = len(some) - 1 + sum(reposts.get(node.props["item"], 0) for node in some)
+        found[id] = Standing(round(best + (1 - best) / 2 * support / (support + 2), 4), support)
+    return found
 
 
 def release(store: Store, ids: Collection[str]) -> None:

@@ -96,7 +96,8 @@ class _Run:
         waiting = self.store.select(leads("pending"), fields=FIELDS)
         waiting += self.store.select(leads("set_aside").having("code_version", "!=", self.code_version), fields=FIELDS)
         support = candidates.supporters(self.store, [candidate.id for candidate in waiting])
-        waiting.sort(key=lambda candidate: -candidates.score(candidate, support[candidate.id]))
+        standing = candidates.standings(self.store, waiting, support)
+        waiting.sort(key=lambda candidate: -standing[candidate.id].score)
         goal = len(self.cycle["analyzed"]) + self.limit
         for done, candidate in enumerate(waiting[: TRIES_PER_PLAN * self.limit], 1):
             self._plan(candidate, None)

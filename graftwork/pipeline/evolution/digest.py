@@ -53,7 +53,7 @@ def digest(engine: Engine, period: str, limit: int, watches: list[Any]) -> Diges
     since, earlier = (clock.stamp(max(0.0, now - n * seconds)) for n in (1, 1 + EARLIER_PERIODS))
     found = views.ideas(engine, limit=limit, since=since)
     failing = [
-        Failing(target=watch["target"], health=watch["health"], reason=watch.get("reason") or "")
+        Failing(target=watch["target"], health=watch["health"], reason=_trouble(watch))
         for watch in watches
         if watch["health"] in ("failing", "stale")
     ]
@@ -62,6 +62,12 @@ def digest(engine: Engine, period: str, limit: int, watches: list[Any]) -> Diges
     result = Digest(since=since, items=items, **found, rising=rising, failing=failing, markdown="")
     result["markdown"] = "\n\n".join(_markdown(result, len(watches))) + "\n"
     return result
+
+
+def _trouble(watch: Any) -> str:
+    if watch["health"] == "failing":
+        return str(watch["last_error"] or "")
+    return f"Nothing new since {watch['last_new_item'][:10]}." if watch["last_new_item"] else "It never had an item."
 
 
 def _rising(store: Store, since: str, earlier: str) -> list[Rising]:

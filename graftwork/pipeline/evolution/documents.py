@@ -100,7 +100,8 @@ def _quotes(idea: Idea, text: str) -> list[tuple[str, str]]:
 
 
 def credit(item: Origin) -> str:
-    return f"{source(item['source'])}, {inline(item['date'] or 'undated')}" + ", relayed by a model" * item["relayed"]
+    parts = [inline(item["author"] or ""), source(item["source"]), inline(item["date"] or "undated")]
+    return ", ".join(filter(None, parts)) + ", relayed by a model" * item["relayed"]
 
 
 def _list(lines: Sequence[str], marker: str = "-") -> str:

@@ -14,7 +14,7 @@ from graftwork.pipeline.evolution.documents import fenced, place
 from graftwork.pipeline.evolution.origins import is_quotable
 from graftwork.pipeline.evolution.reach import symbol
 from graftwork.pipeline.evolution.shapes import Draft, Evidence, Findings, Step, Symbol
-from graftwork.pipeline.evolution.terms import WORD, parts
+from graftwork.pipeline.evolution.terms import WORD, terms_of
 from graftwork.pipeline.graph.model import Node, where
 
 INSTRUCTIONS = """\
@@ -133,12 +133,6 @@ def _holds(engine: Engine, item: Node, line: str, asked: str) -> bool:
 
 
 def _in_code(engine: Engine, word: str) -> bool:
-    index = code_index.current(engine)
-    rows = index.postings(parts(word))
-    if len(rows) < len(set(parts(word))):
-        return False
-    if not rows:  # a stopword, such as `None`
-        return True
-    files = sorted(set.intersection(*(set(row[::3]) for row in rows.values())))
-    texts = sources(engine.store, [index.paths[file] for file in files[:200]])
-    return any(re.search(rf"\b{re.escape(word)}\b", text) for text in texts.values())
+    paths = code_index.current(engine).files_with(terms_of(word))
+    texts = sources(engine.store, paths[:100]).values()
+    return not terms_of(word) or any(re.search(rf"\b{re.escape(word)}\b", text) for text in texts)

@@ -1,36 +1,138 @@
 """Where in the project a described change would go."""
 
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from graftwork.classifiers.vectors import Vectors
+import numpy as np
+
+from graftwork.pipeline.code.excerpts import sources
+from graftwork.pipeline.code.facts import file_id, symbol_id
+from graftwork.pipeline.code.impact import is_test
+from graftwork.pipeline.code.lookup import symbols_in
 from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.model import CODE, Node
-from graftwork.pipeline.search.hybrid import hybrid
+from graftwork.pipeline.evolution import index as code_index
+from graftwork.pipeline.evolution import signals
+from graftwork.pipeline.evolution.signals import Query, Reading, Scores
+from graftwork.pipeline.evolution.terms import WORD, terms, terms_of
+from graftwork.pipeline.graph.model import Node
+
+WEIGHTS = {
+    "words": 2.3,
+    "path": 1.4,
+    "size": 0.5,
+    "used_by_matches": 0.7,
+    "file_meaning": 2.2,
+    "symbol_meaning": 1.5,
+    "window": 1.5,
+    "window_meaning": 3.0,
+    "phrases": 0.6,
+    "names": 1.0,
+}
+"""Log odds, fitted by benchmarks/locate.py on the commits of pytest, Scrapy, Pylint and Poetry."""
+SHORTLIST = 20
+BESIDE = re.compile(r"(?:docs?|examples?|samples?|benchmarks?|scripts)/|.*/examples?/")
+BESIDE_PENALTY = 3.0
+"""Tests and examples repeat the words of the code that they exercise, but a change seldom starts in them."""
+MOST_SYMBOLS = 5
 
 
 class Place(NamedTuple):
     path: str
     score: float
+    """Its share of the odds among the files that were considered."""
     symbols: list[Node]
-    closeness: float = 1.0
-    words: list[str] = []  # noqa: RUF012
+    """Best first; the file itself if it defines nothing."""
+    closeness: float
+    """The best cosine between the text and a description of this file or its symbols."""
+    words: list[str]
+    """The text's most telling words that the best symbol has too."""
 
 
-class Described(NamedTuple):
-    keys: list[tuple[str, int]]
-    vectors: Vectors
-
-
-def code_vectors(engine: Engine) -> Described:
-    return Described(*engine.store.vectors(CODE))
+class Shortlist(NamedTuple):
+    query: Query
+    paths: list[str]
+    readings: list[Reading]
+    signals: dict[str, Scores]
 
 
 def locate(engine: Engine, text: str, limit: int) -> list[Place]:
-    matches = hybrid(engine, text[:2000], [CODE], 60)
-    nodes = engine.store.nodes([match.passage.node for match in matches])
-    places: dict[str, Place] = {}
-    for passage, score in matches:
-        node = nodes[passage.node]
-        path, total, symbols, *_ = places.get(node.props["path"]) or Place(node.props["path"], 0, [])
-        places[path] = Place(path, total + score / 2 ** len(symbols), [*symbols, node])
-    return sorted(places.values(), key=lambda place: -place.score)[:limit]
+    if not (found := shortlist(engine, text, max(limit, SHORTLIST))):
+        return []
+    odds = _log_odds(found.signals, found.paths)
+    shares = np.exp(odds - odds.max()) / np.exp(odds - odds.max()).sum()
+    best = np.argsort(-odds, kind="stable")[:limit].tolist()
+    paths = [found.paths[position] for position in best]
+    held = defaultdict[str, list[Node]](list)
+    for node in symbols_in(engine.store, [symbol_id(path, "") for path in paths], None):
+        held[node.props["path"]].append(node)
+    files = engine.store.nodes([file_id(path) for path in paths if not held[path]])
+    cosines = dict(zip(signals.code_vectors(engine).ids, found.query.cosines.tolist(), strict=True))
+    places = []
+    for position, path in zip(best, paths, strict=True):
+        reading = found.readings[position]
+        symbols = _ranked(held[path], reading, found.query, cosines) or [f for f in [files.get(file_id(path))] if f]
+        closeness, words = found.signals["symbol_meaning"][position], _shared_words(symbols[:1], reading, found.query)
+        places.append(Place(path, round(float(shares[position]), 4), symbols[:MOST_SYMBOLS], float(closeness), words))
+    return places
+
+
+def shortlist(engine: Engine, text: str, size: int = SHORTLIST) -> Shortlist | None:
+    """The likeliest files, with all of their signals; None if nothing can tell one file from another."""
+    if not engine.has_store or not (index := code_index.current(engine)).paths:
+        return None
+    code = signals.code_vectors(engine)
+    query = signals.ask(engine, index, code, text)
+    broad = signals.broad(index, code, query)
+    known = np.flatnonzero((broad["words"] > 0) | (broad["path"] > 0) | np.isin(range(len(index.paths)), code.files))
+    if not len(known) or not terms(query.text):
+        return None
+    files = known[np.argsort(-_log_odds(broad, index.paths)[known], kind="stable")[:size]].tolist()
+    paths = [index.paths[file] for file in files]
+    texts = sources(engine.store, paths)
+    readings = [signals.read(texts.get(path, "")) for path in paths]
+    close = signals.close(engine, index, query, dict(zip(files, readings, strict=True)))
+    return Shortlist(query, paths, readings, {name: scores[files] for name, scores in broad.items()} | close)
+
+
+def is_beside(path: str) -> bool:
+    """Whether the file only tests, shows or serves the product."""
+    return is_test(path) or bool(BESIDE.match(path))
+
+
+def _log_odds(found: Mapping[str, Scores], paths: Sequence[str]) -> Scores:
+    odds: Scores = np.array([WEIGHTS[name] for name in found]) @ np.array(list(found.values()))
+    return odds - BESIDE_PENALTY * np.array([is_beside(path) for path in paths])
+
+
+def _ranked(symbols: Sequence[Node], reading: Reading, query: Query, cosines: Mapping[str, float]) -> list[Node]:
+    """By the text's terms in a symbol's own lines and in its name, and by the meaning of its description."""
+    symbols = sorted(symbols, key=lambda node: (node.props["line"], -node.props["end_line"]))
+    owners = np.full(len(reading.lines) + 1, len(symbols))
+    for position, node in enumerate(symbols):
+        owners[node.props["line"] - 1 : node.props["end_line"]] = position
+    sizes = np.bincount(owners, minlength=len(symbols) + 1)[:-1]
+    names = [set(terms(node.name)) for node in symbols]
+    words = np.zeros(len(symbols))
+    for term in query.weights.keys() & reading.uses.keys():
+        uses = np.bincount(owners[reading.uses[term]], minlength=len(symbols) + 1)[:-1]
+        named = np.array([term in name for name in names]) / 2
+        words += query.weights[term] * query.rarity[term] * (uses / (uses + 0.8 + sizes / 50) + named)
+    described = [cosines[node.id] for node in symbols if node.id in cosines]
+    usual = float(np.median(described)) if described else 0.0
+    meaning = np.array([cosines.get(node.id, usual) for node in symbols])
+    # A stub or an empty class can match well, but there is nothing in it to change.
+    slight = np.array([node.props["end_line"] - node.props["line"] < 3 or "test" in node.props for node in symbols])
+    scores = words / max(words.max(initial=0), 1e-9) + 2.5 * meaning - 0.3 * slight
+    return [symbols[position] for position in np.argsort(-scores, kind="stable")]
+
+
+def _shared_words(symbols: Sequence[Node], reading: Reading, query: Query) -> list[str]:
+    spans = [range(node.props.get("line", 1) - 1, node.props.get("end_line", len(reading.lines))) for node in symbols]
+    written = {terms_of(word)[-1]: word for word in reversed(WORD.findall(query.text)) if terms_of(word)}
+    shared = Counter[str]()
+    for term in sorted(written.keys() & query.weights.keys()):
+        if not term.isdigit() and any(line in span for line in reading.uses.get(term, ()) for span in spans):
+            shared[written[term]] = round(1000 * query.weights[term] * query.rarity[term])
+    return [word for word, _ in shared.most_common(5)]

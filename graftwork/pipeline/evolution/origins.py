@@ -14,6 +14,7 @@ def origin(item: Node) -> Origin:
         item=item.id,
         name=" ".join(item.name.split()),
         source=str(item.props.get("url") or item.props.get("source", "")),
+        author=str(item.props.get("author", "")) or None,
         date=str(date).partition("T")[0] if date and str(date)[:4].isdigit() else date and str(date),
         relayed=is_relayed(item),
     )

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from graftwork.pipeline import clock
 from graftwork.pipeline.code.excerpts import excerpt
-from graftwork.pipeline.code.impact import is_test, radius
+from graftwork.pipeline.code.impact import radius
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.evolution import claims, prior
-from graftwork.pipeline.evolution.locate import Place, code_vectors, locate
+from graftwork.pipeline.evolution.locate import Place, is_beside, locate
+from graftwork.pipeline.evolution.signals import code_vectors
 from graftwork.pipeline.evolution.reach import symbol
 from graftwork.pipeline.evolution.shapes import Findings, Target
 from graftwork.pipeline.graph.model import Node
@@ -19,7 +20,7 @@ MOST_LISTED = 6
 EXCERPT_LINES = 16
 CLOSE_ENOUGH = 0.25
 """Below this cosine with every description of the best places, only stray words tie an item to the code."""
-RIVAL = 0.8
+RIVAL = 0.4
 """A further file is a target only if it scores this share of the best."""
 FIGURE = re.compile(r"(?<![\w.])\d[\d,]*(?:\.\d+)?\s?(?:%|[x×](?!\w)|ms\b|times\b)")
 
@@ -36,7 +37,7 @@ def brief(engine: Engine, item: Node) -> Brief:
     store = engine.store
     passages = claims.gist(store.passages([item.id]), code_vectors(engine).vectors)
     text = "\n".join([item.props.get("title", ""), *(passage.text for passage in passages)])
-    places = [place for place in locate(engine, text, 2 * MOST_TARGETS) if not is_test(place.path) and place.symbols]
+    places = [place for place in locate(engine, text, 2 * MOST_TARGETS) if not is_beside(place.path) and place.symbols]
     if not places:
         return Brief(None, "it has no place in the code: the project has no code that shares its words.")
     if max(place.closeness for place in places[:MOST_TARGETS]) < CLOSE_ENOUGH:

@@ -57,14 +57,9 @@ def key_terms(item: Node, text: str) -> list[str]:
 def mention(index: Index, term: str, near: Sequence[str]) -> Mention | None:
     """A line of code, outside the tests, that has the term's words in a row, in prose or in a name."""
     wanted = stems(term)
-    rows = index.postings(wanted)
-    if not wanted or len(rows) < len(set(wanted)):
-        return None
-    uses = [dict(zip(row[::3], row[1::3], strict=True)) for row in rows.values()]
-    common = {index.paths[file]: min(use[file] for use in uses) for file in set(uses[0]).intersection(*uses)}
-    paths = sorted((p for p in common if not is_test(p)), key=lambda p: (p not in near, -common[p], p))[:MOST_FILES]
+    paths = sorted((p for p in index.files_with(wanted) if not is_test(p)), key=lambda p: p not in near)[:MOST_FILES]
     texts, phrase = sources(index.store, paths), f" {' '.join(wanted)} "
-    hint = max(wanted, key=len)[:3]
+    hint = max(wanted, key=len, default="")[:3]
     for path in paths:
         for number, line in enumerate(texts.get(path, "").split("\n"), 1):
             if hint in line.lower() and phrase in f" {' '.join(stems(line))} ":

@@ -35,8 +35,10 @@ class Carrier(NamedTuple):
     opening: str
     edges: list[Edge]
     is_post: bool
+    thread: str
+    """The id of the first post of its thread, else its own."""
     preference: tuple[bool, ...]
-    """The lower makes the better lead: quotable, no repost, and a page or paper before a post."""
+    """The lower makes the better lead: quotable, no copy, a page or paper before a post, the start of a thread."""
 
 
 def group(store: Store, candidates: Sequence[Node]) -> dict[str, str]:
@@ -91,11 +93,13 @@ def _load(store: Store, candidates: Sequence[Node]) -> Iterator[Carrier]:
             passages[passage.node].append(passage)
     for candidate, id in zip(candidates, ids, strict=True):
         if (opening := passages[id]) and id in items and id in manifests:
-            edges = [edge for edge in manifests[id].edges if edge.source == id and edge.type != "ABOUT"]
+            edges = [edge for edge in manifests[id].edges if edge.source == id and edge.type in COPIES | POINTERS]
             is_post, is_copy = items[id].label == "SocialPost", any(edge.type in COPIES for edge in edges)
             vector = unit(unpack([passage.vector or b"" for passage in opening]).mean(axis=0))
             text = f"{opening[0].title}\n{opening[0].text}"
-            yield Carrier(candidate, vector, text, edges, is_post, (is_relayed(items[id]), is_copy, is_post))
+            thread = items[id].props.get("thread", id)
+            preference = is_relayed(items[id]), is_copy, is_post, thread != id
+            yield Carrier(candidate, vector, text, edges, is_post, thread, preference)
 
 
 def _pairs(carriers: Sequence[Carrier]) -> Iterator[tuple[int, int, float]]:
@@ -117,16 +121,9 @@ def _linked(carriers: Sequence[Carrier]) -> Iterator[tuple[int, int, bool]]:
     positions = {carrier.candidate.props["item"]: index for index, carrier in enumerate(carriers)}
     first: dict[tuple[str, bool], int] = {}
     for index, carrier in enumerate(carriers):
-        for edge in carrier.edges:
-            is_copy, other = edge.type in COPIES, positions.get(edge.target)
-            if is_copy or (carrier.is_post and edge.type in POINTERS):
-                yield index, first.setdefault((edge.target, is_copy), index) if other is None else other, is_copy
-            elif edge.type == "REPLIES_TO" and other is not None and _authors(carrier) & _authors(carriers[other]):
-                yield index, other, False
-
-
-def _authors(carrier: Carrier) -> set[str]:
-    return {edge.target for edge in carrier.edges if edge.type == "CREATED_BY_PERSON"}
+        links = [(e.target, e.type in COPIES) for e in carrier.edges if e.type in COPIES or carrier.is_post]
+        for target, is_copy in (*links, (carrier.thread, True)):
+            yield index, positions.get(target, first.setdefault((target, is_copy), index)), is_copy
 
 
 def _retold(carriers: Sequence[Carrier], vectors: Vectors, fresh: Sequence[int]) -> Iterator[tuple[int, int, float]]:

@@ -106,6 +106,7 @@ class Origin(TypedDict):
     name: str
     source: str
     """The URL where there is one, else the file."""
+    author: str | None
     date: str | None
     relayed: bool
     """A model supplied the text, so it is never quoted."""
@@ -118,7 +119,7 @@ class Idea(Origin):
     evolution_score: float
     why: str
     support: int
-    """How many further items carry the same idea."""
+    """How many further items carry the same idea, reposts included."""
     merged_into: str | None
     set_aside_because: str | None
     plan: Plan | None
@@ -152,7 +153,7 @@ class Shown(Idea):
     text_truncated: bool
     concepts: list[str]
     supporters: list[Origin]
-    """The first few of `support`."""
+    """The first few of `support` that have a text of their own."""
     decisions: list[Entry]
     blast_radius: BlastRadius
     markdown: str

@@ -3,6 +3,7 @@
 import re
 import threading
 from functools import lru_cache
+from itertools import chain
 
 import Stemmer
 
@@ -31,8 +32,8 @@ def terms_of(word: str) -> tuple[str, ...]:
 
 
 def stems(text: str) -> list[str]:
-    return [stem for word in WORD.findall(URL.sub(" ", text)) for stem in parts(word)]
+    return list(chain.from_iterable(map(parts, WORD.findall(URL.sub(" ", text)))))
 
 
 def terms(text: str) -> list[str]:
-    return [term for word in WORD.findall(text) for term in terms_of(word)]
+    return list(chain.from_iterable(map(terms_of, WORD.findall(text))))

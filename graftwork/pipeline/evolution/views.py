@@ -46,7 +46,8 @@ def ideas(
         support = candidates.supporters(store, [node.id for node in window])
         if status in (None, *OPEN):
             window = _without_repeats(store, window, support)
-        window.sort(key=lambda n: (n.props["status"] == "pending", -candidates.score(n, support[n.id]), n.id))
+        standing = candidates.standings(store, window, support)
+        window.sort(key=lambda node: (node.props["status"] == "pending", -standing[node.id].score, node.id))
         found = _ideas(store, [node.props["item"] for node in window[:limit]], support)
     return Ideas(ideas=found, truncated=cut or len(window) > limit)
 
@@ -126,18 +127,17 @@ def _ideas(store: Store, item_ids: Sequence[str], support: Mapping[str, list[Nod
     nodes = store.nodes([*item_ids, *ids, *map(plan_id, ids)])
     bases = [nodes[plan_id(id)].props.get("basis", {}) for id in ids if plan_id(id) in nodes]
     current = {id: o.fingerprint for id, o in store.owners({owner for basis in bases for owner in basis}).items()}
-    found = []
+    standing, found = candidates.standings(store, [nodes[id] for id in ids if id in nodes], support), []
     for item, id in ((nodes[item], id) for item, id in zip(item_ids, ids, strict=True) if item in nodes):
         props = nodes[id].props if id in nodes else {}
+        score, carriers = standing.get(id, (item.props.get("evolution_potential", 0.0), 0))
         idea = Idea(
             **origin(item),
             id=id if props else item.id,
             status=props.get("status"),
-            evolution_score=candidates.score(nodes[id], support[id])
-            if props
-            else item.props.get("evolution_potential", 0.0),
+            evolution_score=score,
             why=item.props.get("evolution_reasoning", ""),
-            support=len(support[id]),
+            support=carriers,
             merged_into=props.get("merged_into"),
             set_aside_because=props.get("set_aside_because"),
             plan=None,

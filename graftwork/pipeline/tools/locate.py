@@ -1,7 +1,6 @@
 from typing_extensions import TypedDict
 
 from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.evolution import locate as finder
 from graftwork.pipeline.tool import Limit, Text, tool
 
 
@@ -17,6 +16,17 @@ class Files(TypedDict):
 
 @tool()
 def locate(engine: Engine, text: Text, limit: Limit = 5) -> Files:
-    """Find the files and symbols of the project that a described change would touch."""
-    places = finder.locate(engine, text, limit)
-    return Files(files=[File(path=p.path, score=p.score, symbols=[s.name for s in p.symbols[:5]]) for p in places])
+    """Find the files and symbols of the project that a described change would touch, likeliest first. A score
+    compares the files with each other; it does not say that the change belongs in this project.
+
+    Args:
+        text: The change, bug or idea, in words. Put what matters most first.
+        limit: The most files to return.
+    """
+    from graftwork.pipeline.evolution.locate import locate as find
+
+    files = [
+        File(path=p.path, score=p.score, symbols=[s.props["qualname"] for s in p.symbols if "qualname" in s.props])
+        for p in find(engine, text, limit)
+    ]
+    return Files(files=files)
