@@ -49,7 +49,8 @@ def questions(clone, folder, date):
     base = git(clone, "rev-list", "-1", "--first-parent", "--before", f"{date}T00:00Z", "HEAD").decode().strip()
     with tempfile.TemporaryDirectory() as scratch:
         root, engine = Path(scratch, "project"), Graftwork(Path(scratch, "store"))
-        tarfile.open(fileobj=io.BytesIO(git(clone, "archive", base, folder))).extractall(root, filter="data")
+        with tarfile.open(fileobj=io.BytesIO(git(clone, "archive", base, folder))) as archive:
+            archive.extractall(root, filter="data")
         engine.call("init", path=str(root))
         for text, files in list(commits(clone, base, folder, root))[:MOST_COMMITS]:
             if found := shortlist(engine, text):

@@ -116,7 +116,8 @@ def _named(symbol: Symbol) -> str:
 
 def _credit(item: Origin, short: bool = False) -> str:
     address = os.path.basename(item["source"]) if short and "://" not in item["source"] else item["source"]
-    return f"{item['author'] + ' · ' if item['author'] else ''}{address} · {item['date'] or 'undated'}" + " · relayed by a model" * item["relayed"]
+    parts = item["author"], address, item["date"] or "undated", "relayed by a model" * item["relayed"]
+    return " · ".join(filter(None, parts))
 
 
 def _width() -> int:

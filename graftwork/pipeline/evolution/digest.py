@@ -3,7 +3,6 @@
 import time
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
 from typing_extensions import TypedDict
 
@@ -15,6 +14,7 @@ from graftwork.pipeline.evolution.markup import code, inline
 from graftwork.pipeline.evolution.shapes import Idea
 from graftwork.pipeline.graph.model import ITEM_LABELS, Where
 from graftwork.pipeline.graph.store import Store
+from graftwork.pipeline.jobs.watches import Watch, listing
 
 EARLIER_PERIODS = 4
 LEAST_ITEMS = 3
@@ -48,10 +48,11 @@ class Digest(TypedDict):
     markdown: str
 
 
-def digest(engine: Engine, period: str, limit: int, watches: list[Any]) -> Digest:
+def digest(engine: Engine, period: str, limit: int) -> Digest:
     seconds, now = clock.duration(period), time.time()
     since, earlier = (clock.stamp(max(0.0, now - n * seconds)) for n in (1, 1 + EARLIER_PERIODS))
     found = views.ideas(engine, limit=limit, since=since)
+    watches = listing(engine.store) if engine.has_store else []
     failing = [
         Failing(target=watch["target"], health=watch["health"], reason=_trouble(watch))
         for watch in watches
@@ -64,9 +65,9 @@ def digest(engine: Engine, period: str, limit: int, watches: list[Any]) -> Diges
     return result
 
 
-def _trouble(watch: Any) -> str:
+def _trouble(watch: Watch) -> str:
     if watch["health"] == "failing":
-        return str(watch["last_error"] or "")
+        return watch["last_error"] or ""
     return f"Nothing new since {watch['last_new_item'][:10]}." if watch["last_new_item"] else "It never had an item."
 
 

@@ -103,7 +103,8 @@ def is_beside(path: str) -> bool:
 
 def _log_odds(found: Mapping[str, Scores], paths: Sequence[str]) -> Scores:
     odds: Scores = np.array([WEIGHTS[name] for name in found]) @ np.array(list(found.values()))
-    return odds - BESIDE_PENALTY * np.array([is_beside(path) for path in paths])
+    odds[[is_beside(path) for path in paths]] -= BESIDE_PENALTY
+    return odds
 
 
 def _ranked(symbols: Sequence[Node], reading: Reading, query: Query, cosines: Mapping[str, float]) -> list[Node]:

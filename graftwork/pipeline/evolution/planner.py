@@ -10,9 +10,9 @@ from graftwork.pipeline.code.impact import radius
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.evolution import claims, prior
 from graftwork.pipeline.evolution.locate import Place, is_beside, locate
-from graftwork.pipeline.evolution.signals import code_vectors
 from graftwork.pipeline.evolution.reach import symbol
 from graftwork.pipeline.evolution.shapes import Findings, Target
+from graftwork.pipeline.evolution.signals import code_vectors
 from graftwork.pipeline.graph.model import Node
 
 MOST_TARGETS = 3

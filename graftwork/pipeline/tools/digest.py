@@ -11,4 +11,4 @@ def digest(engine: Engine, since: Text = "7d", limit: Limit = 5) -> period.Diges
         since: How far back to look, such as 1d, 7d or 2w.
         limit: The most ideas to include.
     """
-    return period.digest(engine, since, limit, [])
+    return period.digest(engine, since, limit)
