@@ -1,8 +1,10 @@
 """Which items carry one idea."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,75 +15,107 @@ from graftwork.pipeline.evolution.terms import stems
 from graftwork.pipeline.graph.model import Edge, Node, Passage
 from graftwork.pipeline.graph.store import Store
 
-COPY = 0.93
+COPY = 0.95
 """From this cosine on, two texts are one text."""
 RELATED = 0.45
-"""A link joins two items only if they are at least this alike: a post may cite a page for an aside."""
-SAME = 0.9
-"""Two texts retell each other when their cosine and their share of common words, at `WORDS`, add up to this."""
-WORDS = 0.5
+"""Below this cosine only a declared copy joins two items: a post may cite a page for an aside."""
+SAME = 0.88
+"""Two texts retell each other when their cosine, common words and a common key phrase add up to this."""
+WORDS, KEY_PHRASE = 0.5, 0.15
+CROWD, UNCROWDED = 10, 0.3
+"""All the papers of one field are alike. Two documents must be more so, by as much as the cosine with their tenth
+nearest document exceeds the usual."""
 OPENING = 3
 """A text states its idea in its first passages."""
 COPIES = {"REPOSTS", "DUPLICATE_OF"}
 POINTERS = {"QUOTES", "LINKS_TO", "PROMOTES_RESEARCH"}
 PAGE = 500
+Pair = tuple[int, int, float]
+"""The positions of two carriers of one idea, and their cosine; 1 for a declared copy."""
 
 
-class Carrier(NamedTuple):
+@dataclass(frozen=True)
+class Carrier:
     """A candidate, with what its item says."""
 
     candidate: Node
+    item: Node
     vector: Vectors
     opening: str
-    edges: list[Edge]
-    is_post: bool
-    thread: str
-    """The id of the first post of its thread, else its own."""
-    preference: tuple[bool, ...]
-    """The lower makes the better lead: quotable, no copy, a page or paper before a post, the start of a thread."""
+    links: list[Edge]
+
+    @property
+    def is_fresh(self) -> bool:
+        return "compared" not in self.candidate.props
+
+    @property
+    def thread(self) -> str:
+        """The first post of its thread, else the item itself."""
+        return str(self.item.props.get("thread", self.item.id))
+
+    @cached_property
+    def words(self) -> set[str]:
+        return set(stems(self.opening))
+
+    @cached_property
+    def phrases(self) -> set[tuple[str, str]]:
+        return set(pairwise(stems(self.opening)))
+
+    @cached_property
+    def key_phrases(self) -> set[tuple[str, str]]:
+        names = self.item.props.get("title", ""), *self.item.props.get("concepts", ())[:4]
+        return {pair for name in names for pair in pairwise(stems(name))}
 
 
 def group(store: Store, candidates: Sequence[Node]) -> dict[str, str]:
-    """The lead that each of these should be merged into, for those that should.
+    """The lead that each of these should now be merged into, for those that should.
 
-    Only pairs with a candidate not yet `compared` are looked at. A decided candidate is never merged, and an older
-    lead keeps its place, so that ids stay valid. Only copies join a lead through one of its supporters; anything
-    looser would let a chain of retellings drift from one idea to another.
+    Only pairs with a candidate not yet `compared` are looked at. A decided candidate is never merged. An item joins
+    a lead through one of its supporters only if it is related to the lead too, so that no chain of retellings drifts
+    from one idea to another.
     """
     carriers = [c for start in range(0, len(candidates), PAGE) for c in _load(store, candidates[start : start + PAGE])]
+    if not any(carrier.is_fresh for carrier in carriers):
+        return {}
     carriers.sort(key=_precedence)
-    ids = {carrier.candidate.id for carrier in carriers}
-    members = (carrier.candidate for carrier in carriers if carrier.candidate.props.get("merged_into") in ids)
-    leads: dict[str, str] = {member.id: member.props["merged_into"] for member in members}
-    neighbours = defaultdict[int, list[tuple[float, int]]](list)
-    for a, b, likeness in _pairs(carriers):
-        neighbours[max(a, b)].append((likeness, -min(a, b)))
-    moves: dict[str, str] = {}
-    for index, carrier in enumerate(carriers):
-        id = carrier.candidate.id
-        if carrier.candidate.props["status"] in DECIDED:
-            continue
-        if id in leads:
-            if leads[id] in moves:
-                moves[id] = leads[id] = moves[leads[id]]
-            continue
-        for likeness, position in sorted(neighbours[index], reverse=True):
-            other = carriers[-position].candidate.id
-            if other not in leads or likeness >= COPY:
-                lead = leads.get(other, other)
-                if lead != id:
-                    moves[id] = leads[id] = moves.get(lead, lead)
-                    break
-    return moves | {id: moves[lead] for id, lead in leads.items() if lead in moves}
+    vectors = np.array([carrier.vector for carrier in carriers])
+    earlier = defaultdict[int, list[tuple[float, int]]](list)
+    for a, b, cosine in (*_linked(carriers, vectors), *_retold(carriers, vectors)):
+        if a != b and (carriers[a].is_fresh or carriers[b].is_fresh):
+            earlier[max(a, b)].append((-cosine, min(a, b)))
+    ids = [carrier.candidate.id for carrier in carriers]
+    positions = {id: position for position, id in enumerate(ids)}
+    before = [positions.get(c.candidate.props.get("merged_into", ""), own) for own, c in enumerate(carriers)]
+    leads = list(before)
+
+    def root(position: int) -> int:
+        for _ in leads:
+            if leads[position] == position:
+                break
+            position = leads[position]
+        return position
+
+    for own, carrier in enumerate(carriers):
+        if leads[own] == own and carrier.candidate.props["status"] not in DECIDED:
+            options = ((-distance, other, root(other)) for distance, other in sorted(earlier[own]))
+            fitting = (
+                lead
+                for cosine, other, lead in options
+                if lead != own and (lead == other or cosine >= COPY or vectors[own] @ vectors[lead] >= RELATED)
+            )
+            leads[own] = next(fitting, own)
+    return {id: ids[root(own)] for own, id in enumerate(ids) if root(own) != before[own]}
 
 
 def _precedence(carrier: Carrier) -> tuple[object, ...]:
-    props = carrier.candidate.props
-    relayed, *others = carrier.preference
-    undecided, fresh = props["status"] not in DECIDED, "compared" not in props
+    """Who leads: a decided candidate; then an older one, so that ids stay valid; then the best source to quote."""
+    props, item = carrier.candidate.props, carrier.item
+    undecided = props["status"] not in DECIDED
     # A lead that was set aside or cannot be quoted gives way to a telling that may do better.
-    weak = undecided and (relayed or props["status"] == "set_aside")
-    return undecided, weak, fresh, "merged_into" in props, *others, -props["evolution_score"], carrier.candidate.id
+    weak = undecided and (is_relayed(item) or props["status"] == "set_aside")
+    second_hand = any(e.type in COPIES for e in carrier.links), item.label == "SocialPost", carrier.thread != item.id
+    comments = any(edge.type == "QUOTES" for edge in carrier.links)
+    return undecided, weak, carrier.is_fresh, *second_hand, comments, -props["evolution_score"], item.id
 
 
 def _load(store: Store, candidates: Sequence[Node]) -> Iterator[Carrier]:
@@ -93,53 +127,46 @@ def _load(store: Store, candidates: Sequence[Node]) -> Iterator[Carrier]:
             passages[passage.node].append(passage)
     for candidate, id in zip(candidates, ids, strict=True):
         if (opening := passages[id]) and id in items and id in manifests:
-            edges = [edge for edge in manifests[id].edges if edge.source == id and edge.type in COPIES | POINTERS]
-            is_post, is_copy = items[id].label == "SocialPost", any(edge.type in COPIES for edge in edges)
+            item = items[id].with_props({"text": None})
+            # The manifest also has the links to pages that are not stored.
+            kinds = COPIES | POINTERS if item.label == "SocialPost" else COPIES
+            links = [edge for edge in manifests[id].edges if edge.source == id and edge.type in kinds]
             vector = unit(unpack([passage.vector or b"" for passage in opening]).mean(axis=0))
-            text = f"{opening[0].title}\n{opening[0].text}"
-            thread = items[id].props.get("thread", id)
-            preference = is_relayed(items[id]), is_copy, is_post, thread != id
-            yield Carrier(candidate, vector, text, edges, is_post, thread, preference)
+            yield Carrier(candidate, item, vector, f"{opening[0].title}\n{opening[0].text}", links)
 
 
-def _pairs(carriers: Sequence[Carrier]) -> Iterator[tuple[int, int, float]]:
-    """Positions of two carriers of one idea, with their likeness; a declared copy has 1."""
-    fresh = [index for index, carrier in enumerate(carriers) if "compared" not in carrier.candidate.props]
-    if not fresh:
-        return
-    vectors = np.array([carrier.vector for carrier in carriers])
-    is_fresh = np.isin(np.arange(len(carriers)), fresh)
-    for a, b, is_copy in _linked(carriers):
-        cosine = float(vectors[a] @ vectors[b])
-        if a != b and (is_fresh[a] or is_fresh[b]) and (is_copy or cosine >= RELATED):
-            yield a, b, 1.0 if is_copy else cosine
-    yield from _retold(carriers, vectors, fresh)
+def _linked(carriers: Sequence[Carrier], vectors: Vectors) -> Iterator[Pair]:
+    """Copies; the posts of a thread; a post and what it points at; and two posts that point at one thing."""
+    first = {carrier.item.id: position for position, carrier in enumerate(carriers)}
+    for own, carrier in enumerate(carriers):
+        for target, is_copy in (
+            *((edge.target, edge.type in COPIES) for edge in carrier.links),
+            (carrier.thread, True),
+        ):
+            other = first.setdefault(target, own)
+            if (cosine := 1.0 if is_copy else float(vectors[own] @ vectors[other])) >= RELATED:
+                yield own, other, cosine
 
 
-def _linked(carriers: Sequence[Carrier]) -> Iterator[tuple[int, int, bool]]:
-    """Copies; a post and what it points at; two posts that point at one thing; and an author's thread."""
-    positions = {carrier.candidate.props["item"]: index for index, carrier in enumerate(carriers)}
-    first: dict[tuple[str, bool], int] = {}
-    for index, carrier in enumerate(carriers):
-        links = [(e.target, e.type in COPIES) for e in carrier.edges if e.type in COPIES or carrier.is_post]
-        for target, is_copy in (*links, (carrier.thread, True)):
-            yield index, positions.get(target, first.setdefault((target, is_copy), index)), is_copy
-
-
-def _retold(carriers: Sequence[Carrier], vectors: Vectors, fresh: Sequence[int]) -> Iterator[tuple[int, int, float]]:
-    """For each fresh carrier, its closest few that say the same. The words tell a retelling from a shared topic."""
-    words: dict[int, set[str]] = {}
+def _retold(carriers: Sequence[Carrier], vectors: Vectors) -> Iterator[Pair]:
+    """For each fresh carrier, those of its nearest that say the same."""
+    fresh = [position for position, carrier in enumerate(carriers) if carrier.is_fresh]
+    titled = np.array(["title" in carrier.item.props for carrier in carriers])
     for start in range(0, len(fresh), PAGE):
         rows = fresh[start : start + PAGE]
-        for a, cosines in zip(rows, vectors[rows] @ vectors.T, strict=True):
-            near = np.flatnonzero(cosines >= SAME - WORDS * 0.6)
+        for own, cosines in zip(rows, vectors[rows] @ vectors.T, strict=True):
+            crowd = cosines[titled & (cosines > UNCROWDED) & (cosines < COPY)] if titled[own] else cosines[:0]
+            margin = float(np.partition(crowd, -CROWD)[-CROWD]) - UNCROWDED if len(crowd) >= CROWD else 0.0
+            near = np.flatnonzero(cosines >= RELATED)
+            nearest = near[np.argpartition(-cosines[near], min(10, len(near) - 1))[:10]]
             # The first few as well: among a crowd of copies, the one that leads comes first.
-            for b in {*near[:5].tolist(), *near[np.argsort(-cosines[near])[:10]].tolist()} - {a}:
-                for index in {a, b} - words.keys():
-                    words[index] = set(stems(carriers[index].opening))
-                if cosines[b] + WORDS * _overlap(words[a], words[b]) >= SAME:
-                    yield a, b, float(cosines[b])
+            for other in {*near[:3].tolist(), *np.flatnonzero(cosines >= COPY)[:1].tolist(), *nearest.tolist()} - {own}:
+                cosine = float(cosines[other])
+                if cosine >= COPY or cosine + _wording(carriers[own], carriers[other]) >= SAME + margin * titled[other]:
+                    yield own, other, cosine
 
 
-def _overlap(a: Collection[str], b: Collection[str]) -> float:
-    return float(len({*a} & {*b}) / max(1, len(a) * len(b)) ** 0.5)
+def _wording(a: Carrier, b: Carrier) -> float:
+    """The words tell a retelling from a shared topic."""
+    common = len(a.words & b.words) / max(1, len(a.words) * len(b.words)) ** 0.5
+    return float(WORDS * common + KEY_PHRASE * bool(a.key_phrases & b.phrases or b.key_phrases & a.phrases))
