@@ -6,7 +6,7 @@ The field `key` of section `web` is `GRAFTWORK_WEB_KEY`, or `key` under `[web]` 
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Protocol, TypeVar
@@ -44,7 +44,9 @@ class Settings:
 
     @cached_property
     def general(self) -> General:
-        return self.read(General)
+        general = self.read(General)
+        is_reference = general.broker.startswith(("env:", "file:"))  # a broker's URL may hold a password
+        return replace(general, broker=secret(general.broker)) if is_reference else general
 
     @cached_property
     def file(self) -> dict[str, Any]:

@@ -9,7 +9,7 @@ VERBS = "cut", "doubled", "hid", "removed", "smoothed", "explained"
 OBJECTS = "tail latency", "memory use", "lock contention", "cold start time", "cache misses", "duplicate work"
 
 
-def write_posts(path, count):
+def write_posts(path, count, first=0):
     pick = random.Random(count).choice
     posts = [
         {
@@ -20,6 +20,6 @@ def write_posts(path, count):
             "created_at": "2026-12-01T10:00:00.000Z",
             "referenced_tweets": [{"type": "quoted", "id": str(1_800_000_000_000_000_000 + (number * 7 + 1) % count)}],
         }
-        for number in range(count)
+        for number in range(first, first + count)
     ]
     return write_lines(path, posts)

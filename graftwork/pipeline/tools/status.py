@@ -1,8 +1,11 @@
+from collections import Counter
+
 from typing_extensions import TypedDict
 
-from graftwork.pipeline import project
+from graftwork.pipeline import project, spend
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.graph.model import FORMAT, where
+from graftwork.pipeline.jobs import queue, watches
 from graftwork.pipeline.tool import tool
 
 
@@ -11,19 +14,32 @@ class Status(TypedDict):
     embedder: str | None
     project: str
     interests: list[str]
+    threshold: float
     nodes: dict[str, int]
     ideas: dict[str, int]
+    jobs: dict[str, int]
+    watches: dict[str, int]
+    """By health."""
+    needs_vectors: bool
+    spent_today_usd: float
+    daily_budget_usd: float
 
 
 @tool()
 def status(engine: Engine) -> Status:
-    """Say what the store holds."""
+    """Say what the store holds: the project, nodes by label, ideas and jobs by status, and today's spend."""
     store, settings = engine.store, project.load(engine)
     return Status(
         format=FORMAT,
         embedder=store.get("meta", "embedder"),
         project=settings.name,
         interests=settings.interests,
+        threshold=settings.threshold,
         nodes=store.tally(),
         ideas=store.tally(where("EvolutionCandidate"), "status"),
+        jobs=queue.depth(store),
+        watches=dict(Counter(watch["health"] for watch in watches.listing(store))),
+        needs_vectors=bool(store.unembedded(1)),
+        spent_today_usd=spend.today(engine),
+        daily_budget_usd=engine.settings.read(spend.Budget).daily_usd,
     )

@@ -155,6 +155,8 @@ class Neo4jStore(Store):
     ) -> list[Match]:
         test, tested = condition(where)
         passes = "" if where == ANY else f"AND EXISTS {{ MATCH (n:_Node {{id: p.node}}) WHERE {test} }}"
+        if not where.labels and [test[:2] for test in where.tests] == [("id", "in")]:
+            passes = "AND p.node IN $v0"
         query = f"""{start} WITH * WHERE p.space IN $spaces {passes} WITH p, {score} LIMIT $limit
             RETURN score, {PASSAGE}"""
         rows = self._server.run(query, spaces=list(spaces), limit=limit, **tested, **values)

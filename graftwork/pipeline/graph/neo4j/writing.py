@@ -19,6 +19,7 @@ from graftwork.pipeline.graph.neo4j.server import Server
 from graftwork.pipeline.graph.words import WORD, indexable
 
 Owned = tuple[Edge, list[str]]
+TITLE_WEIGHT = 2
 LONGEST_NAME = 1000
 """An index entry is limited to about 8 kB."""
 
@@ -99,7 +100,7 @@ def _put_edges(server: Server, edges: list[Owned], stored: set[str], new: set[st
 
 def _passage_row(passage: Passage) -> Props:
     node, seq, space, title, text, place, embed, vector = passage
-    words = " ".join(plain_words(f"{indexable(title)} {indexable(text)}"))
+    words = " ".join(plain_words(" ".join([indexable(title)] * TITLE_WEIGHT + [indexable(text)])))
     row = {"node": node, "seq": seq, "space": space, "heading": title, "body": text, "place": place, "embed": embed}
     return row | {"words": words, "unembedded": space if embed and not vector else None}
 

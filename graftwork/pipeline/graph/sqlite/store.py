@@ -176,12 +176,7 @@ class SqliteStore(Store):
         return FullText(self._db)
 
     def search_vector(self, vector: "Vectors", spaces: Collection[str], where: Where, limit: int) -> list[Match]:
-        among = None
-        if where != ANY:
-            test, values = condition(where)
-            query = f"SELECT json_group_array(p.id) FROM node n CROSS JOIN passage p ON p.node = n.id WHERE {test}"
-            among = orjson.loads(self._db.value(query, values))
-        return self._matches(self._nearest.search(vector, spaces, among, limit, self.get("meta", "vector_epoch")))
+        return self._matches(self._nearest.best(vector, spaces, where, limit))
 
     @cached_property
     def _nearest(self) -> "Nearest":
@@ -215,11 +210,7 @@ class SqliteStore(Store):
         self._batch(sql.PUT_VECTORS, [(id, space, vectors[node, seq]) for id, node, seq, space in marked])
 
     def clear_vectors(self) -> None:
-        def clear() -> None:
-            self._db.run("DELETE FROM vector; UPDATE passage SET embedded = 0")
-            self.increment("meta", "vector_epoch")
-
-        self.atomically(clear)
+        self.atomically(lambda: self._db.run("DELETE FROM vector; UPDATE passage SET embedded = 0"))
 
     def get_many(self, kind: str, keys: Collection[str]) -> dict[str, Any]:
         rows = self._db.run(f"SELECT key, value FROM state WHERE kind = ? AND key IN {EACH}", [kind, pack(keys)])
@@ -247,7 +238,7 @@ def _edge(source: str, type: str, target: str, props: str | None) -> Edge:
 
 
 def _passage(row: Sequence[Any]) -> Passage:
-    return Passage(*row[:6])._replace(embed=bool(row[6]), vector=row[7] if len(row) > 7 else None)
+    return Passage._make((*row[:6], bool(row[6]), row[7] if len(row) > 7 else None))
 
 
 def _among(name: str, values: Collection[str]) -> str:

@@ -1,0 +1,105 @@
+import json
+import re
+from dataclasses import dataclass
+from typing import ClassVar
+
+import pytest
+
+from graftwork.errors import UsageError
+from graftwork.pipeline import graph
+from graftwork.pipeline.settings import Settings
+from tests.conftest import embedded_only, write_files, write_lines
+
+HEAVY = {
+    "numpy",
+    "onnxruntime",
+    "tokenizers",
+    "httpx",
+    "trafilatura",
+    "celery",
+    "neo4j",
+    "mcp",
+    "rich",
+    "kglite",
+    "yaml",
+}
+INTEREST = "retrying failed jobs in a task queue with exponential backoff"
+PROJECT = {
+    "README.md": "# Tasks\n\nA task queue that runs background jobs and retries the ones that fail.",
+    "pipeline.py": "raise SystemExit('the project was imported')\n",
+    "orjson.py": "raise SystemExit('the project was imported')\n",
+    "workers/__init__.py": "raise SystemExit('the project was imported')\n",
+    "workers/retry.py": 'def retry_job(job, delay):\n    """Retry a failed job after a backoff delay."""\n',
+    "tests/test_retry.py": "from workers.retry import retry_job\n\ndef test_retry():\n    retry_job(1, 2)\n",
+}
+NOTE = (
+    "Add random jitter to the exponential backoff delay when a task queue retries a failed job. "
+    "Without jitter, jobs that failed together retry together and overload the service again."
+)
+
+
+@embedded_only
+def test_the_main_job_in_a_project_with_clashing_names(cli, tmp_path, monkeypatch):
+    notes = write_lines("notes.jsonl", [{"title": "Jitter", "text": NOTE}, {"text": "Lovely weather at the beach!"}])
+    monkeypatch.chdir(write_files(tmp_path / "project", PROJECT))
+    cli("init", ".", "--interest", INTEREST)
+    cli("ingest", notes)
+    cli("evolve")
+    [idea] = cli.json("ideas")["ideas"]
+    assert idea["plan"]["evidence"][0]["quote"] in NOTE
+    assert idea["plan"]["targets"][0]["path"] == "workers/retry.py"
+    assert "test_retry" in cli("show", idea["id"][:9]).stdout
+    cli("dismiss", idea["id"])
+    write_lines(notes, [{"title": "Jitter", "text": NOTE}])
+    cli("enqueue", ".", notes)
+    cli("worker", "--drain", "--fetchers", 0, "--processes", 1)
+    cli("evolve")
+    assert cli.json("ideas")["ideas"] == []
+    assert max(map(len, cli("status").stdout.splitlines()[1:])) <= 80
+
+
+@embedded_only
+def test_quick_commands_import_nothing_heavy(cli, engine, tmp_path):
+    engine.call("init", path=str(write_files(tmp_path / "project", PROJECT)))
+    notes = write_lines("notes.jsonl", [{"text": NOTE}])
+    engine.call("ingest", targets=[notes])
+    engine.call("evolve")
+    for command in ["--help"], ["status"], ["ideas"], ["impact", "retry_job"], ["jobs"], ["ingest", notes]:
+        log = cli(*command, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+        assert not HEAVY & set(re.findall(r"\| +(\w+)$", log, re.MULTILINE)), command
+
+
+@embedded_only
+def test_tool_answers_each_line_and_goes_on_after_a_bad_one(cli):
+    answers = cli("tool", "classify", "-", stdin='{"text": "a"}\n{oops\n{"txt": 1}\n{"text": "b"}\n', status=2).stdout
+    assert ["error" in json.loads(line) for line in answers.splitlines()] == [False, True, True, False]
+    assert "the tools are" in cli("tool", "nonesuch", "{}", status=2).stderr
+
+
+def test_the_nearest_store_is_found(tmp_path, monkeypatch):
+    (tmp_path / "a/b").mkdir(parents=True)
+    (tmp_path / ".graftwork").mkdir()
+    monkeypatch.chdir(tmp_path / "a/b")
+    assert graph.find("") == str(tmp_path / ".graftwork")
+    with pytest.raises(UsageError, match="NEO4J_PASSWORD"):
+        graph.find("neo4j://user:secret@127.0.0.1")
+
+
+@dataclass(frozen=True)
+class Sample:
+    SECTION: ClassVar[str] = "sample"
+    one: int = 0
+    two: bool = False
+    three: tuple[str, ...] = ()
+
+
+def test_settings_come_from_flags_then_variables_then_the_file(tmp_path, monkeypatch):
+    config = write_files(
+        tmp_path / "config/graftwork", {"config.toml": "[sample]\none = 1\ntwo = false\nthree = ['a']"}
+    )
+    monkeypatch.setenv("GRAFTWORK_SAMPLE_ONE", "2")
+    monkeypatch.setenv("GRAFTWORK_SAMPLE_TWO", "yes")
+    assert Settings({"sample_one": 3}).read(Sample) == Sample(3, True, ("a",))
+    (config / "config.toml").write_text("[sample]\nfour = 4")
+    with pytest.raises(UsageError, match="unknown setting four"):
+        Settings().read(Sample)
