@@ -77,7 +77,7 @@ class _Run:
 
     def result(self, load: list[Any]) -> Result:
         task = self.task
-        if task.crashes and len(load) > 1:  # find the item at fault by running each alone
+        if task.crashes >= TRIES - 1 and len(load) > 1:  # the last try is alone, to find the item at fault
             return Result(more=[Work(task.kind, [one], 0, task.retries, task.crashes) for one in load])
         if task.crashes >= TRIES:
             return Result(self._failures(load, f"its worker died or hung on each of {TRIES} tries"))
