@@ -45,6 +45,8 @@ class Llm:
             raise UsageError(f"the setting llm_provider must be {' or '.join(PROVIDERS)}")
         if self.provider == "openai" and not (self.base_url and self.model):
             raise UsageError('with provider = "openai", set base_url and model under [llm] in config.toml')
+        if self.base_url and not self.base_url.startswith(("http://", "https://")):
+            raise UsageError("the setting llm_base_url must start with https:// or http://")
         if self.provider == "xai" and (self.base_url or self.api_key or self.tls):
             raise UsageError('with provider = "xai", the host and api_key belong under [xai] in config.toml')
         for model, price in self.prices.items():

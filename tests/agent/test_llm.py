@@ -1,7 +1,10 @@
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 
+import grpc
 import pytest
 from pydantic import BaseModel
+from xai_sdk.proto import chat_pb2, chat_pb2_grpc
 
 from graftwork.errors import GraftworkError, TransientError, UsageError
 from graftwork.pipeline import llm, spend
@@ -85,3 +88,42 @@ def test_it_works_inside_an_event_loop(engine, model_server):
 
     model_server.script({"value": 1})
     assert asyncio.run(notebook()).value == 1
+
+
+class Grok(chat_pb2_grpc.ChatServicer):
+    def GetCompletion(self, request, context):
+        self.seen = request.model, dict(context.invocation_metadata())["authorization"]
+        message = {"role": "ROLE_ASSISTANT", "content": '{"value": 0.5}'}
+        if request.tools:
+            call = {"name": request.tools[0].function.name, "arguments": message.pop("content")}
+            message["tool_calls"] = [{"id": "1", "type": "TOOL_CALL_TYPE_CLIENT_SIDE_TOOL", "function": call}]
+        usage = {"prompt_tokens": 1000, "completion_tokens": 100, "reasoning_tokens": 900}
+        outputs = [{"finish_reason": "REASON_STOP", "message": message}]
+        return chat_pb2.GetChatCompletionResponse(id="1", model=request.model, outputs=outputs, usage=usage)
+
+
+def test_xai_is_charged_at_its_list_price_with_its_reasoning(engine, monkeypatch):
+    server, grok = grpc.server(ThreadPoolExecutor(1)), Grok()
+    chat_pb2_grpc.add_ChatServicer_to_server(grok, server)
+    settings = {
+        "LLM_PROVIDER": "xai",
+        "XAI_HOST": f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}",
+        "XAI_INSECURE": "1",
+    }
+    for name, value in settings.items():
+        monkeypatch.setenv(f"GRAFTWORK_{name}", value)
+    monkeypatch.setenv("XAI_API_KEY", "key")
+    server.start()
+    try:
+        assert ask(engine).value == 0.5
+    finally:
+        server.stop(0)
+    assert grok.seen == ("grok-4.3", "Bearer key")
+    assert spend.today(engine) == llm.known_cost(engine, "grok-4.3", 1000, 1000)
+
+
+def test_a_key_that_no_header_can_hold_is_not_repeated(engine, model_server, monkeypatch):
+    monkeypatch.setenv("GRAFTWORK_LLM_API_KEY", "env:KEY")
+    monkeypatch.setenv("KEY", "planted\nkey")
+    with pytest.raises(UsageError, match=r"^the api_key of \[llm\] holds a space, a line break"):
+        ask(engine)

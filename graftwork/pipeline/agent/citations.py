@@ -9,6 +9,7 @@ import orjson
 from graftwork.pipeline.agent.results import Citation
 from graftwork.pipeline.graph.model import Node
 from graftwork.pipeline.graph.store import Store
+from graftwork.pipeline.items import clean
 
 CITE = re.compile(r"<cite>\s*(.*?)\s*</cite>", re.S | re.I)
 BARE_NUMBER = re.compile(r"(`+).*?\1|(?<![\w\])])\[\d{1,2}\]", re.S)
@@ -56,7 +57,7 @@ def _cut(value: Any, length: int) -> Any:
         return {str(key): _cut(part, length) for key, part in value.items() if part is not None}
     if isinstance(value, list | tuple):
         return [_cut(part, length) for part in value]
-    return f"{value[:length]}… (cut)" if isinstance(value, str) and len(value) > length else value
+    return clean(value[:length]) + "… (cut)" * (len(value) > length) if isinstance(value, str) else value
 
 
 def _strings(value: Any) -> Iterator[str]:

@@ -5,7 +5,7 @@ import time
 from contextlib import AsyncExitStack
 from typing import Any
 
-from pydantic_ai import Agent, ModelRetry, Tool, UsageLimits
+from pydantic_ai import Agent, ModelRetry, Tool, ToolCallPart, UsageLimits
 
 from graftwork.errors import Denied, GraftworkError, NotFound, StoreError, UsageError, reason
 from graftwork.pipeline import tools
@@ -16,6 +16,7 @@ from graftwork.pipeline.agent.results import Citation, Result, Unbound
 from graftwork.pipeline.agent.templates import Template
 from graftwork.pipeline.agent.traces import Call, Failure, Trace
 from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.items import clean
 
 RULES = """\
 Look in the graph before you say anything about the code or a source; what you remember of them does not count.
@@ -83,7 +84,12 @@ class Conversation:
         ]
         offered = [self._offered(tool) for tool in self.tools.values()]
         async with models.connect(self.engine, "agent", self.template.model_preference) as model:
-            agent = Agent(model, instructions="\n\n".join(instructions), tools=offered, retries=self.max_steps)
+            agent = Agent(
+                model,
+                instructions="\n\n".join(instructions),
+                tools=offered,
+                retries={"tools": self.max_steps, "output": 2},
+            )
             agent.output_validator(self._correct)
             async with agent.iter("\n\n".join(opening), usage_limits=UsageLimits(request_limit=None)) as run:
                 async for node in run:
@@ -92,19 +98,19 @@ class Conversation:
                             raise LimitReached("max_steps", self.max_steps)
                         self.trace.steps += 1
                     elif Agent.is_call_tools_node(node):
-                        self._screen([part.tool_name for part in node.model_response.tool_calls])
+                        self._screen(node.model_response.tool_calls)
         assert run.result
         return run.result.output
 
-    def _screen(self, asked: list[str]) -> None:
+    def _screen(self, asked: list[ToolCallPart]) -> None:
         """Record the calls to tools that are not bound, which never run. Stop before calls that nothing would read."""
-        for name in asked[:CALLS_PER_STEP]:
-            if name not in self.tools:
-                self.trace.calls.append(call := Call(_known(name), "deny", "denied"))
+        room = CALLS_PER_STEP * self.max_steps - len(self.trace.calls)
+        for part in asked[:room]:
+            part.args = part.args_as_dict()  # what is not a JSON object becomes one that the tool refuses
+            if part.tool_name not in self.tools:
+                self.trace.calls.append(call := Call(_known(part.tool_name), "deny", "denied"))
                 self.trace.failures.add(Failure("denied", call.tool))
-        if asked and (
-            self.trace.steps == self.max_steps or len(self.trace.calls) + len(asked) > CALLS_PER_STEP * self.max_steps
-        ):
+        if asked and (self.trace.steps == self.max_steps or len(asked) > room):
             raise LimitReached("max_steps", self.max_steps)
 
     def _offered(self, tool: BoundTool) -> Tool[None]:
@@ -141,7 +147,7 @@ class Conversation:
 
     async def _correct(self, answer: str) -> str:
         """The model has one chance to mend its citations."""
-        rejected = self._checked(answer)[2]
+        rejected = self._checked(answer := clean(answer))[2]
         if rejected and not self.corrected and self.trace.steps < self.max_steps:
             self.corrected = True
             raise ModelRetry(f"No tool gave you these ids: {', '.join(rejected)}. Look them up, or drop the claims.")
