@@ -5,9 +5,9 @@ A model is used only when `provider` is set under `[llm]`. A key in the environm
 
 import re
 from dataclasses import dataclass, field
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
+from graftwork import errors
 from graftwork.errors import GraftworkError, TransientError, UsageError
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.settings import secret
@@ -103,7 +103,7 @@ def ask(
 def require(engine: Engine) -> None:
     if not configured(engine):
         raise UsageError("no language model is configured; set provider under [llm] in config.toml")
-    _need_library("pydantic_ai")
+    errors.require("pydantic_ai", "llm")
 
 
 def estimate(engine: Engine, characters: int, preference: str = "economy") -> float:
@@ -120,7 +120,7 @@ def known_cost(engine: Engine, model: str, input_tokens: int, output_tokens: int
     """By the configured price, else by the list price that genai-prices ships."""
     if price := engine.settings.read(Llm).prices.get(model):
         return _at(price, input_tokens, output_tokens)
-    _need_library("genai_prices")
+    errors.require("genai_prices", "llm")
     from genai_prices import Usage, calc_price
 
     try:
@@ -142,7 +142,7 @@ def xai_client(engine: Engine) -> "Client":
 
 
 def xai_options(engine: Engine) -> dict[str, Any]:
-    _need_library("xai_sdk")
+    errors.require("xai_sdk", "llm")
     xai = engine.settings.read(Xai)
     if xai.insecure:
         from graftwork.pipeline.agent.tls import is_loopback
@@ -166,8 +166,3 @@ def sendable(token: Any, what: str) -> str:
 
 def _at(price: dict[str, float], input_tokens: int, output_tokens: int) -> float:
     return (price["input"] * input_tokens + price["output"] * output_tokens) / 1e6
-
-
-def _need_library(module: str) -> None:
-    if not find_spec(module):
-        raise UsageError("language models need an extra: pip install 'graftwork[llm]'")

@@ -33,6 +33,7 @@ def workflow(engine, name, *steps):
         ("Don't turn the pending candidates into plans", None),
         ("Search X for posts but do not ingest them", None),
         ("List the best ideas and plans", None),
+        ("Search stored X posts for sqlite", None),
         ("Search the code for retry logic", None),
         ("Run notes through a spell checker", None),
         ("Notes on retry budgets", None),

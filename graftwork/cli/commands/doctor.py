@@ -28,7 +28,8 @@ def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> int:
 
 def sections() -> list[type[Section]]:
     """Each is declared beside the code that reads it. Only the modules that declare one are loaded."""
-    root, found = Path(graftwork.__file__).parent, {}
+    root = Path(graftwork.__file__).parent
+    found: dict[str, type[Section]] = {}
     for path in sorted(root.rglob("*.py")):
         if "\n    SECTION: ClassVar[str] = " in path.read_text("utf-8"):
             module = import_module(

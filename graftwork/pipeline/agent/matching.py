@@ -6,7 +6,7 @@ from typing import NamedTuple
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.graph.model import where
 from graftwork.pipeline.graph.words import WORD
-from graftwork.pipeline.search.hybrid import stems, telling
+from graftwork.pipeline.search.wording import stems, telling
 from graftwork.pipeline.workflows import WorkflowStore
 
 ORDER = r"(?:please\W+)?(?:run|execute|start)\W+(?:the\W+)?(?:workflow\W+)?"
@@ -36,8 +36,9 @@ def fitting(engine: Engine, task: str) -> Fit | None:
 
 
 def _restates(task: str, description: str) -> bool:
-    """They share half their words, and the task's verb: to explain or to delete a thing is not to do it."""
-    words = [word for word in telling(task) if word != "please"]
-    asked, offered = stems(" ".join(words)), stems(" ".join(telling(description)))
-    shared = len(asked & offered)
-    return shared >= max(2, len(asked) / 2, len(offered) / 2) and stems(words[0]) <= offered
+    """They open with the same verb, and each is mostly the other: a part of a workflow's work is not all of it."""
+    asked, offered = [word for word in telling(task) if word != "please"], telling(description)
+    if not (asked and offered) or stems(asked[0]) != stems(offered[0]):
+        return False
+    wanted, done = stems(" ".join(asked)), stems(" ".join(offered))
+    return len(wanted & done) > max(1, len(done) / 2) and len(wanted & done) >= len(wanted) / 2

@@ -69,7 +69,8 @@ def enqueue(engine: Engine, pending: Result, arguments: dict[str, Any]) -> Resul
     job = submit_tool(engine, "graph_orchestrate", arguments | {"run_id": run_id})
     pending["status"] = "queued"
     record = {"caller": _caller(engine, run_id), "result": pending, "job": job}
-    store.atomically(lambda: store.get("local", run_id) or store.put("local", {run_id: record}))
+    # A quick worker may have written the result already.
+    store.atomically(lambda: store.put("local", {run_id: store.get("local", run_id) or record}))
     return pending
 
 
