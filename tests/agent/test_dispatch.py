@@ -1,13 +1,16 @@
+import base64
+import json
 import time
 
 import pytest
-from graftwork.pipeline.jobs import queue
-from graftwork.pipeline.jobs.running import run_next
+import redis
 
 from graftwork.errors import Denied, NotFound, UsageError
 from graftwork.pipeline import policy
 from graftwork.pipeline.actor import ActorContext
 from graftwork.pipeline.agent.matching import Fit, fitting
+from graftwork.pipeline.jobs import queue
+from graftwork.pipeline.jobs.running import run_next
 from graftwork.pipeline.workflows import GraphPlan, SkillCompiler, Step, WorkflowStore
 from tests.agent.conftest import ask, caller, orchestrate, save
 from tests.conftest import embedded_only, write_files
@@ -139,3 +142,18 @@ def test_a_cancelled_job_is_a_failed_run(engine):
 def test_a_mistake_is_refused_at_once(engine, arguments, error):
     with pytest.raises(error):
         orchestrate(engine, **arguments)
+
+
+@embedded_only
+def test_a_run_crosses_redis_to_a_worker_and_no_secret_does(engine, cli, tracker, issuer, model_server, redis_url):
+    model_server.script(Call("tracker__find_tickets", {"words": "retries"}), "Ticket 7.")
+    call = {"action": "execute_agent", "agent_name": "triage", "task": "Which ticket?", "queue": True}
+    fleet = {"GRAFTWORK_BROKER": redis_url}
+    run_id = cli.json("tool", "graph_orchestrate", json.dumps(call), env=fleet)["run_id"]
+    with redis.Redis.from_url(redis_url) as client:
+        (message,) = client.lrange("graftwork.work", 0, -1)
+    logged = cli("worker", "--drain", env=fleet).stderr
+    assert (orchestrate(engine, "status", run_id=run_id)["answer"], tracker.calls) == ("Ticket 7.", ["find_tickets"])
+    stored = [engine.store.states(kind) for kind in engine.store.kinds()]
+    everything = str([message, base64.b64decode(json.loads(message)["body"]), logged, stored])
+    assert not [secret for secret in ("planted", *issuer.issued) if secret in everything]

@@ -2,11 +2,11 @@ import re
 import time
 
 import pytest
-from graftwork.pipeline.jobs.queue import submit_tool
 
 from graftwork.cli.commands.doctor import sections
 from graftwork.pipeline.doctor import CHECKS, examine
 from graftwork.pipeline.doctor.probe import Clinic
+from graftwork.pipeline.jobs.queue import submit_tool
 from graftwork.workers import broker
 from tests.agent import remote_servers
 from tests.agent.conftest import configure, reconfigure, save

@@ -61,7 +61,7 @@ def test_a_recurring_failure_becomes_one_idea_and_stays_dismissed(engine, cli, n
     tools.execute(engine, "evolve", {})
     (idea,) = ideas(engine)
     assert idea["name"] == "graftwork-expert gets no answer from its model"
-    assert "graftwork doctor" in cli("show", idea["id"]).stdout
+    assert "graftwork doctor" in " ".join(cli("show", idea["id"]).stdout.split())
     assert idea["name"] in str(tools.execute(engine, "digest", {}))
     tools.execute(engine, "review", {"id": idea["id"], "decision": "dismiss"})
     ask(engine)

@@ -47,18 +47,18 @@ def note(store: Store, handler: str, failure: Failure, run_id: str, now: float) 
 def _patches(id: str, handler: str, failure: Failure, runs: list[str], now: float) -> list[Patch]:
     what, fix = RECURRING[failure.kind]
     name = f"{handler} {what.format(failure.subject)}"
-    text = f"{name}. It has happened in at least {TIMES} runs within {DAYS} days."
+    text = f"{name}. {fix}"
     props = {"name": name, "text": text, "source": "run traces", "discovered": False, "last_seen": clock.stamp(now)}
+    why = f"It has happened in at least {TIMES} runs within {DAYS} days."
     pattern = Node(id, "FailurePattern", props)
-    idea = candidate_patch(pattern.with_props({"evolution_potential": SCORE, "evolution_reasoning": text}))
+    idea = candidate_patch(pattern.with_props({"evolution_potential": SCORE, "evolution_reasoning": why}))
     idea.nodes[0].props["status"] = "analyzed"
     plan = {
         "name": name,
-        "markdown": "\n\n".join([f"# {name}", f"> {text}", fix, f"Latest runs: {', '.join(runs)}"]),
+        "markdown": "\n\n".join([f"# {name}", why, fix, f"Latest runs: {', '.join(runs)}"]),
         "evidence": [{"item": id, "quote": text, "source": props["source"], "place": ""}],
         "targets": [],
         "tests": [],
-        "checks": [fix],
     }
     idea.nodes.append(Node(f"plan:{idea.owner}", "Plan", plan))
     idea.edges.append(Edge(idea.owner, "HAS_PLAN", f"plan:{idea.owner}"))
