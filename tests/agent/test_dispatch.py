@@ -157,3 +157,18 @@ def test_a_run_crosses_redis_to_a_worker_and_no_secret_does(engine, cli, tracker
     stored = [engine.store.states(kind) for kind in engine.store.kinds()]
     everything = str([message, base64.b64decode(json.loads(message)["body"]), logged, stored])
     assert not [secret for secret in ("planted", *issuer.issued) if secret in everything]
+
+
+@embedded_only
+def test_a_step_that_the_agent_cannot_do_is_not_called_done(engine, model_server, monkeypatch):
+    workflow(engine, "jot", Step("write", instructions="Add a note."))
+    write = Call(
+        "graph_write", {"action": "add_node", "node_id": "n", "node_type": "Note", "properties": {"name": "N"}}
+    )
+    model_server.script("I cannot write. <undone/>", write, "Added.")
+    run = orchestrate(engine, "run_workflow", name="jot")
+    assert (run["status"], run["workflow"]["steps"][0]["result"]["answer"]) == ("partial", "I cannot write.")
+    save(engine, "scribe", toolset_ids=["graph-write"], execution_tier="read_write")
+    monkeypatch.setenv("GRAFTWORK_AGENT_PROSE_STEPS", "scribe")
+    assert orchestrate(engine, "run_workflow", name="jot")["status"] == "done"
+    assert engine.store.node("n")

@@ -1,4 +1,5 @@
 import re
+import socket
 import time
 
 import pytest
@@ -10,7 +11,7 @@ from graftwork.pipeline.jobs.queue import submit_tool
 from graftwork.workers import broker
 from tests.agent import remote_servers
 from tests.agent.conftest import configure, reconfigure, save
-from tests.conftest import embedded_only
+from tests.conftest import Cli, embedded_only
 from tests.model_server import Fail
 
 
@@ -54,6 +55,7 @@ def test_a_whole_setup_passes(engine, tracker, issuer, authority, model_server):
     ("check", "text", "said"),
     [
         ("config", "[budgets]\ndaily_usd = 2", "did you mean budget?"),
+        ("config", '[policy]\ndeny = ["graph_qery"]', "did you mean graph_query?"),
         ("config", "[server]\nprot = 1", "unknown setting prot"),
         ("config", '[agent]\nmax_steps = "many"', "must be of type int"),
         ("config", '[toolsets.a]\ntools = []\ntls = "b"', "there is no [tls.b]"),
@@ -98,6 +100,14 @@ def test_the_store_and_tasks_that_no_worker_takes(engine, monkeypatch):
     later = time.time() + 600
     monkeypatch.setattr(time, "time", lambda: later)
     assert "run `graftwork worker`" in faults(engine, "queue")
+
+
+def test_neo4j_is_really_asked():
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        cli = Cli(f"bolt://127.0.0.1:{silent.getsockname()[1]}")
+        (finding,) = cli.json("doctor", "--only", "graph_connections", status=1)["findings"]
+    assert "start the server" in finding["fix"]
 
 
 @embedded_only

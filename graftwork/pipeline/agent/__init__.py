@@ -11,14 +11,15 @@ if TYPE_CHECKING:
 EXPERT = "graftwork-expert"
 
 
-def carry_out(engine: Engine, task: str, agent_name: str = EXPERT) -> "Result":
+def carry_out(engine: Engine, task: str) -> "Result":
     """Do a workflow's step in prose. Only a model can, so no extract stands in for one; a failure is raised."""
     from graftwork.pipeline import llm, policy
-    from graftwork.pipeline.agent import runs, templates
+    from graftwork.pipeline.agent import limits, runs, templates
 
     policy.authorise(engine, "graph_orchestrate", ["read", "spend"])
     llm.require(engine)
-    result = runs.by_agent(engine, runs.new_id(), templates.load(engine, agent_name), task)
+    template = templates.load(engine, engine.settings.read(limits.AgentSettings).prose_steps)
+    result = runs.by_agent(engine, runs.new_id(), template, task)
     if result["failed"]:
         raise GraftworkError(f"{result['error']} ({result['run_id']})")
     return result

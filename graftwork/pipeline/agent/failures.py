@@ -48,7 +48,7 @@ def _patches(id: str, handler: str, failure: Failure, runs: list[str], now: floa
     what, fix = RECURRING[failure.kind]
     name = f"{handler} {what.format(failure.subject)}"
     text = f"{name}. {fix}"
-    props = {"name": name, "text": text, "source": "run traces", "discovered": False, "last_seen": clock.stamp(now)}
+    props = {"name": name, "text": text, "source": "run traces", "discovered": False, "ingested_at": clock.stamp(now)}
     why = f"It has happened in at least {TIMES} runs within {DAYS} days."
     pattern = Node(id, "FailurePattern", props)
     idea = candidate_patch(pattern.with_props({"evolution_potential": SCORE, "evolution_reasoning": why}))

@@ -8,20 +8,23 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from graftwork.errors import GraftworkError, UsageError
+from graftwork.pipeline.agent import EXPERT
 from graftwork.pipeline.engine import Engine
 
 
 @dataclass(frozen=True)
-class Limits:
+class AgentSettings:
     SECTION: ClassVar[str] = "agent"
     max_steps: int = 12
     max_seconds: float = 300.0
     max_usd: float = 0.5
     keep_days: float = 30.0
+    prose_steps: str = EXPERT
+    """The agent that carries out a workflow's steps in prose."""
 
     def __post_init__(self) -> None:
         if not (self.max_steps > 0 and self.max_seconds > 0 and self.keep_days > 0 and self.max_usd >= 0):
-            raise UsageError("the settings under [agent] must be more than 0")
+            raise UsageError("the limits under [agent] must be more than 0")
 
 
 class LimitReached(GraftworkError):
@@ -32,7 +35,7 @@ class LimitReached(GraftworkError):
 
 @dataclass
 class Allowance:
-    limits: Limits
+    limits: AgentSettings
     deadline: float
     """On the monotonic clock."""
     outer: "Allowance | None"
@@ -46,7 +49,7 @@ _lock = threading.Lock()
 @contextmanager
 def allow(engine: Engine, run_id: str) -> Iterator[tuple[Engine, Allowance]]:
     """Yields the engine to act through for this run."""
-    limits, outer = engine.settings.read(Limits), current(engine)
+    limits, outer = engine.settings.read(AgentSettings), current(engine)
     deadline = time.monotonic() + limits.max_seconds
     _under_way[run_id] = allowance = Allowance(limits, min(deadline, outer.deadline) if outer else deadline, outer)
     try:

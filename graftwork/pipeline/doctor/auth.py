@@ -8,14 +8,14 @@ from functools import partial
 from graftwork.errors import UsageError
 from graftwork.pipeline import policy
 from graftwork.pipeline.agent import registry, toolsets
-from graftwork.pipeline.doctor.probe import Clinic, Probe
+from graftwork.pipeline.doctor.probe import STORE_FIX, Clinic, Probe
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.issuer import Issuer, Verifier
 
 
 def probes(clinic: Clinic) -> Iterator[Probe]:
     engine = clinic.engine
-    yield Probe("tenant", partial(_tenant, engine), "see graph_connections")
+    yield Probe("tenant", partial(_tenant, engine), STORE_FIX)
     if (issuer := engine.settings.read(Issuer)).configured:
         yield Probe("[jwt]", partial(_keys, issuer), "check jwks_url and ca_file under [jwt]")
     for id in registry.names(engine, registry.Toolset):

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from graftwork.errors import UsageError
-from graftwork.pipeline import llm
+from graftwork.pipeline import llm, policy, tools
 from graftwork.pipeline.agent import registry, templates, toolsets
 from graftwork.pipeline.doctor.probe import Caution, Clinic, Probe
 from graftwork.pipeline.engine import Engine
@@ -24,6 +24,8 @@ def probes(clinic: Clinic) -> Iterator[Probe]:
     yield Probe("environment", partial(_variables, clinic), "unset it")
     if engine.settings.general.allowed_roots:
         yield Probe("allowed_roots", partial(_roots, engine), fix)
+    if policy.current(engine).deny:
+        yield Probe("[policy]", partial(_denials, engine), fix)
     for kind in ENTRIES:
         for name in registry.names(engine, kind):
             yield Probe(f"[{kind.TABLE}.{name}]", partial(_entry, engine, kind, name), fix)
@@ -56,6 +58,14 @@ def _roots(engine: Engine) -> str:
         if not Path(root).expanduser().is_dir():
             raise UsageError(f"{root} is not a folder")
     return "each is a folder"
+
+
+def _denials(engine: Engine) -> str:
+    known = {*(tool.name for tool in tools.every()), *toolsets.BUILT_IN, *registry.names(engine, registry.Toolset)}
+    for name in policy.current(engine).deny:
+        if name.partition("__")[0] not in known:
+            raise UsageError(f"{name} is no tool or toolset, so nothing is denied by it{_hint(name, known)}")
+    return "each denied tool exists"
 
 
 def _entry(engine: Engine, kind: type[registry.Entry], name: str) -> str:

@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from graftwork.errors import StoreError
-from graftwork.pipeline.doctor.probe import Caution, Clinic, Probe
+from graftwork.pipeline.doctor.probe import STORE_FIX, Caution, Clinic, Probe
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.graph.model import ANY, KNOWLEDGE
 
 
 def probes(clinic: Clinic) -> Iterator[Probe]:
-    fix = "start the server or correct --store; for a folder, check its permissions and free space"
-    yield Probe(clinic.engine.location, partial(_store, clinic.engine), fix)
+    yield Probe(clinic.engine.location, partial(_store, clinic.engine), STORE_FIX)
 
 
 def _store(engine: Engine) -> str:

@@ -6,7 +6,7 @@ from functools import partial
 from tempfile import TemporaryDirectory
 
 from graftwork.pipeline import llm, spend
-from graftwork.pipeline.doctor.probe import Caution, Clinic, Probe
+from graftwork.pipeline.doctor.probe import STORE_FIX, Caution, Clinic, Probe
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.settings import Settings
 
@@ -22,7 +22,7 @@ def probes(clinic: Clinic) -> Iterator[Probe]:
     }
     for name, preference in preferences.items():
         yield Probe(name, partial(_answers, engine, preference), "check the settings under [llm]")
-    yield Probe("budget", partial(_budget, engine), "see graph_connections")
+    yield Probe("budget", partial(_budget, engine), STORE_FIX)
 
 
 def _embedder(engine: Engine) -> str:

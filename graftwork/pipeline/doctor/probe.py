@@ -5,9 +5,11 @@ from typing import Literal, NamedTuple
 
 from typing_extensions import TypedDict
 
-from graftwork.errors import GraftworkError, reason
+from graftwork.errors import GraftworkError, StoreError, reason
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.settings import Section
+
+STORE_FIX = "start the server or correct --store; for a folder, check its permissions and free space"
 
 
 class Clinic(NamedTuple):
@@ -44,5 +46,6 @@ def finding(check: str, probe: Probe) -> Finding:
         return Finding(check=check, subject=probe.subject, status="ok", detail=probe.attempt(), fix="")
     except Exception as error:  # whatever is broken, the other checks still run
         detail, _, fix = reason(error).partition("; ") if isinstance(error, GraftworkError) else (reason(error), "", "")
+        fix = fix or (STORE_FIX if isinstance(error, StoreError) else probe.fix)
         status: Literal["warn", "fail"] = "warn" if isinstance(error, Caution) else "fail"
-        return Finding(check=check, subject=probe.subject, status=status, detail=detail, fix=fix or probe.fix)
+        return Finding(check=check, subject=probe.subject, status=status, detail=detail, fix=fix)

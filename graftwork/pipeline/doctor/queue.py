@@ -6,7 +6,7 @@ from functools import partial
 
 from graftwork.errors import GraftworkError, UsageError, require
 from graftwork.pipeline import clock, leases
-from graftwork.pipeline.doctor.probe import Clinic, Probe
+from graftwork.pipeline.doctor.probe import STORE_FIX, Clinic, Probe
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.jobs import claims
 from graftwork.pipeline.jobs.records import tasks
@@ -17,7 +17,7 @@ PATIENCE_SECONDS = 60
 def probes(clinic: Clinic) -> Iterator[Probe]:
     if clinic.engine.settings.general.broker:
         yield Probe("broker", partial(_broker, clinic), "start Redis, or correct GRAFTWORK_BROKER")
-    yield Probe("jobs", partial(_jobs, clinic.engine), "see graph_connections")
+    yield Probe("jobs", partial(_jobs, clinic.engine), STORE_FIX)
 
 
 def _broker(clinic: Clinic) -> str:
