@@ -104,7 +104,8 @@ def test_imports_and_reexports(repo):
             "src/pkg/core.py": "from .deep.impl import real as run\n",
             "src/pkg/deep/impl.py": "import json\ndef real(): json.loads()\n",
             "src/pkg/json.py": "def loads(): ...\n",
-            "tests/test_it.py": "import pkg.deep.impl\ndef a(): pkg.run()\ndef b(): pkg.json.loads()\npkg.deep.impl.real()",
+            "tests/test_it.py": "import pkg.deep.impl\ndef a(): pkg.run()\ndef b(): pkg.json.loads()\n"
+            "pkg.deep.impl.real()",
         }
     )
     assert repo.links() == {"a > real", "b > loads", "tests/test_it.py > real"}
@@ -123,7 +124,8 @@ def test_references(repo):
 
 
 def test_cycles_end(repo):
-    a = "from b import *\nfrom b import B, x\nclass A(B):\n def m(self): self.n(); x(); y(); f().m()\ndef f(): return f()"
+    a = "from b import *\nfrom b import B, x\nclass A(B):\n def m(self): self.n(); x(); y(); f().m()"
+    a += "\ndef f(): return f()"
     report = repo.ingest({"a.py": a, "b.py": "from a import *\nfrom a import A, x\nclass B(A):\n def n(self): ..."})
     assert (report["failed"], repo.links()) == (0, {"A.m > B.n", "A.m > f", "f > f"})
 

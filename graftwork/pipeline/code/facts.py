@@ -88,6 +88,8 @@ class Terms:
         return self.make(operation, *terms) if any(terms) else UNKNOWN
 
     def either(self, terms: Sequence[Term], operation: int = EITHER) -> Term:
+        if len(terms) < 2:
+            return terms[0] if terms else UNKNOWN
         known = [term for term in dict.fromkeys(terms) if term]
         return known[0] if len(known) == 1 else self.group(operation, known)
 
@@ -96,8 +98,8 @@ class Terms:
         return self.make(RECORD, *known) if known else UNKNOWN
 
     def path(self, term: Term, names: Sequence[str]) -> Term:
-        for name in names:
-            term = self.of(ATTRIBUTE, term, name)
+        for name in names if term else ():
+            term = self.positions.setdefault((ATTRIBUTE, term, name), len(self.positions))
         return term
 
 

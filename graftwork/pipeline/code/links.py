@@ -17,21 +17,15 @@ def links_of(library: Library, path: str, packages: Collection[str]) -> tuple[li
     resolver = Resolver(library, path)
     facts = resolver.root.facts
     ids = [*(symbol_id(path, symbol.key) for symbol in facts.symbols), file_id(path)]  # FILE is the last position
-    kinds: dict[tuple[str, str], str] = {}  # of the ways in which two symbols are linked, only the strongest is kept
-    for caller, term in (*facts.uses, *facts.calls):
-        for target in _mentioned(resolver, term):
-            kinds[ids[caller], target] = "REFERENCES"
-    for caller, term in facts.calls:
-        for target in _called(resolver, term):
-            kinds[ids[caller], target] = "CALLS"
-    links = set(_hierarchy(resolver))
-    related = {(source, target) for source, _, target in links}
-    links |= {
-        (source, kind, target)
-        for (source, target), kind in kinds.items()
-        if kind == "CALLS" or (source != target and (source, target) not in related)
-    }
+    mentioned = {term: _mentioned(resolver, term) for term in dict.fromkeys(t for _, t in (*facts.uses, *facts.calls))}
+    called = {term: list(_called(resolver, term)) for term in dict.fromkeys(t for _, t in facts.calls)}
+    links = {(ids[caller], "CALLS", target) for caller, term in facts.calls for target in called[term]}
+    links.update(_hierarchy(resolver))
+    references = {(ids[user], target) for user, term in (*facts.uses, *facts.calls) for target in mentioned[term]}
+    references -= {(source, target) for source, _, target in links}  # a stronger link says it already
+    links |= {(source, "REFERENCES", target) for source, target in references if source != target}
     links |= {(ids[FILE], "IMPORTS", id) for id in _imported(resolver, packages, links) if id != ids[FILE]}
+    resolver.release()
     return sorted(links), sorted(resolver.needs - {path})
 
 
@@ -54,16 +48,14 @@ def _called(resolver: Resolver, term: Term) -> Iterator[str]:
                 yield from (id for level in resolver.lineage(callee[1:3])[1:2] for id in _ids(resolver, level[0]))
 
 
-def _mentioned(resolver: Resolver, term: Term) -> Iterator[str]:
+def _mentioned(resolver: Resolver, term: Term) -> list[str]:
     """What a term is, and the classes and properties on the way to it, as in `Color.RED` or `self.size.width`."""
     file = resolver.root
     values: list[Value] = list(resolver.values(file, term))
     while (row := file.facts.terms[term])[0] in (op.ATTRIBUTE, op.INDEX):
         values += resolver.getters.get((file, term), ())
         values += resolver.values(file, term := row[1])
-    for value in values:
-        if value[0] == op.DEFINED:
-            yield from _ids(resolver, value[1:3])
+    return [id for value in values if value[0] == op.DEFINED for id in _ids(resolver, value[1:3])]
 
 
 def _hierarchy(resolver: Resolver) -> Iterator[Link]:

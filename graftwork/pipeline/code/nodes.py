@@ -11,7 +11,7 @@ from graftwork.pipeline.code.manifests import Manifest, package_id
 from graftwork.pipeline.graph.model import CODE, PROJECT_DOCS, Edge, Node, Passage, Patch, Props
 
 if TYPE_CHECKING:
-    from graftwork.pipeline.code.extract import Definition
+    from graftwork.pipeline.code.outline import Definition
 
 MOST_DOC = 1500
 # The model's time grows with the text, so only what describes the code gets a vector, and only its opening.

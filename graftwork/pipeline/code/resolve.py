@@ -27,6 +27,8 @@ Place = tuple["File", int]
 
 MOST_DEPTH = 80
 MOST_VALUES = 32
+MOST_NESTING = 3
+"""Of containers in containers."""
 OBJECTS = op.DEFINED, op.INSTANCE, op.SELF
 TAKES_ONE = {"get", "pop", "popleft", "setdefault", "shift", "at", "find", "first", "last", "peek", "poll", "remove"}
 TAKES_ONE |= {"next", "get_mut", "getOrDefault", "findFirst"}
@@ -59,6 +61,11 @@ class Resolver:
             self.needs.add(path)
             file = self._files[path] = File(path, self.library.facts(path), self.library)
         return file
+
+    def release(self) -> None:
+        """Values point back at their files. Without them all is freed at once, and not by the collector."""
+        for file in self._files.values():
+            file.known.clear()
 
     def values(self, file: File, term: Term) -> Values:
         if (values := file.known.get(term)) is not None:
@@ -206,7 +213,7 @@ class Resolver:
     def _protocol(self, holder: Value, method: str, asker: File) -> Values:
         return _joined(map(self._result, self.member(holder, method, asker))) if holder[0] in OBJECTS[1:] else ()
 
-    def _instance(self, type: Value) -> Values:
+    def _instance(self, type: Value, nesting: int = 0) -> Values:
         kind = type[0]
         if kind == op.DEFINED:
             return ((op.INSTANCE, *type[1:3]),)
@@ -215,8 +222,8 @@ class Resolver:
             return itself
         if kind == op.MODULE:
             return tuple((op.INSTANCE, *value[1:3]) for value in self.whole(type) if value[0] == op.DEFINED)
-        if kind in (op.SEQUENCE, op.MAPPING, op.TUPLE):
-            return ((kind, *(_joined(map(self._instance, part)) for part in type[1:])),)
+        if kind in (op.SEQUENCE, op.MAPPING, op.TUPLE) and nesting < MOST_NESTING:
+            return ((kind, *(_joined(self._instance(one, nesting + 1) for one in part) for part in type[1:])),)
         return (type,) if kind == op.RECORD else ()
 
     def _element(self, holder: Value, asker: File) -> Values:

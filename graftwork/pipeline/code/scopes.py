@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from tree_sitter import Node
 
@@ -20,7 +21,7 @@ from graftwork.pipeline.code.facts import (
     Term,
     Terms,
 )
-from graftwork.pipeline.code.languages.description import Language, Lazy, text
+from graftwork.pipeline.code.languages.description import Language, Lazy
 
 TOP, NAMESPACE, CLOSURE = "top", "namespace", "closure"
 UNORDERED = TOP, NAMESPACE, CLASS, EXTENSION
@@ -97,6 +98,18 @@ class Scopes:
             self._starts.append(last.end)
             self._scopes.append(last.parent)
 
+    def sort_bindings(self) -> None:
+        for scope in set(self._scopes):
+            for bindings in scope.names.values():
+                if len(bindings) > 1:
+                    bindings.sort(key=attrgetter("since"))
+
+    def release(self) -> None:
+        """Bindings point back here. Without them the syntax tree is freed at once, and not by the collector."""
+        self.exports, self.wildcards = {}, []
+        for scope in self._scopes:
+            scope.names.clear()
+
     def at(self, offset: int) -> Scope:
         return self._scopes[bisect_right(self._starts, offset) - 1]
 
@@ -126,6 +139,8 @@ class Scopes:
 
     def targets(self, pattern: Node, value: Lazy) -> list[tuple[Node, Lazy]]:
         """The leaves of a pattern, and what each of them gets."""
+        if not pattern.child_count:
+            return [(pattern, value)]
         found, waiting = [], [(pattern, value, 0)]
         while waiting:
             node, value, depth = waiting.pop()
@@ -179,10 +194,6 @@ class Scopes:
 
     def define(self, position: int) -> Term:
         return self.terms.make(DEFINED, position)
-
-    def name_of(self, node: Node) -> str:
-        """The variable that a node is, or else the empty string."""
-        return text(node) if node.child_count == 0 else ""
 
     def _sees_members(self, scope: Scope, at: int, later: bool, bindings: list[Binding]) -> bool:
         """A class's names are seen by its methods only in some languages; its type parameters are seen in all."""

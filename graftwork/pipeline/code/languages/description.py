@@ -90,7 +90,7 @@ class Language:
 
 
 def text(node: Node | None) -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
+    return (node.text or b"").decode("utf-8", "replace") if node is not None else ""
 
 
 def field_text(node: Node, name: str) -> str:

@@ -112,6 +112,10 @@ def _name(scopes: Scopes, node: Node, at: int) -> Term:
 
 
 def _attribute(scopes: Scopes, node: Node, at: int) -> Term:
+    written = text(node)
+    if written.replace(".", "_").isidentifier() and "__class__" not in written:  # most are plain, and this is quicker
+        head, *names = written.split(".")
+        return scopes.terms.path(scopes.look_up(head, at), names)
     if not (base := scopes.term(node.child(0), at)):
         return UNKNOWN
     name = field_text(node, "attribute")
