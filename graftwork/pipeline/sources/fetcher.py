@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
+from importlib.metadata import version
 from typing import Any, ClassVar
 
 import httpcore
@@ -15,7 +16,6 @@ import httpx
 import orjson
 from protego import Protego
 
-from graftwork import __version__
 from graftwork.errors import SourceError, TransientError, reason
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.sources import network, politeness
@@ -43,7 +43,7 @@ class Web:
     megabytes: int = 50
     pause: float = 0.25
     patience: float = 30.0
-    user_agent: str = f"{ROBOT}/{__version__}"
+    user_agent: str = f"{ROBOT}/{version('graftwork')}"
     private_hosts: tuple[str, ...] = ()
     crawl_depth: int = 2
     crawl_pages: int = 100
@@ -52,6 +52,14 @@ class Web:
 
 class Disallowed(SourceError):
     """The site's robots.txt forbids it."""
+
+
+class Refused(SourceError):
+    """The server answered with an error status. An API may say more in its response."""
+
+    def __init__(self, message: str, response: "Response") -> None:
+        super().__init__(message)
+        self.response = response
 
 
 @dataclass(frozen=True)
@@ -78,7 +86,7 @@ class Response:
         message = f"the server answered {self.status} {httpx.codes.get_reason_phrase(self.status)}".strip()
         if self.status in (408, 429) or self.status >= 500:
             raise TransientError(message, retry_after(self))
-        raise SourceError(message)
+        raise Refused(f"it is blocked: {message}" if self.status in (403, 451) else message, self)
 
 
 def fetch(
@@ -130,9 +138,13 @@ def fetch(
 
 
 def retry_after(response: Response) -> float | None:
+    """The seconds that the server asks to be left alone for, in the standard way or in that of GitHub's API."""
     given = response.headers.get("retry-after", "").strip()
     with suppress(ValueError):
-        seconds = int(given) if given.isdecimal() else parsedate_to_datetime(given).timestamp() - time.time()
+        if not given and response.headers.get("x-ratelimit-remaining") == "0":
+            seconds = int(response.headers.get("x-ratelimit-reset", "")) - time.time()
+        else:
+            seconds = int(given) if given.isdecimal() else parsedate_to_datetime(given).timestamp() - time.time()
         return min(max(0.0, seconds), LONGEST_RETRY_AFTER)
     return None
 

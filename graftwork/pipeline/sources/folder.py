@@ -1,14 +1,67 @@
 """A folder of documents."""
 
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from graftwork.pipeline import sources
+from graftwork.errors import SourceError, reason
+from graftwork.pipeline import project
+from graftwork.pipeline.code import listing
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.items import Found, Outcome, Ref
+from graftwork.pipeline.sources import files, local, x
+from graftwork.pipeline.sources.content import DOCUMENTS, RECORDS
+from graftwork.pipeline.sources.ids import file_id
+
+LISTS = (".opml", ".rss", ".atom")
 
 
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:
-    for path in sorted(Path(ref.location).iterdir()):
-        hidden = path.name.startswith(".") or path.is_symlink()
-        yield Outcome("skipped", str(path), "it is hidden or a link") if hidden else sources.local(path)
+    folder, root = Path(ref.location), project.load(engine).root
+    own = Path(root) if root and folder in Path(root).parents else None
+    skipped: Counter[str] = Counter()
+    refs = []
+    for name, why, failed in listing.files(folder):
+        path = folder / name
+        try:
+            if failed:
+                raise SourceError(failed)
+            if why or (own and path.is_relative_to(own)):
+                skipped[why or "it belongs to the project"] += 1
+            elif child := _reference(path):
+                refs.append(replace(child, discovered=ref.discovered, data=child.data | {"leaf": True}))
+            else:
+                skipped["it is not a kind of document that is read"] += 1
+        except (SourceError, OSError) as error:
+            yield Outcome("failed", str(path), reason(error))
+    copies = _copies(engine, [child.location for child in refs if child.kind == "document"])
+    skipped["it is a copy of another file in the folder"] = len(copies)
+    yield from (Outcome("skipped", ref.location, why, times) for why, times in skipped.items() if times)
+    yield from (child for child in refs if child.location not in copies)
+
+
+def _reference(path: Path) -> Ref | None:
+    suffix = path.suffix.lower()
+    if path.name.startswith("~$"):  # Word's lock file
+        return None
+    is_known = suffix in DOCUMENTS or suffix in RECORDS or suffix in LISTS or local.is_pack_file(path)
+    is_known = is_known or files.head(path, 16).startswith(b"%PDF-") or path.name.upper() == "README"
+    return x.discover_path(path) or (local.of_file(path) if is_known else None)
+
+
+def _copies(engine: Engine, paths: Sequence[str]) -> set[str]:
+    """Files with the same bytes as one with a shorter name, such as `paper (1).pdf`. What is stored is kept current."""
+    by_size, copies = defaultdict(list), set()
+    for path in sorted(paths, key=lambda path: (len(path), path)):
+        with suppress(OSError):  # it is reported when it is read
+            by_size[Path(path).stat().st_size].append(path)
+    for alike in (alike for size, alike in by_size.items() if size and len(alike) > 1):
+        first: dict[str, str] = {}
+        for path in alike:
+            with suppress(OSError):
+                if first.setdefault(files.content_hash(Path(path)), path) != path:
+                    copies.add(path)
+    stored = engine.store.owners([file_id(path) for path in copies]) if copies and engine.has_store else {}
+    return {path for path in copies if file_id(path) not in stored}

@@ -40,6 +40,12 @@ def normal_query(query: str) -> str:
     return urlencode(sorted(pair for pair in pairs if not TRACKING.fullmatch(pair[0])))
 
 
+def without_tracking(url: str) -> str:
+    address, _, query = clean(url).partition("#")[0].partition("?")
+    kept = "&".join(pair for pair in query.split("&") if not TRACKING.fullmatch(pair.partition("=")[0]))
+    return f"{address}?{kept}" if kept else address
+
+
 def arxiv_paper(url: str) -> str | None:
     """The paper's arXiv id, without its version."""
     return match[1] if (match := ARXIV.fullmatch(url)) else None

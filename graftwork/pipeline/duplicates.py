@@ -1,0 +1,98 @@
+"""Links near-copies by DUPLICATE_OF.
+
+An article's sketch is the MinHash of its three-word runs. Each band of the sketch puts it in a bucket, whose member
+with the smallest id leads it. An article is a duplicate of the smallest of its leaders that it resembles. That
+depends only on what is stored, so any order of arrival gives the same edges, and a thousand copies give a thousand.
+"""
+
+import re
+from collections.abc import Collection
+from hashlib import shake_128
+from zlib import crc32
+
+from graftwork.pipeline.graph.model import Edge, Patch
+from graftwork.pipeline.graph.store import Store
+
+SKETCHES, BUCKETS = "sketch", "sketch_bucket"
+FEWEST_WORDS = 30
+HASHES, BANDS, ROWS = 96, 6, 3
+"""Only the first BANDS * ROWS hashes find candidates, which keeps the bookkeeping small; all of them judge."""
+DIGITS = 4
+ALIKE = 0.7
+"""The share of their runs that near-copies have in common. One changed word in twenty leaves about 0.74."""
+WORD = re.compile(r"[\u3040-\u9fff]|\w+")
+MULTIPLIERS = shake_128(b"sketch").digest(8 * HASHES)
+CHUNK = 4096
+
+
+def relink(store: Store, ids: Collection[str]) -> None:
+    """Bring the edges in line after these items were written or removed."""
+    if ids:
+        store.atomically(lambda: _relink(store, ids))
+
+
+def sketch(text: str) -> str | None:
+    """None for a text too short to tell."""
+    if len(text) < 2 * FEWEST_WORDS or len(words := WORD.findall(text.casefold())) < FEWEST_WORDS:
+        return None
+    import numpy as np
+
+    each = np.fromiter(map(crc32, map(str.encode, words)), np.uint64, len(words))
+    runs = (each[:-2] * np.uint64(0x9E3779B97F4A7C15) + each[1:-1]) * np.uint64(0xC2B2AE3D27D4EB4F) + each[2:]
+    runs ^= runs >> np.uint64(29)
+    multipliers = np.frombuffer(MULTIPLIERS, "<u8") | np.uint64(1)
+    least = [(runs[start : start + CHUNK, None] * multipliers).min(axis=0) for start in range(0, len(runs), CHUNK)]
+    return bytes((np.minimum.reduce(least) >> np.uint64(24)).astype("<u2").tobytes()).hex()
+
+
+def likeness(one: str, other: str) -> float:
+    mine, theirs = (memoryview(bytes.fromhex(digits)).cast("H") for digits in (one, other))
+    return sum(map(int.__eq__, mine, theirs)) / HASHES
+
+
+def _keys(digits: str | None) -> list[str]:
+    width = ROWS * DIGITS
+    return [f"{band}{digits[band * width : (band + 1) * width]}" for band in range(BANDS)] if digits else []
+
+
+def _relink(store: Store, ids: Collection[str]) -> None:
+    before, nodes = store.get_many(SKETCHES, ids), store.nodes(ids)
+    now = {id: sketch(node.props.get("text", "")) for id, node in nodes.items() if node.label == "Article"}
+    changed = {id: now.get(id) for id in ids if now.get(id) != before.get(id)}
+    if not changed:
+        return
+    keys = {id: _keys(digits) for id, digits in changed.items()}
+    touched = {key for id in changed for key in (*keys[id], *_keys(before.get(id)))}
+    old = store.get_many(BUCKETS, touched)
+    buckets = {key: [id for id in old.get(key, ()) if id not in changed] for key in touched}
+    for id in changed:
+        for key in keys[id]:
+            buckets[key].append(id)
+    affected = {id for id in changed if id in before}
+    for key, members in buckets.items():
+        members.sort()
+        if key in old and (old[key][0] in changed or members[0] in changed):
+            affected.update(members)
+        elif len(members) > 1:
+            affected.update(id for id in members[1:] if id in changed)
+    store.put(SKETCHES, changed)
+    store.put(BUCKETS, {key: members or None for key, members in buckets.items()})
+    if affected:
+        _write_edges(store, affected)
+
+
+def _write_edges(store: Store, ids: set[str]) -> None:
+    sketches = store.get_many(SKETCHES, ids)
+    buckets = store.get_many(BUCKETS, {key for digits in sketches.values() for key in _keys(digits)})
+    leaders = {id: sorted({buckets[key][0] for key in _keys(digits)} - {id}) for id, digits in sketches.items()}
+    sketches |= store.get_many(SKETCHES, {leader for some in leaders.values() for leader in some} - ids)
+    stored = store.owners([f"duplicate:{id}" for id in ids])
+    patches = []
+    for id in ids:
+        owner = f"duplicate:{id}"
+        original = next(
+            (other for other in leaders.get(id, ()) if likeness(sketches[id], sketches[other]) >= ALIKE), ""
+        )
+        if original != (stored[owner].fingerprint if owner in stored else ""):
+            patches.append(Patch(owner, original, edges=[Edge(id, "DUPLICATE_OF", original)] if original else []))
+    store.apply(patches)

@@ -1,0 +1,132 @@
+"""arXiv: searches and single papers. A paper arrives as its abstract; only a promising one is fetched in full."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from graftwork.errors import SourceError, TransientError
+from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.items import Checkpoint, Found, Item, Outcome, Ref
+from graftwork.pipeline.sources import receipts
+from graftwork.pipeline.sources.articles import article
+from graftwork.pipeline.sources.fetcher import Refused, fetch
+from graftwork.pipeline.sources.formats import Text, feeds, pdf
+from graftwork.pipeline.sources.ids import PAPER, arxiv_paper, url_id
+
+PAGE = 100
+MOST_SINCE_LAST_RUN = 1000
+OVERLAP = 20
+"""Papers are not always announced in the order of their dates, so a watch reads this many that are not new."""
+CATEGORY = re.compile(r"(cs|econ|eess|math|stat|nlin|q-bio|q-fin|astro-ph)\.[A-Z]{2}|(physics|cond-mat)\.[a-z-]+")
+
+
+@dataclass(frozen=True)
+class Arxiv:
+    SECTION: ClassVar[str] = "arxiv"
+    api: str = "https://export.arxiv.org/api/query"
+    pdfs: str = "https://export.arxiv.org/pdf"
+    pause: float = 3.0
+    results: int = 50
+
+
+def read(ref: Ref, engine: Engine) -> Iterator[Found]:
+    query = re.sub(r"(?i)^arxiv:\s*", "", ref.location).strip()
+    paper = arxiv_paper(query) or (match[1] if (match := re.fullmatch(PAPER, query)) else None)
+    if paper and "full" in ref.data:
+        yield from receipts.once(engine, ref, "", _full_text(engine, ref, paper))
+    elif paper:
+        found = _papers(engine, ref, _ask(engine, {"id_list": paper}))
+        if not found:
+            raise SourceError("arXiv has no such paper")
+        yield from found
+    else:
+        yield from _search(engine, ref, query)
+
+
+def abstract(paper: str, text: Text, ref: Ref, version: str = "") -> Item:
+    url = f"https://arxiv.org/abs/{paper}"
+    summary = re.sub(r"^arXiv:\S+ Announce Type: \S+ Abstract: ", "", " ".join(text.text.split()))
+    item = article(replace(text, text=summary, content_type="research_paper"), url_id(url), ref, url)
+    item.whole, item.follow = False, [Ref("arxiv", url, True, ref.discovered, {"full": version})]
+    return item
+
+
+def search_query(query: str) -> str:
+    """Plain words must all occur. A query in arXiv's own syntax is sent as it is."""
+    if re.search(r"\b(ti|au|abs|co|jr|cat|rn|all|submittedDate):", query):
+        return query
+    terms = re.findall(r'"[^"]+"|[^\s"():]+', query)
+    if not terms:
+        raise SourceError("write words after arxiv:, such as arxiv:code retrieval")
+    parts: list[str] = []
+    for term in terms:
+        if term in ("AND", "OR", "ANDNOT") and parts:
+            parts[-1] = term
+        else:
+            parts += [f"cat:{term}" if CATEGORY.fullmatch(term) else f"all:{term}", "AND"]
+    return " ".join(parts[:-1])
+
+
+def _search(engine: Engine, ref: Ref, query: str) -> Iterator[Found]:
+    """The newest results. A watch reads on until it meets what it saw last time."""
+    watch, ref = ref.data.get("watch"), replace(ref, discovered=True)
+    since = engine.store.get("cursor", f"arxiv:{watch}") if watch else None
+    wanted = engine.settings.read(Arxiv).results
+    limit = max(wanted, MOST_SINCE_LAST_RUN) if since else wanted
+    asked = {"search_query": search_query(query), "sortBy": "submittedDate", "sortOrder": "descending"}
+    dates: list[str] = []
+    while True:
+        page = _ask(engine, asked | {"start": len(dates), "max_results": min(PAGE, limit - len(dates))})
+        if not page.entries and len(dates) < page.total:
+            raise TransientError("arXiv gave an empty page in the middle of its results")
+        yield from _papers(engine, ref, page)
+        dates += [entry.text.published_at or "" for entry in page.entries]
+        if not page.entries or len(dates) >= page.total or (since and sum(d <= since for d in dates) >= OVERLAP):
+            break
+        if len(dates) >= limit:
+            why = f"the newest {len(dates)} of {page.total:,} results were read (arxiv.results)"
+            yield Outcome("skipped", ref.location, why, times=0)
+            break
+    if not dates:
+        yield Outcome("skipped", ref.location, "the search found nothing", times=0)
+    elif watch:
+        yield Checkpoint("cursor", f"arxiv:{watch}", max(dates))
+
+
+def _ask(engine: Engine, params: dict[str, str | int]) -> feeds.Feed:
+    settings = engine.settings.read(Arxiv)
+    try:
+        response = fetch(engine, settings.api, params=params, service=True, pause=settings.pause)
+    except Refused as refusal:
+        if b"/api/errors" not in (response := refusal.response).body:
+            raise
+    feed = feeds.from_xml(response.body, response.url)
+    if errors := [entry.text.text for entry in feed.entries if "/api/errors" in entry.guid]:
+        raise SourceError(f"arXiv refused the query: {errors[0]}")
+    if feed.is_cut:
+        raise TransientError("arXiv's answer was cut short")
+    return feed
+
+
+def _papers(engine: Engine, ref: Ref, page: feeds.Feed) -> list[Found]:
+    """The abstracts, and the full text of those that were found promising before but have a new version or none."""
+    named = [(re.search(rf"/abs/({PAPER})$", entry.guid), entry.text) for entry in page.entries]
+    items = [abstract(match[2], text, ref, match[1]) for match, text in named if match]
+    stored = engine.store.nodes([item.id for item in items]) if engine.has_store else {}
+    promising = {id for id, node in stored.items() if node.props.get("action") == "ingest_and_evolve"}
+    wanted = [item.follow[0] for item in items if item.id in promising]
+    return [*items, *(full for full in wanted if not receipts.recall(engine, full))]
+
+
+def _full_text(engine: Engine, ref: Ref, paper: str) -> Iterator[Found]:
+    settings = engine.settings.read(Arxiv)
+    entries = _ask(engine, {"id_list": paper}).entries
+    if not entries:
+        raise SourceError("arXiv has no such paper")
+    body = pdf.read(fetch(engine, f"{settings.pdfs}/{paper}", service=True, pause=settings.pause).body)
+    summary = abstract(paper, entries[0].text, ref).text + "\n\n"
+    places = [(0, "abstract"), *((start + len(summary), page) for start, page in body.places)]
+    text = replace(entries[0].text, text=summary + body.text, places=places, links=body.links)
+    url = f"https://arxiv.org/abs/{paper}"
+    yield article(replace(text, content_type="research_paper"), url_id(url), ref, url)

@@ -1,0 +1,148 @@
+"""Tells what a file or a response is, and reads it as that."""
+
+import io
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from graftwork.errors import SourceError
+from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.items import Found, Outcome, Ref
+from graftwork.pipeline.sources.articles import article
+from graftwork.pipeline.sources.formats import Text, decode
+from graftwork.pipeline.sources.ids import file_id, url_id
+
+DOCUMENTS = {
+    **dict.fromkeys([".md", ".markdown", ".mdx", ".qmd", ".rmd"], "markdown"),
+    **dict.fromkeys([".txt", ".text", ".tex", ".adoc", ".org"], "text"),
+    **dict.fromkeys([".html", ".htm", ".xhtml"], "html"),
+    **{".rst": "rst", ".pdf": "pdf", ".docx": "docx", ".ipynb": "notebook"},
+}
+RECORDS = (".jsonl", ".ndjson", ".json", ".csv", ".tsv")
+MEDIA_TYPES = {"text/html": "html", "application/xhtml+xml": "html", "text/markdown": "markdown"}
+ROOTS = {"rss": "feed", "feed": "feed", "rdf": "feed", "urlset": "sitemap", "sitemapindex": "sitemap", "opml": "opml"}
+LISTINGS = {"feed": "feed", "sitemap": "sitemap", "opml": "links", "bookmarks": "links", "urls": "links"}
+"""Kinds that list other things, and the module whose `listed` reads each."""
+ROOT = re.compile(rb"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\])?\s*>)*+<(?:\w+:)?(\w+)", re.S | re.I)
+PRIVATE_KEY = re.compile(rb"\s*-----BEGIN [A-Z ]*PRIVATE KEY")
+
+
+class Body(NamedTuple):
+    data: bytes
+    url: str = ""
+    """Where it was fetched from; nothing for a file."""
+    address: str = ""
+    media_type: str = ""
+    charset: str = ""
+
+
+def read_body(engine: Engine, ref: Ref, body: Body) -> Iterator[Found]:
+    if not body.data.strip():
+        raise SourceError("it is empty")
+    if PRIVATE_KEY.match(body.data):
+        raise SourceError("it holds a private key, so it is never stored")
+    name = unquote(posixpath.basename(urlsplit(body.url).path)) if body.url else re.split(r"[\\/]", ref.location)[-1]
+    stem, suffix = posixpath.splitext(name)
+    kind, wanted = kind_of(body, suffix.lower()), ref.data.get("as")
+    if wanted == "feed" and kind == "html":
+        yield _offered_feed(engine, ref, body)
+    elif wanted in LISTINGS and kind != wanted and wanted != "urls":
+        raise SourceError(f"it is not a {wanted}" if wanted != "opml" else "it is not an OPML file")
+    elif wanted == "urls" or (kind in LISTINGS and not (wanted == "document" and kind == "urls")):
+        if ref.data.get("leaf"):
+            yield Outcome("skipped", ref.location, "it is a list of links, which is followed only as a target")
+        else:
+            kind = wanted or kind
+            yield from import_module(f"{__package__}.{LISTINGS[kind]}").listed(engine, ref, body, kind)
+    elif kind == "records" and not ref.data.get("leaf"):
+        from graftwork.pipeline.sources.records import items
+
+        yield from items(io.BytesIO(body.data), suffix.lower(), ref)
+    elif kind == "html":
+        yield from _page(engine, ref, body, stem)
+    else:
+        yield _item(_reader(kind, body.charset)(body.data), ref, body, stem)
+
+
+def kind_of(body: Body, suffix: str) -> str:
+    head, named = body.data[:4096].removeprefix(b"\xef\xbb\xbf").lstrip(), DOCUMENTS.get(suffix, "")
+    if head.startswith(b"%PDF-") and (named == "pdf" or b"%%EOF" in body.data[-2048:]) and b"endobj" in body.data:
+        return "pdf"
+    if head.startswith(b"PK\x03\x04"):
+        return "docx"
+    if head[:40].upper().startswith(b"<!DOCTYPE NETSCAPE-BOOKMARK"):
+        return "bookmarks"
+    if not body.url and named not in ("", "text"):
+        return named
+    root = match[1].decode().lower() if (match := ROOT.match(head)) else ""
+    if root in ROOTS:
+        return ROOTS[root]
+    if head.startswith(b"{") and (listing := json_listing(head)):
+        return listing
+    if body.media_type == "application/pdf":
+        return "pdf"
+    if (root == "html" or head[:14].lower() == b"<!doctype html") and (body.url or not named):
+        return "html"
+    if kind := MEDIA_TYPES.get(body.media_type):
+        return kind
+    if body.url and suffix in RECORDS:
+        return "records"
+    lines = [line for line in head.splitlines() if line.strip() and not line.startswith(b"#")]
+    urls = sum(bool(re.fullmatch(rb"(?i)\s*https?://\S+(\s+#.*|\s*)", line)) for line in lines)
+    return "urls" if urls and 3 * urls >= 2 * len(lines) and named in ("", "text") else named or "text"
+
+
+def json_listing(head: bytes) -> str:
+    if re.search(rb'"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org', head):
+        return "feed"
+    return "bookmarks" if re.search(rb'"roots"\s*:\s*\{\s*"bookmark_bar"|"text/x-moz-place', head) else ""
+
+
+def _reader(kind: str, charset: str) -> Callable[[bytes], Text]:
+    if kind in ("pdf", "docx"):
+        read: Callable[[bytes], Text] = import_module(f"{__package__}.formats.{kind}").read
+        return read
+    from graftwork.pipeline.sources.formats import markup
+
+    if kind == "notebook":
+        return markup.notebook
+    parse = {"markdown": markup.markdown, "rst": markup.restructured}.get(kind, markup.plain)
+    return lambda data: parse(_text(data, charset))
+
+
+def _text(data: bytes, charset: str) -> str:
+    text = decode(data, charset)
+    if text.count("\0", 0, 2000) > max(3, min(len(text), 2000) // 10):
+        raise SourceError("it is a binary file, or text that is not saved as UTF-8")
+    return text
+
+
+def _item(text: Text, ref: Ref, body: Body, stem: str) -> Found:
+    if not text.text.strip() and not text.title:
+        raise SourceError("it has no text")
+    text.title = text.title.strip() or stem
+    return article(text, url_id(body.address) if body.url else file_id(ref.location), ref, body.address)
+
+
+def _page(engine: Engine, ref: Ref, body: Body, stem: str) -> Iterator[Found]:
+    from graftwork.pipeline.sources.formats import html
+
+    tree = html.parse(body.data, body.charset)
+    if ref.data.get("crawl"):
+        yield from (Ref("link", url) for url in dict.fromkeys([body.url, *html.all_links(tree, body.url)]))
+    elif ref.data.get("watch") and not ref.data.get("as") and (feeds := html.feed_links(tree, body.url)):
+        yield Outcome("skipped", ref.location, f"only this page is watched; its feed is {feeds[0]}", times=0)
+    yield _item(html.main_text(tree, body.url), ref, body, stem)
+
+
+def _offered_feed(engine: Engine, ref: Ref, body: Body) -> Ref:
+    from graftwork.pipeline.sources import link_ref
+    from graftwork.pipeline.sources.formats import html
+
+    feeds = html.feed_links(html.parse(body.data, body.charset), body.url)
+    if not feeds or ref.data.get("offered"):
+        raise SourceError("it is a page, and names no feed")
+    return link_ref(engine, ref, feeds[0], {"as": "feed", "offered": True, "leaf": False})

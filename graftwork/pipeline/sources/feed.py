@@ -1,0 +1,53 @@
+"""A feed's entries: as items where the feed has the whole text, else as pages to fetch."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+
+from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.items import Found, Outcome, Ref
+from graftwork.pipeline.sources import link_ref
+from graftwork.pipeline.sources.articles import article
+from graftwork.pipeline.sources.content import Body
+from graftwork.pipeline.sources.formats import feeds
+from graftwork.pipeline.sources.ids import arxiv_paper, content_id, file_id, is_web, url_id
+
+SHORTEST_WHOLE = {True: 1500, False: 300}
+"""In characters, for what a feed calls a summary and for what it calls the content."""
+TRAILS_OFF = re.compile(r"(?i)(\.\.\.|…)\W*$|\b(read more|continue reading|keep reading|read the (rest|full))\b.*$")
+
+
+def listed(engine: Engine, ref: Ref, body: Body, kind: str) -> Iterator[Found]:
+    is_json = body.data.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{")
+    feed = feeds.from_json(body.data, body.url) if is_json else feeds.from_xml(body.data, body.url, body.charset)
+    # Where entries share one address, as in a changelog, the address is not what tells them apart.
+    pairs = {(url_id(entry.url), entry.guid or entry.text.title) for entry in feed.entries}
+    sharing = Counter([*(id for id, _ in pairs), url_id(feed.home)])
+    for number, entry in enumerate(feed.entries, 1):
+        if is_web(entry.url) and sharing[url_id(entry.url)] == 1:
+            yield _linked(engine, ref, entry)
+        elif entry.text.title or entry.text.text:
+            own = entry.guid or entry.text.title + (entry.text.published_at or "")
+            id = file_id(url_id(ref.location), own) if own else content_id("", entry.text.text)
+            item = article(entry.text, id, ref, body.address)
+            item.props = {**item.props, "url": entry.url if is_web(entry.url) else None}
+            yield item
+        else:
+            yield Outcome("skipped", f"{ref.location}, entry {number}", "it has no text and no link")
+    if feed.is_cut:
+        yield Outcome("failed", ref.location, "the feed is cut short; the entries before the cut were read")
+    elif not feed.entries:
+        yield Outcome("skipped", ref.location, "the feed has no entries", times=0)
+
+
+def _linked(engine: Engine, ref: Ref, entry: feeds.Entry) -> Found:
+    text, paper = entry.text.text, arxiv_paper(entry.url)
+    if paper and len(text) >= SHORTEST_WHOLE[False]:
+        from graftwork.pipeline.sources.arxiv import abstract
+
+        return replace(abstract(paper, entry.text, ref), first_hand=False)
+    if len(text) < SHORTEST_WHOLE[entry.is_summary] or TRAILS_OFF.search(text[-150:]):
+        link = link_ref(engine, ref, entry.url)
+        return Ref("entry", entry.url, True, ref.discovered, {"link": asdict(link), "text": asdict(entry.text)})
+    return replace(article(entry.text, url_id(entry.url), ref, entry.url), first_hand=False)

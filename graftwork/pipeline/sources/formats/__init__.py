@@ -1,0 +1,51 @@
+"""File formats: bytes in, plain values out. Nothing here knows of the store or the network."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from graftwork.errors import SourceError
+
+MOST_CHARACTERS = 20_000_000
+"""In one document or record. A 2,000-page book has about 6 million."""
+DEEPEST = 100
+NOT_UTF8 = "it is not saved as UTF-8; save it again as UTF-8 (in a spreadsheet, as CSV UTF-8)"
+TOO_LONG = f"it has more than {MOST_CHARACTERS:,} characters, which is the limit"
+
+
+@dataclass
+class Text:
+    """What one document says."""
+
+    title: str
+    text: str
+    authors: Sequence[str] = ()
+    published_at: str | None = None
+    places: list[tuple[int, str]] = field(default_factory=list)
+    links: Sequence[str] = ()
+    canonical: str = ""
+    """The address that it claims as its own."""
+    content_type: str = "document"
+
+
+def decode(data: bytes, charset: str = "") -> str:
+    try:
+        text = data.decode(charset or "utf-8").removeprefix("\ufeff")
+    except (UnicodeDecodeError, LookupError) as error:
+        is_binary = b"\0" in data[:2000] and not data.startswith((b"\xff\xfe", b"\xfe\xff"))
+        raise SourceError("it is a binary file of a kind that cannot be read" if is_binary else NOT_UTF8) from error
+    if len(text) > MOST_CHARACTERS:
+        raise SourceError(TOO_LONG)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def joined(parts: Sequence[tuple[str, str]]) -> tuple[str, list[tuple[int, str]]]:
+    """One text from (place, text) parts, and where each named part starts in it."""
+    texts, places, length = [], [], 0
+    for place, part in parts:
+        if part := part.replace("\0", "").strip():
+            places += [(length, place)] if place else []
+            texts.append(part)
+            length += len(part) + 2
+    if length > MOST_CHARACTERS:
+        raise SourceError(TOO_LONG)
+    return "\n\n".join(texts), [(0, "start"), *places] if places and places[0][0] else places

@@ -1,0 +1,157 @@
+"""JSON, YAML and XML, each within limits on nesting and expansion."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING, Any, TextIO
+
+from graftwork.errors import SourceError
+from graftwork.pipeline.sources.formats import DEEPEST, MOST_CHARACTERS, TOO_LONG
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element
+
+TOO_DEEP = "it is nested too deeply"
+CHUNK = 1 << 18
+MOST_TAGS = 2_000_000
+SPACE = re.compile(r"\s*")
+AS_WRITTEN = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
+"""Numbers stay the text that they were written as, so that no id is rounded."""
+
+
+def load_json(text: str | bytes) -> Any:
+    try:
+        return json.loads(text, strict=False, parse_constant=lambda _: None)
+    except RecursionError:
+        raise SourceError(TOO_DEEP) from None
+    except ValueError as error:
+        raise SourceError(f"it is not valid JSON: {error}") from error
+
+
+def json_values(file: TextIO) -> Iterator[Any]:
+    """Each member of a top-level array, or each of several top-level values, holding only one at a time."""
+    window = _Window(file)
+    while window.peek():
+        if not window.skip("["):
+            yield window.value()
+            continue
+        while not window.skip("]"):
+            yield window.value()
+            if not window.skip(",") and window.peek() != "]":
+                raise window.fault("a comma or a closing bracket is missing", window.at)
+
+
+class _Window:
+    def __init__(self, file: TextIO) -> None:
+        self.file, self.text, self.at, self.line = file, "", 0, 1
+
+    def grow(self) -> bool:
+        held = len(self.text) - self.at
+        if held > MOST_CHARACTERS:
+            raise SourceError(f"a value on line {self.line} cannot be read: {TOO_LONG}, or is not valid JSON")
+        if more := self.file.read(max(CHUNK, held)):
+            self.line += self.text.count("\n", 0, self.at)
+            self.text, self.at = self.text[self.at :] + more, 0
+        return bool(more)
+
+    def peek(self) -> str:
+        while True:
+            self.at = SPACE.match(self.text, self.at).end()  # type: ignore[union-attr]
+            if self.at < len(self.text) or not self.grow():
+                return self.text[self.at : self.at + 1]
+
+    def skip(self, mark: str) -> bool:
+        found = self.peek() == mark
+        self.at += found
+        return found
+
+    def value(self) -> Any:
+        self.peek()
+        while True:
+            try:
+                value, end = AS_WRITTEN.raw_decode(self.text, self.at)
+            except RecursionError:
+                raise SourceError(TOO_DEEP) from None
+            except json.JSONDecodeError as error:
+                maybe_cut = error.msg.startswith("Unterminated") or error.pos > len(self.text) - 20
+                if not (maybe_cut and self.grow()):
+                    raise self.fault(error.msg, error.pos) from error
+            else:
+                if end < len(self.text) - 2 or not self.grow():  # a number may go on in the next chunk
+                    self.at = end
+                    return value
+
+    def fault(self, message: str, position: int) -> SourceError:
+        line = self.line + self.text.count("\n", 0, position)
+        return SourceError(f"it is not valid JSON from line {line} on: {message}")
+
+
+def load_yaml(text: str) -> Any:
+    """Plain JSON values. A scalar stays text unless it reads back the same: `1.10`, `007` and `no` are not changed."""
+    import yaml
+
+    try:
+        _measure(text)
+        return yaml.load(text, _loader())
+    except yaml.MarkedYAMLError as error:
+        line = f" on line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise SourceError(f"it is not valid YAML{line}: {error.problem}") from error
+    except yaml.YAMLError as error:
+        raise SourceError(f"it is not valid YAML: {error}") from error
+
+
+def _measure(text: str) -> None:
+    """Refuse what would be too deep or too large with its aliases written out, before any of it is built."""
+    import yaml
+
+    size, limit = 0, 4 * len(text) + 1_000_000
+    sizes: dict[str | None, int] = {}
+    inside: list[tuple[str | None, int]] = []
+    for event in yaml.parse(text, _loader()):
+        if isinstance(event, yaml.AliasEvent):
+            is_loop = any(anchor == event.anchor for anchor, _ in inside)
+            size += limit if is_loop else sizes.get(event.anchor, 0)
+        elif isinstance(event, yaml.ScalarEvent):
+            sizes[event.anchor] = len(event.value) + 1
+            size += sizes[event.anchor]
+        elif isinstance(event, yaml.CollectionStartEvent):
+            inside.append((event.anchor, size))
+            size += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = inside.pop()
+            sizes[anchor] = size - before
+        if len(inside) > DEEPEST:
+            raise SourceError(TOO_DEEP)
+        if size > limit:
+            raise SourceError("its aliases expand to far more than the file holds")
+
+
+@cache
+def _loader() -> Any:
+    import yaml
+
+    def scalar(loader: Any, node: Any) -> Any:
+        for kind in int, float:
+            if re.fullmatch(r"-?[\d.]{1,18}", node.value) and node.value.count(".") == (kind is float):
+                return number if str(number := kind(node.value)) == node.value else node.value
+        return {"true": True, "false": False}.get(node.value.lower(), node.value)
+
+    loader: Any = type("Loader", (getattr(yaml, "CSafeLoader", yaml.SafeLoader),), {})
+    for tag in "int", "float", "bool", "timestamp", "binary", "value":
+        loader.add_constructor(f"tag:yaml.org,2002:{tag}", scalar)
+    return loader
+
+
+def load_xml(data: bytes) -> "_Element":
+    """Entities are never expanded, and nothing that the file names is loaded."""
+    from lxml import etree
+
+    if data.count(b"<") > MOST_TAGS:
+        raise SourceError(f"it has more than {MOST_TAGS:,} tags, which is the limit")
+    # Exporters often leave an ampersand bare in an address.
+    data = re.sub(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w+;)", lambda m: m[1] or b"&amp;", data.lstrip(), flags=re.S)
+    try:
+        return etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True))
+    except etree.XMLSyntaxError as error:
+        raise SourceError(f"it is not valid XML: {error.msg}") from error

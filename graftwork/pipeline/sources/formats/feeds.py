@@ -1,0 +1,104 @@
+"""RSS, Atom and JSON Feed."""
+
+import calendar
+import io
+import re
+from contextlib import suppress
+from typing import Any, NamedTuple
+from urllib.parse import urljoin
+
+from graftwork.errors import SourceError
+from graftwork.pipeline import clock
+from graftwork.pipeline.sources.formats import Text
+from graftwork.pipeline.sources.formats.data import load_json
+from graftwork.pipeline.sources.formats.dates import stamp_of
+from graftwork.pipeline.sources.formats.html import fragment
+from graftwork.pipeline.sources.formats.markup import names_in, plain
+
+MOST_TAGS = 500_000
+CAPTION = re.compile(rb"<(/?)(?:media:description|itunes:summary)\b[^<>]*?(/?)>")
+"""feedparser would take these for the entry's text. Under another name they stay apart."""
+
+
+class Entry(NamedTuple):
+    guid: str
+    url: str
+    text: Text
+    is_summary: bool
+    """The feed offers it as a summary, and not as the content."""
+
+
+class Feed(NamedTuple):
+    entries: list[Entry]
+    home: str = ""
+    total: int = 0
+    """How many results there are in all, where the feed is one page of a search."""
+    is_cut: bool = False
+
+
+def from_xml(data: bytes, url: str, charset: str = "") -> Feed:
+    import feedparser
+
+    if data.count(b"<") > MOST_TAGS:
+        raise SourceError(f"it has more than {MOST_TAGS:,} tags, which is the limit")
+    if re.search(rb"<!ENTITY\s+[^\s>]+\s+[\"'][^\"']{200}", data):
+        raise SourceError("it declares long XML entities, which are not expanded")
+    headers = {"content-type": f"application/xml; charset={charset}" if charset else "application/xml"}
+    stream = io.BytesIO(CAPTION.sub(rb"<\1caption\2>", data.lstrip()))
+    parsed = feedparser.parse(stream, response_headers=headers, sanitize_html=False, resolve_relative_uris=False)
+    if not parsed.get("version"):
+        raise SourceError("it is not an RSS, Atom or JSON feed")
+    total = str(parsed.feed.get("opensearch_totalresults", ""))
+    return Feed(
+        [_xml_entry(entry, url) for entry in parsed.entries],
+        _join(url, parsed.feed.get("link")),
+        int(total) if total.isdecimal() else 0,
+        bool(parsed.bozo) and not re.search(rb"</(\w+:)?(rss|feed|RDF)\s*>", data),
+    )
+
+
+def _xml_entry(entry: Any, feed_url: str) -> Entry:
+    links = [link.get("href") for link in entry.get("links", ()) if link.get("rel") == "alternate"]
+    permalink = entry.get("link", "") if entry.get("link", "").startswith(("http://", "https://")) else ""
+    url = _join(feed_url, entry.get("feedburner_origlink") or next(iter(links), permalink))
+    contents = [_detail(content, url or feed_url) for content in entry.get("content", ())]
+    summary = _detail(entry.get("summary_detail"), url or feed_url)
+    text = max([*contents, summary], key=lambda candidate: len(candidate.text))
+    is_summary = text is summary
+    if not text.text and isinstance(entry.get("caption"), str):
+        text = fragment(entry["caption"])
+    text.title = _detail(entry.get("title_detail"), url).text
+    text.authors = [re.sub(r"^\S+@\S+ \((.+)\)$", r"\1", name) for name in names_in(entry.get("authors"))]
+    for key in "published", "updated":
+        with suppress(ValueError, OverflowError, OSError):
+            if key in entry and not text.published_at:
+                moment = entry.get(f"{key}_parsed")
+                text.published_at = clock.stamp(calendar.timegm(moment)) if moment else stamp_of(entry[key])
+    return Entry(entry.get("id", ""), url, text, is_summary)
+
+
+def _detail(detail: Any, url: str) -> Text:
+    value = detail.get("value", "") if detail else ""
+    return fragment(value, url) if value and "html" in detail.get("type", "") else plain(value)
+
+
+def from_json(data: bytes, url: str) -> Feed:
+    feed = load_json(data)
+    if not isinstance(feed, dict) or not isinstance(feed.get("items"), list):
+        raise SourceError("it is not a JSON feed: it has no list of items")
+    entries = []
+    for item in (item if isinstance(item, dict) else {} for item in feed["items"]):
+        link = _join(url, item.get("url") or item.get("external_url"))
+        markup, written = item.get("content_html"), item.get("content_text")
+        text = fragment(str(markup), link or url) if markup else plain(str(written or item.get("summary") or ""))
+        text.title = str(item.get("title") or "")
+        text.authors = names_in(item.get("authors") or item.get("author") or feed.get("authors") or feed.get("author"))
+        text.published_at = stamp_of(item.get("date_published") or item.get("date_modified"))
+        entries.append(Entry(str(item.get("id") or ""), link, text, not (markup or written)))
+    return Feed(entries, _join(url, feed.get("home_page_url")))
+
+
+def _join(base: str, link: object) -> str:
+    with suppress(ValueError):
+        return urljoin(base, link.strip()) if isinstance(link, str) and link.strip() else ""
+    return ""

@@ -1,0 +1,125 @@
+"""HTML: a page's main text through trafilatura, and the plain text of a fragment."""
+
+import logging
+import os
+import re
+import threading
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from urllib.parse import urljoin, urlsplit
+
+from lxml import etree
+from lxml.html import HtmlElement
+
+from graftwork.errors import SourceError
+from graftwork.pipeline.sources.formats import Text
+from graftwork.pipeline.sources.formats.dates import stamp_of
+
+warnings.filterwarnings("ignore", "SOCKS support in urllib3")
+for noisy in "trafilatura", "htmldate", "courlan":
+    logging.getLogger(noisy).setLevel(logging.CRITICAL)
+
+MOST_TAGS = 400_000
+WALL_LENGTH = 600
+WALL = re.compile(
+    r"(?:please|need to|must|^|[.!:] ) ?(?:enable|turn on) (?:javascript|js|cookies)"
+    r"|(?:javascript|cookies) (?:is|are|must be) (?:required|disabled|not (?:available|enabled)|enabled to)"
+    r"|(?:site|app|page) requires javascript|without javascript enabled|checking (?:your browser|if the site)"
+    r"|(?:verify|verifying|confirm|sure) (?:that )?you(?: are|'re) (?:a )?(?:human|not a (?:ro)?bot)"
+    r"|^(?:just a moment|access denied|attention required|are you a robot)\W*$",
+    re.IGNORECASE | re.MULTILINE,
+)
+BLOCKS = {"p", "div", "br", "li", "tr", "blockquote", "pre", "dt", "dd", "figcaption", *(f"h{n}" for n in range(1, 7))}
+FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
+DATES = {"extensive_search": False, "original_date": True}
+
+_extracting = threading.Semaphore(os.cpu_count() or 1)
+"""A hundred threads may hold a page each, but a parsed one takes far more memory, and more at once is no faster."""
+
+
+def parse(data: bytes, charset: str = "") -> HtmlElement:
+    from trafilatura import load_html
+
+    if data.count(b"<") > MOST_TAGS:
+        raise SourceError(f"it has more than {MOST_TAGS:,} tags, which is the limit")
+    source: bytes | str = data
+    declared = re.search(rb"(?i)<meta[^>]{0,200}charset=[\"']?([\w-]+)", data[:2048])
+    with suppress(LookupError, UnicodeDecodeError):
+        source = data.decode(charset or (declared[1].decode() if declared else "utf-8"))
+    with _extracting:
+        tree = load_html(source)
+        if tree is None and isinstance(source, str):
+            tree = load_html(f"<html><body>{source}</body></html>")
+    if tree is None:
+        raise SourceError("the page is empty")
+    return tree
+
+
+def main_text(tree: HtmlElement, url: str = "") -> Text:
+    from trafilatura import bare_extraction
+    from trafilatura.xml import xmltotxt
+
+    with _extracting:
+        page = bare_extraction(
+            tree,
+            url or None,
+            include_comments=False,
+            include_links=True,
+            with_metadata=True,
+            date_extraction_params=DATES,
+        )
+    if page is None or isinstance(page, dict):
+        _refuse_wall(" ".join(tree.xpath("//noscript//text() | //title/text()")))
+        raise SourceError("the page has no main text")
+    links = _absolute(page.body.xpath("//ref/@target"), url)
+    etree.strip_tags(page.body, "ref")
+    text = xmltotxt(page.body, False)
+    _refuse_wall(text)
+    claims = _absolute(tree.xpath("//link[@rel='canonical']/@href"), url)
+    # Some sites name their front page as every page's canonical address.
+    canonical = next((claim for claim in claims if urlsplit(claim).path.strip("/")), "")
+    authors = (page.author or "").split(";")
+    return Text(page.title or "", text, authors, stamp_of(page.date), links=list(links), canonical=canonical)
+
+
+def _refuse_wall(text: str) -> None:
+    if len(text) < WALL_LENGTH and WALL.search(text):
+        raise SourceError("the page is blocked: it only asks for JavaScript, cookies or proof of a human reader")
+
+
+def all_links(tree: HtmlElement, url: str) -> list[str]:
+    """The links that a crawler may follow."""
+    if "nofollow" in " ".join(tree.xpath("//meta[@name='robots']/@content")).lower():
+        return []
+    base = next(_absolute(tree.xpath("//base/@href"), url), url)
+    return list(_absolute(tree.xpath("//a[not(contains(@rel, 'nofollow'))]/@href"), base))
+
+
+def feed_links(tree: HtmlElement, url: str) -> list[str]:
+    return list(_absolute((x.get("href") for x in tree.xpath("//link[@href]") if x.get("type") in FEED_TYPES), url))
+
+
+def fragment(markup: str, url: str = "") -> Text:
+    """All the text of a piece of HTML that holds nothing but content, such as a feed entry."""
+    root = etree.HTML(f"<body>{markup}".encode(errors="replace"), etree.HTMLParser(encoding="utf-8"))
+    etree.strip_elements(root, "script", "style", etree.Comment, etree.ProcessingInstruction, with_tail=False)
+    pieces: list[str] = []
+    inside_pre = 0
+    for event, element in etree.iterwalk(root, events=("start", "end")):
+        if element.tag == "pre":
+            inside_pre += 1 if event == "start" else -1
+        if element.tag in BLOCKS and pieces and pieces[-1][-1] != "\n":
+            pieces[-1] = pieces[-1].rstrip(" ") + "\n"
+        text = (element.text if event == "start" else element.tail) or ""
+        if not inside_pre:
+            text = re.sub(r"\s+", " ", f" {text}" if element.tag in ("td", "th") else text)
+            text = text if pieces and pieces[-1][-1] not in " \n" else text.lstrip()
+        pieces += [text] if text else []
+    return Text("", "".join(pieces).strip(), links=list(_absolute(root.xpath("//a/@href"), url)))
+
+
+def _absolute(links: Iterable[str], base: str) -> Iterator[str]:
+    for link in links:
+        with suppress(ValueError):
+            yield urljoin(base, link.strip())

@@ -1,0 +1,118 @@
+"""What a local file or folder is taken to be."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from graftwork.errors import SourceError
+from graftwork.knowledge_packs import FOLDER
+from graftwork.pipeline import project
+from graftwork.pipeline.code import listing
+from graftwork.pipeline.code.kinds import DOCUMENT, kind_of
+from graftwork.pipeline.code.languages import language_name
+from graftwork.pipeline.code.manifests import is_manifest
+from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.items import Ref
+from graftwork.pipeline.sources import CONTENT_KINDS, files, x
+from graftwork.pipeline.sources.content import RECORDS, json_listing
+
+YAML = (".yaml", ".yml")
+WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
+OTHER_CODE = re.compile(
+    r"\.(swift|kt|scala|sh|lua|pl|r|jl|hs|ml|exs?|erl|clj|dart|zig|nim|m|vue|svelte|cu|f90|el)$", re.I
+)
+PROJECT_DOCS = re.compile(r"(?i)docs?(/|$)|(.*/)?readme[^/]*$")
+FILES_TO_TELL_BY = 5000
+LARGEST_PACK = 20 << 20
+NOTES = {
+    "project": "read as part of the project",
+    "repository": "read as an outside repository; `--as folder` reads its documents one by one",
+    "folder": "read as a folder of documents; `--as repository` reads it as one item",
+    "pack": "read as a knowledge pack",
+}
+
+
+def named(engine: Engine, path: Path, kind: str | None) -> Ref:
+    """The reference for a path that is a target of its own."""
+    if kind:
+        return _as_told(path, kind)
+    root = project.load(engine).root
+    if str(path) == root:
+        return Ref("project", root)
+    if ref := x.discover_path(path):
+        return ref
+    paths = _paths_in(path) if path.is_dir() else []
+    if root and path.is_relative_to(root) and _is_project_material(path, Path(root), paths):
+        return Ref("project", root, data={"note": f"{path.relative_to(root)} is {NOTES['project']}"})
+    if not path.is_dir():
+        return Ref("pack", str(path)) if path.suffix.lower() in YAML else of_file(path)
+    kind = "repository" if _is_repository(paths) else "pack" if len(pack_files(path)) == 1 else "folder"
+    return Ref(kind, str(path), data={"note": NOTES[kind]})
+
+
+def of_file(path: Path) -> Ref:
+    suffix = path.suffix.lower()
+    if suffix in WORKBOOKS:
+        raise SourceError("it is a workbook; save the sheet as CSV UTF-8")
+    is_records = suffix in RECORDS and not (suffix == ".json" and json_listing(files.head(path)))
+    return Ref("pack" if is_pack_file(path) else "records" if is_records else "document", str(path))
+
+
+def bundled(name: str) -> Ref:
+    packs = {path.stem: path for path in pack_files(FOLDER)}
+    if name not in packs:
+        raise SourceError(f"no bundled pack has that name; there are: {', '.join(packs)}")
+    return Ref("pack", str(packs[name]))
+
+
+def pack_files(folder: Path) -> list[Path]:
+    listed = (folder / file.path for file in listing.files(folder) if "/" not in file.path and not file.skipped)
+    return [path for path in listed if is_pack_file(path)]
+
+
+def is_pack_file(path: Path) -> bool:
+    suffix = path.suffix.lower()
+    if suffix not in (*YAML, ".json"):
+        return False
+    try:
+        if suffix == ".json" and not files.head(path).startswith(b"{"):
+            return False
+        text = files.head(path, LARGEST_PACK)
+    except OSError:  # it is reported when it is read
+        return False
+    return re.search(rb'"nodes"\s*:\s*[\[{]' if suffix == ".json" else rb"(?mi)^[\"']?nodes[\"']? *:", text) is not None
+
+
+def is_code(path: str) -> bool:
+    return bool(language_name(path) or OTHER_CODE.search(path))
+
+
+def _as_told(path: Path, kind: str) -> Ref:
+    if path.is_dir() and kind == "document":
+        kind = "folder"
+    if kind == "crawl" or (kind not in ("pack", "x") and path.is_dir() != (kind in ("folder", "repository"))):
+        raise SourceError(f"a {'folder' if path.is_dir() else 'file'} cannot be read as {kind}")
+    ref = Ref(kind, str(path))
+    return replace(ref, kind="document", data={"as": kind}) if kind in CONTENT_KINDS else ref
+
+
+def _paths_in(folder: Path) -> list[str]:
+    wanted = (file.path for file in listing.files(folder) if not file.skipped and not file.failed)
+    # A page that a browser saved brings its scripts along, in a folder beside it.
+    return list(islice((path for path in wanted if "_files/" not in path), FILES_TO_TELL_BY))
+
+
+def _is_repository(paths: Sequence[str]) -> bool:
+    return any("/" not in path and is_manifest(path) for path in paths) or 2 * sum(map(is_code, paths)) > len(paths)
+
+
+def _is_project_material(path: Path, root: Path, paths: Sequence[str]) -> bool:
+    relative = path.relative_to(root).as_posix()
+    if any((folder / ".git").exists() for folder in (path, *path.parents) if root in folder.parents):
+        return False  # another repository, cloned into the project's folder
+    if not path.is_dir():
+        return kind_of(relative) not in ("", DOCUMENT) or bool(kind_of(relative) and PROJECT_DOCS.match(relative))
+    kinds = [kind_of(f"{relative}/{inside}") for inside in paths if not re.search(r"\.(png|jpe?g|svg|gif)$", inside)]
+    return _is_repository(paths) or bool(PROJECT_DOCS.match(relative) and 2 * sum(map(bool, kinds)) >= len(kinds))

@@ -1,0 +1,48 @@
+"""Whatever is at a URL: a page, a document, a feed, a sitemap or a list."""
+
+import re
+from collections.abc import Iterator
+
+from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.graph.model import Edge, Patch, digest
+from graftwork.pipeline.items import Found, Item, Outcome, Ref
+from graftwork.pipeline.sources import receipts
+from graftwork.pipeline.sources.content import Body, read_body
+from graftwork.pipeline.sources.fetcher import Disallowed, Response, Web, fetch, inflate
+from graftwork.pipeline.sources.ids import url_id
+
+VALIDATORS = {"etag": "if-none-match", "last-modified": "if-modified-since"}
+
+
+def read(ref: Ref, engine: Engine) -> Iterator[Found]:
+    receipt = receipts.recall(engine, ref)
+    if receipt and ref.data.get("modified"):  # a sitemap gave the same date as last time
+        yield from receipt.replay
+        return
+    try:
+        response = get(engine, ref, receipt.version if receipt else None)
+    except Disallowed as error:
+        yield Outcome("skipped", ref.location, str(error))
+        return
+    if receipt and response.status == 304:
+        yield from receipt.replay
+        return
+    version = {asked: response.headers[given] for given, asked in VALIDATORS.items() if given in response.headers}
+    for found in receipts.record(engine, ref, version, read_body(engine, ref, body_of(engine, response))):
+        yield found
+        if isinstance(found, Item) and "cited_by" in ref.data and found.id != url_id(ref.location):
+            source, relation = ref.data["cited_by"]  # whose own edge points at the address before the redirect
+            edge = Edge(source, relation, found.id)
+            yield Patch(f"redirect:{digest(source, relation, ref.location)}", digest(edge), edges=[edge])
+
+
+def get(engine: Engine, ref: Ref, headers: dict[str, str] | None = None) -> Response:
+    return fetch(engine, ref.location, discovered="via" in ref.data, via=ref.data.get("via", ""), headers=headers)
+
+
+def body_of(engine: Engine, response: Response) -> Body:
+    data, declared = response.body, response.headers.get("content-type", "").lower()
+    if data.startswith(b"\x1f\x8b"):
+        data = inflate([data], engine.settings.read(Web).megabytes << 20)
+    charset = re.search(r'charset="?([\w-]+)', declared)
+    return Body(data, response.url, response.address, declared.partition(";")[0].strip(), charset[1] if charset else "")
