@@ -1,0 +1,84 @@
+# Invented and model-labelled posts about software. None of it is in the classifier's background.
+findings:
+- SQLite ignores foreign keys unless you set PRAGMA foreign_keys=ON on every connection.
+- "TIL: lru_cache on a method keeps every instance alive. That was our leak."
+- TCP_NODELAY removed a flat 40 ms from each RPC. Nagle plus delayed ACK.
+- os.scandir is 5x faster than listdir plus stat on network drives.
+- Redis KEYS blocks the server. Use SCAN.
+- Postgres NOT IN returns no rows if the subquery has a NULL.
+- Alpine's musl resolver had no TCP fallback, so large DNS answers failed.
+- asyncio keeps only weak references to tasks; hold on to them or they vanish mid-flight.
+- Sorting the keys before the bulk insert made it 3x faster, fewer B-tree page splits.
+- Go maps never shrink after deletes. Copy to a new one to get the memory back.
+- JSON.parse rounds integers above 2^53, so send ids as strings.
+- turns out our 2s stalls were transparent huge pages compacting. madvise mode fixed it
+- mmap was slower than read() for our sequential scan because of page faults and TLB shootdowns.
+- UUIDv7 primary keys cut our index size by 25% against v4, since inserts land on the last page.
+- nginx caches upstream DNS at startup unless proxy_pass uses a variable.
+- "Wow! Swapping the mutex for a sharded counter took us from 2M to 31M ops/s."
+- S3 lists 1,000 keys a call; listing prefixes in parallel took our scan from 50 min to 2.
+- In pandas, category dtype shrank a 4 GB frame to 300 MB.
+- "CVE in libwebp: a crafted Huffman table overflows the heap. Update to 1.3.2."
+- Chrome throttles timers in background tabs to once a minute, which broke our heartbeat.
+- Speculative decoding with a small draft model doubled tokens per second, with identical output.
+- git clone --filter=blob:none took our checkout from 6 min to 20 s.
+- MySQL's utf8 is three bytes. Emoji need utf8mb4.
+- We follow redirects manually now, because the default handler re-sent the POST body to the new host.
+- Subscribe to the channel before reading the snapshot, or you miss updates published in between.
+- A free list for the parser's nodes removed 60% of allocations.
+- PID 1 ignores SIGTERM by default, so the container always took 10 s to stop. Use tini.
+- Layout thrashing came from reading offsetHeight inside the loop. Batch reads, then writes.
+- HNSW recall collapses under selective filters; below 2% selectivity brute force is faster and exact.
+- bcrypt silently truncates passwords at 72 bytes.
+chatter:
+- honestly programming is just googling things all day
+- Three hours in and I still haven't opened my editor
+- Anyone else feel like software keeps getting worse?
+- Python or Go for my next project? Can't decide
+- I should really write more tests someday
+- Shipped a thing today. Feels good.
+- Vim users will tell you they use vim
+- Legacy code is any code I wrote last week
+- Big week for the team, so proud of everyone
+- The best code is no code at all
+- Back from vacation to 400 unread notifications
+- Why does every tool need its own config file
+- Software engineering is mostly communication, if you think about it.
+- Rewriting everything from scratch again, send help
+- Looking forward to the keynote tomorrow!
+- Imposter syndrome hitting hard today
+- Open source is wonderful. Be kind to each other.
+- Caching is hard lol
+- Web development in 2026 is wild
+- Security is important, folks. Take it seriously.
+- my terminal looks so pretty now
+- Just updated all my packages and nothing broke, suspicious
+- Time zones. That's it. That's the post.
+- Writing good code takes practice and patience. Read other people's code, ask questions, and never stop improving your skills as a developer.
+- I have been a programmer for fifteen years now and looking back, what a ride it has been. So many great colleagues, so many late nights, so many memories. Grateful for all of it and curious what the next fifteen will bring.
+- Templates, forms, models, views. Another Tuesday.
+- Who broke main
+- Docs? Where we're going we don't need docs
+- Can't believe it's been ten years since that release
+- Memory is cheap, they said
+promotion:
+- Master Django in 7 days! My bootcamp is 80% off until midnight.
+- The 15 Python libraries that will make you a 10x engineer. A thread 🧵
+- RT and follow for a chance to win a year of our Pro plan
+- Our AI-powered observability suite gives you unmatched insight. Talk to sales today.
+- Reply YES and I'll send you my secret RAG cheat sheet
+- You won't believe what this one-line trick does to your database
+- Join 50,000 developers who read my weekly email. It's free!
+- We are live on launch day, come support us!!!
+- Senior devs HATE this simple hack
+- Agree? Repost to help your network.
+- Introducing the world's fastest vector database. Start your free trial.
+- Seats are filling fast for our cloud security summit. Save your spot.
+- I quit my job and built a SaaS to $1M ARR. Steal my playbook 👇
+- Hiring backend engineers, remote, great perks. DMs open!
+- "Stop scrolling. These 5 AI tools feel illegal to know:"
+- Unlock the full potential of your engineering organisation with our industry-leading, end-to-end platform, trusted by thousands of teams for seamless scalability, reliability and performance. Learn more on our website.
+- Get certified in Kubernetes. Coupon inside.
+- Star us on GitHub and tell your friends ⭐
+- Save this post, you'll thank me later
+- Most people use git wrong. My masterclass shows you why.
