@@ -3,7 +3,8 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
+from functools import cached_property
+from hashlib import file_digest
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -11,6 +12,7 @@ import numpy as np
 import onnxruntime
 import tokenizers
 
+from graftwork.classifiers.cache import cache_folder
 from graftwork.classifiers.vectors import Vectors, unit
 from graftwork.errors import UsageError, reason
 
@@ -47,7 +49,17 @@ class Embedder:
         # One thread more than cores, so that no core idles while a thread waits for the interpreter.
         self._pool = ThreadPoolExecutor(CORES + 1, "embed")
         self.tokens = tokens
-        self.count_tokens = lru_cache(1 << 16)(self._count_tokens)
+        self._weights = weights
+
+    @cached_property
+    def checksum(self) -> str:
+        """Names the model by its weights, wherever they were loaded from."""
+        with open(self._weights, "rb") as weights:
+            return file_digest(weights, "sha256").hexdigest()[:16]
+
+    @cached_property
+    def dimensions(self) -> int:
+        return len(self.encode("").vector)
 
     def encode(self, text: str) -> Encoded:
         """One text per inference: a quantized model's output depends on its batch-mates."""
@@ -70,7 +82,12 @@ class Embedder:
         runs = [things[start : start + size] for start in range(0, len(things), size)]
         return [result for results in self._pool.map(lambda run: [work(t) for t in run], runs) for result in results]
 
-    def _count_tokens(self, word: str) -> int:
+    def vocabulary(self) -> list[str]:
+        """The tokenizer's pieces by id, without SentencePiece's mark for the start of a word."""
+        ids: dict[str, int] = self._tokenizer.get_vocab()
+        return [piece.removeprefix("▁") for piece in sorted(ids, key=ids.__getitem__)]
+
+    def count_tokens(self, word: str) -> int:
         return len(self._tokenizer.encode(word, add_special_tokens=False, encode_special_tokens=True))
 
 
@@ -80,7 +97,7 @@ def _obtain(model: str, file: str) -> str:
         if not (folder / file).is_file():
             raise UsageError(f"the model folder {model} has no {file}")
         return str(folder / file)
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "graftwork", "models", model)
+    cache = cache_folder() / "models" / model
     if not (cache / file).is_file():
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         from huggingface_hub import hf_hub_download

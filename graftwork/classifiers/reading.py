@@ -1,52 +1,51 @@
 """One pass of the model over a text: its vectors and its concepts. Scoring needs nothing more."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from typing import NamedTuple
+import re
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from graftwork.classifiers.concepts import phrases
-from graftwork.classifiers.embedder import Embedder
-from graftwork.classifiers.names import concept_name
+from graftwork.classifiers.concepts import Phrase, best_concepts, finder_for
 from graftwork.classifiers.vectors import Vectors
 
-MOST_CONCEPTS = 10
+if TYPE_CHECKING:
+    from graftwork.classifiers.embedder import Embedder
+
+LINK = re.compile(r"https?://[^\s<>)\]]+")
 
 
 class Text(NamedTuple):
     title: str
     passages: Sequence[str]
     source_type: str = "document"
+    places: Sequence[str] = ()
+    """Where each passage starts, if that is known."""
 
 
 class Reading(NamedTuple):
     text: Text
     vectors: Vectors
     """One per passage."""
-    concepts: dict[str, str]
+    concepts: Mapping[str, str]
     """Best first: each name, with the way that the text writes it."""
 
 
 def model_input(title: str, passage: str) -> str:
-    return f"{title}\n{passage}" if title and not passage.startswith(title) else passage
+    """A link is not content, and a short one can take more tokens than the post around it."""
+    return LINK.sub("", f"{title}\n{passage}" if title and not passage.startswith(title) else passage)
 
 
-def read(embedder: Embedder, texts: Sequence[Text]) -> list[Reading]:
-    def one(passage: str) -> tuple[Vectors, dict[str, float]]:
+def read(embedder: "Embedder", texts: Sequence[Text]) -> list[Reading]:
+    finder = finder_for(embedder)
+
+    def one(passage: str) -> tuple[Vectors, list[Phrase]]:
         encoded = embedder.encode(passage)
-        return encoded.vector, phrases(embedder, passage, encoded)
+        return encoded.vector, finder.phrases(passage, encoded)
 
     results = iter(embedder.map(one, [model_input(text.title, p) for text in texts for p in text.passages]))
-    return [_combine(text, [next(results) for _ in text.passages]) for text in texts]
-
-
-def _combine(text: Text, parts: list[tuple[Vectors, dict[str, float]]]) -> Reading:
-    scores = defaultdict[str, float](float)
-    written: dict[str, str] = {}
-    for _, found in parts:
-        for name, (phrase, score) in {concept_name(p): (p, score) for p, score in found.items()}.items():
-            scores[name] += score
-            written.setdefault(name, phrase)
-    best = sorted(scores, key=lambda name: -scores[name])[:MOST_CONCEPTS]
-    return Reading(text, np.array([vector for vector, _ in parts]), {name: written[name] for name in best})
+    readings = []
+    for text in texts:
+        vectors, phrases = zip(*[next(results) for _ in text.passages], strict=True)
+        readings.append(Reading(text, np.array(vectors), best_concepts(phrases, [text.title, *text.passages])))
+    return readings

@@ -14,3 +14,26 @@ weren what when where whereas whether which while who whom whose why will with w
 your
 """
 STOPWORDS = frozenset(_WORDS.split())
+
+_FOREIGN = """
+aber auch auf aus bei das dass dem der ein eine einem einen einer für ich ist mit nach nicht oder sich sie sind über und
+von werden wird zu zum zur avec ce cette dans du elle est et il le les mais nous pas pour qui sont sur une vous como con
+del el en es esta este las los más para pero por que se su un una y ao da dos em não uma che della di gli è de la
+"""
+FOREIGN_STOPWORDS = frozenset(_FOREIGN.split())
+"""Of German, French, Spanish, Portuguese and Italian, less those that are also terms of computing."""
+
+_GENERIC = """
+ability account advantage amazing amount anybody application approach area article aspect author awesome bad basis
+benefit best better big bit case challenge change code coding comment conclusion content context cool course data day
+detail developer development difference easy effect effort end everybody everyone everything example experience
+experiment fact factor feature feel feeling finding first folk form friend fun future goal good great guy half hard help
+hour idea impact importance important improvement information interesting issue item job kind last level life line link
+lol look lot love man matter method minute moment month morning need new news next nice night nobody nothing number
+omg paper part people percent person place point post problem process program programmer programming project proposal
+purpose question reason research result review role rt second set situation software solution someone sort state step
+story study stuff support system team technique term text thank thing thought time tip today tomorrow tonight tool topic
+trick two three four five ten type user value version view way week weekend word work world wow year yesterday
+"""
+GENERIC = frozenset(_GENERIC.split())
+"""Words, in the singular, that are no concept by themselves."""

@@ -7,6 +7,11 @@ from typing_extensions import TypedDict
 SourceType = Literal["x_post", "x_article", "research_paper", "github_repo", "document", "memory"]
 Tier = Literal["ephemeral", "standard", "high_value", "critical"]
 Action = Literal["skip", "decay", "ingest", "ingest_and_evolve"]
+Judged = Literal["unasked", "waiting", "answered"]
+"""`waiting`: the LLM judge failed or the budget was spent, so the local verdict stands until it answers."""
+THRESHOLD = 0.6
+"""The potential that the scores are calibrated to give a text that just bears on the project."""
+NO_PROFILE = "There is no project and no interest to compare with; run `graftwork init` or `graftwork interest add`."
 TIERS: tuple[tuple[float, Tier], ...] = (0.9, "critical"), (0.7, "high_value"), (0.4, "standard"), (0.0, "ephemeral")
 
 
@@ -21,6 +26,7 @@ class Verdict(TypedDict):
     evolution_reasoning: str
     action: Action
     profile_version: str
+    judge: Judged
 
 
 def tier_of(importance: float) -> Tier:

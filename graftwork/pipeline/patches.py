@@ -39,14 +39,22 @@ def item_patch(item: Item, passages: Sequence[Passage], now: str) -> Patch:
     )
 
 
+def is_hidden(item: Node, verdict: Verdict, kept: bool) -> bool:
+    """A discovered item that scores `skip` stays out of search and the concept graph, unless the user has kept it."""
+    return verdict["action"] == "skip" and item.props["discovered"] and not kept
+
+
+def is_promising(item: Node) -> bool:
+    return item.props.get("action") == "ingest_and_evolve"
+
+
 def judged(patch: Patch, verdict: Verdict, written: Mapping[str, str], kept: bool) -> Patch:
     """An item's patch with this verdict in place of any earlier one.
 
-    `written` gives the text's own spelling of each concept. A discovered item that scores `skip` stays out of search
-    and the concept graph, unless the user has `kept` it.
+    `written` gives the text's own spelling of each concept.
     """
     node = patch.nodes[0]
-    hidden = verdict["action"] == "skip" and node.props["discovered"] and not kept
+    hidden = is_hidden(node, verdict, kept)
     concepts = [] if hidden else [concept_node(name) for name in verdict["concepts"]]
     edges = [edge for edge in patch.edges if not (edge.type == "ABOUT" and "rank" in (edge.props or ()))]
     for rank, concept in enumerate(concepts, 1):

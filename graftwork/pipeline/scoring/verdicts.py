@@ -1,17 +1,18 @@
-"""Gives stored items their verdicts and candidates, and keeps both current."""
+"""Gives items their verdicts and candidates. The classifier is imported only where there is something to score."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from graftwork.classifiers.verdict import Verdict
+from graftwork.pipeline import llm, project
 from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.model import CODE, PROJECT_DOCS, Patch, Where
+from graftwork.pipeline.graph.model import Node, Patch, Where
+from graftwork.pipeline.graph.store import Store
 from graftwork.pipeline.items import Ref
-from graftwork.pipeline.patches import candidate_id, candidate_patch, follow_of, judged
-
-if TYPE_CHECKING:
-    from graftwork.classifiers.reading import Reading, Text
+from graftwork.pipeline.patches import candidate_id, candidate_patch, follow_of, is_promising, judged
+from graftwork.pipeline.scoring import judging, pillars
+from graftwork.pipeline.scoring.versions import versions
 
 PAGE = 256
 SCORED = Where().having("evolution_potential", ">=", 0)
@@ -21,72 +22,106 @@ def classified(engine: Engine, patches: Sequence[Patch]) -> list[Patch]:
     """Items' patches with vectors, concepts and verdicts."""
     from graftwork.classifiers.reading import read
     from graftwork.classifiers.vectors import pack
+    from graftwork.pipeline.scoring.embedding import text_of
 
-    embed_passages(engine, spaces=(CODE, PROJECT_DOCS))
-    readings = read(engine.embedder, [_text(patch) for patch in patches])
-    embedded = [
-        replace(patch, passages=[p._replace(vector=pack(v)) for p, v in zip(patch.passages, r.vectors, strict=True)])
-        for patch, r in zip(patches, readings, strict=True)
-    ]
-    return _scored(engine, embedded, readings)
+    readings = read(engine.embedder, [text_of(p.passages, p.nodes[0].props["content_type"]) for p in patches])
+    kept = engine.store.get_many("kept", [patch.owner for patch in patches if patch.nodes[0].props["discovered"]])
+    done = []
+    for patch, reading, verdict in zip(patches, readings, judging.verdicts(engine, readings, ask=True), strict=True):
+        passages = [p._replace(vector=pack(v)) for p, v in zip(patch.passages, reading.vectors, strict=True)]
+        done.append(judged(replace(patch, passages=passages), verdict, reading.concepts, patch.owner in kept))
+    return done
 
 
 def write(engine: Engine, patches: Sequence[Patch], rescoring: bool = False) -> None:
-    """Store items with their candidates. A decided candidate is never withdrawn, nor a planned one by `rescoring`."""
+    """Store items with their candidates."""
     store = engine.store
+    scored_by = {patch.nodes[0].props.get("profile_version") for patch in patches} - {None}
 
     def transaction() -> None:
         current = patches
         if rescoring:  # an item may have been replaced or forgotten since it was read
             stored = store.owners([patch.owner for patch in patches])
-            current = [
-                patch for patch in patches if stored.get(patch.owner) == (patch.fingerprint, patch.rank, patch.group)
-            ]
+            current = [p for p in patches if stored.get(p.owner) == (p.fingerprint, p.rank, p.group)]
         outranked = store.apply(current)
-        items = {candidate_id(p.owner): p.nodes[0] for p in current if p.owner not in outranked}
-        existing = store.nodes(items)
-        decided = store.get_many("pin", existing)
-        writes, scores = [], {}
-        for id, item in items.items():
-            promising = item.props.get("action") == "ingest_and_evolve"
-            if id in decided or (promising and rescoring and id in existing):
-                scores[id] = candidate_patch(item).nodes[0].with_props({"status": None}).props
-            elif promising or id in existing:
-                writes.append(candidate_patch(item) if promising else Patch(id))
-        store.apply(writes)
-        store.update(scores)
-        if any(patch.passages[0].vector for patch in current):
+        emit(store, [patch.nodes[0] for patch in current if patch.owner not in outranked], rescoring)
+        if scored_by:
             store.put("meta", {"embedder": engine.embedder_name})
+            if scored_by != {store.get("cache", "refreshed")}:  # the profile may have changed while they were scored
+                store.put("cache", {"refreshed": None})
 
     store.atomically(transaction)
+    pillars.label(engine, [patch.nodes[0] for patch in patches])
+
+
+def emit(store: Store, items: Sequence[Node], rescoring: bool) -> None:
+    """Bring these items' candidates in line with their verdicts.
+
+    A decided candidate is never withdrawn, and `rescoring` leaves the plan of one that is still promising.
+    """
+    by_id = {candidate_id(item.id): item for item in items}
+    existing = store.owners(by_id)
+    decided = store.get_many("pin", existing)
+    writes, scores = [], {}
+    for id, item in by_id.items():
+        if id in decided or (rescoring and id in existing and is_promising(item)):
+            scores[id] = candidate_patch(item).nodes[0].with_props({"status": None}).props
+        elif is_promising(item):
+            writes.append(candidate_patch(item))
+        elif id in existing:
+            writes.append(Patch(id))
+    store.apply(writes)
+    store.update(scores)
 
 
 def complete(engine: Engine) -> list[Ref]:
-    """Make the vectors and verdicts that are missing. Returns what the newly promising items link to."""
-    follow = []
-    while passages := engine.store.unembedded(PAGE):
-        nodes = engine.store.nodes({passage.node for passage in passages})
-        unread = [id for id, node in nodes.items() if "discovered" in node.props and "action" not in node.props]
-        if not unread:
-            embed_passages(engine)
-            continue
-        patches = classified(engine, engine.store.patches(unread))
-        write(engine, patches, rescoring=True)
-        follow += [r for p in patches if p.nodes[0].props["action"] == "ingest_and_evolve" for r in follow_of(p)]
+    """Make the vectors, verdicts and judgements that are owed. Returns what the newly promising items link to."""
+    store, follow = engine.store, []
+    while passages := store.unembedded(PAGE):
+        from graftwork.pipeline.scoring.embedding import embed
+
+        nodes = store.nodes({passage.node for passage in passages})
+        if unread := [id for id, node in nodes.items() if "discovered" in node.props and "action" not in node.props]:
+            patches = classified(engine, store.patches(unread))
+            write(engine, patches, rescoring=True)
+            follow += [ref for patch in patches if is_promising(patch.nodes[0]) for ref in follow_of(patch)]
+        else:
+            embed(engine, passages)
+    if llm.available(engine) and (waiting := judging.backlog(store)):
+        from graftwork.pipeline.scoring.rescoring import rescore
+
+        rescore(engine, waiting, ask=True)
     return follow
 
 
 def refresh(engine: Engine) -> None:
-    """Score again, from their stored vectors, the items that an older profile scored."""
-    from graftwork.classifiers.reading import Reading
-    from graftwork.classifiers.vectors import unpack
-    from graftwork.pipeline.scoring.profile import current
+    """Score again, from their stored vectors, the items that an older profile scored and that can matter."""
+    store, version = engine.store, versions(engine, project.load(engine)).whole
+    if store.get("cache", "refreshed") == version:
+        return
+    stale = SCORED.having("profile_version", "!=", version)
 
-    store, version = engine.store, current(engine).version
-    for page in store.scan(SCORED.having("profile_version", "!=", version), fields=["name"]):
-        patches = [p for p in store.patches([node.id for node in page]) if all(x.vector for x in p.passages)]
-        readings = [Reading(_text(p), unpack([x.vector or b"" for x in p.passages]), _written(p)) for p in patches]
-        write(engine, _scored(engine, patches, readings), rescoring=True)
+    def finished() -> bool:
+        fresh = not store.select(stale, "-evolution_potential", 1, ["name"])
+        store.put("cache", {"refreshed": version} if fresh else {})
+        return fresh
+
+    if not store.atomically(finished):
+        from graftwork.pipeline.scoring.rescoring import rescore_stale
+
+        store.put("cache", {"refreshed": rescore_stale(engine)})
+
+
+def up_to_date(engine: Engine, items: Sequence[Node]) -> list[Node]:
+    """These nodes, with the current profile's verdict on those that an older one scored."""
+    version = versions(engine, project.load(engine)).whole
+    if not (stale := [item.id for item in items if item.props.get("profile_version", version) != version]):
+        return list(items)
+    from graftwork.pipeline.scoring.rescoring import rescore
+
+    rescore(engine, stale)
+    fresh = engine.store.nodes(stale)
+    return [fresh.get(item.id, item) for item in items]
 
 
 def restore(engine: Engine, ids: Collection[str]) -> None:
@@ -101,36 +136,4 @@ def restore(engine: Engine, ids: Collection[str]) -> None:
 
     if len(store.get_many("kept", ids)) < len(ids):
         store.atomically(transaction)
-
-
-def embed_passages(engine: Engine, spaces: Collection[str] = ()) -> None:
-    """Embed one page of waiting passages or, with `spaces`, all that wait in those."""
-    store = engine.store
-    while passages := store.unembedded(PAGE, spaces):
-        from graftwork.classifiers.reading import model_input
-        from graftwork.classifiers.vectors import pack
-
-        vectors = engine.embedder.embed([model_input(passage.title, passage.text) for passage in passages])
-        store.put("meta", {"embedder": engine.embedder_name})
-        store.set_vectors([p._replace(vector=pack(v)) for p, v in zip(passages, vectors, strict=True)])
-        if not spaces:
-            return
-
-
-def _scored(engine: Engine, patches: Sequence[Patch], readings: Sequence["Reading"]) -> list[Patch]:
-    from graftwork.pipeline.scoring.profile import current
-
-    kept = engine.store.get_many("kept", [patch.owner for patch in patches if patch.nodes[0].props["discovered"]])
-    rows = zip(patches, current(engine).classify(readings), readings, strict=True)
-    return [judged(patch, verdict, reading.concepts, patch.owner in kept) for patch, verdict, reading in rows]
-
-
-def _text(patch: Patch) -> "Text":
-    from graftwork.classifiers.reading import Text
-
-    return Text(patch.passages[0].title, [p.text for p in patch.passages], patch.nodes[0].props["content_type"])
-
-
-def _written(patch: Patch) -> dict[str, str]:
-    aliases = {edge.target: edge.props["alias"] for edge in patch.edges if edge.props and "alias" in edge.props}
-    return {name: aliases.get(f"concept:{name}", name) for name in patch.nodes[0].props["concepts"]}
+        pillars.label(engine, list(store.nodes(ids).values()))

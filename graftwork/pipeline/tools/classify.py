@@ -4,6 +4,7 @@ from graftwork.classifiers.verdict import SourceType, Verdict
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.items import clean
 from graftwork.pipeline.passages import split
+from graftwork.pipeline.scoring import judging
 from graftwork.pipeline.tool import tool
 
 
@@ -15,9 +16,17 @@ def classify(
     source_type: SourceType = "document",
     metadata: dict[str, Any] | None = None,
 ) -> Verdict:
-    """Score a text against the project, without storing it."""
-    from graftwork.classifiers.reading import Text, read
-    from graftwork.pipeline.scoring.profile import current
+    """Score a text against the project without storing it: how much it says, its concepts, and whether it bears on
+    the code or the interests, with the reason. It never calls a language model.
 
-    passages = [passage for passage, _ in split(clean(text))]
-    return current(engine).classify(read(engine.embedder, [Text(clean(title), passages, source_type)]))[0]
+    Args:
+        text: The text, of any length.
+        title: Its title, if it has one.
+        source_type: The kind of source, which bears on source_quality.
+        metadata: Accepted and not scored, since likes and followers say nothing of substance.
+    """
+    from graftwork.classifiers.reading import Text, read
+
+    passages, places = zip(*split(clean(text).strip()), strict=True)
+    readings = read(engine.embedder, [Text(" ".join(clean(title).split()), passages, source_type, places)])
+    return judging.verdicts(engine, readings)[0]

@@ -1,0 +1,108 @@
+"""What is ordinary: a fixed body of text that every score is set against.
+
+The files beside this one were written by a model for this purpose, one text a line. They are embedded with whichever
+model is configured, so nothing here is tied to the default one.
+"""
+
+import math
+import os
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+from uuid import uuid4
+
+import numpy as np
+import orjson
+
+from graftwork.classifiers.vectors import Exact, Vectors, from_text, to_text, unit
+from graftwork.classifiers.wording import stem, wording
+
+if TYPE_CHECKING:
+    from graftwork.classifiers.embedder import Embedder
+
+KINDS = "software", "world", "chatter", "promotion", "boilerplate"
+SHRINKAGE = 0.005
+"""Added to each variance before whitening: there are fewer texts here than dimensions."""
+RAREST = 1e-5
+COMMON_WORDS = 22_000
+
+
+@cache
+def texts() -> dict[str, list[str]]:
+    return {kind: Path(__file__).with_name(f"{kind}.txt").read_text("utf-8").splitlines() for kind in KINDS}
+
+
+@dataclass(frozen=True)
+class Background:
+    vectors: Vectors
+    whitening: Vectors
+    substance: Vectors
+    """A linear probe, its bias last: near 1 for a text that says something, near -1 for chatter and promotion."""
+    frequencies: dict[str, float]
+    """Each stem's share of ordinary text."""
+
+    @classmethod
+    def fit(cls, embedder: "Embedder") -> Self:
+        lines = [line for some in texts().values() for line in some]
+        kinds = np.array([kind for kind, some in texts().items() for _ in some])
+        vectors = embedder.embed(lines)
+        variances, axes = np.linalg.eigh(np.cov(vectors.T))
+        whitening = (axes / np.sqrt(variances + SHRINKAGE)) @ axes.T
+        said = np.isin(kinds, ["software", "world"])
+        probes = [_probe(vectors, said, np.isin(kinds, idle)) for idle in (["chatter"], ["chatter", "promotion"])]
+        substance = np.mean(probes, axis=0).astype(np.float32)
+        return cls(vectors, whitening.astype(np.float32), substance, _frequencies(embedder.vocabulary(), lines))
+
+    @classmethod
+    def load(cls, path: Path) -> Self | None:
+        try:
+            *arrays, frequencies = orjson.loads(path.read_bytes())
+        except (OSError, ValueError):
+            return None
+        vectors, whitening, substance = map(from_text, arrays)
+        return cls(vectors, whitening, substance, frequencies)
+
+    def save(self, path: Path) -> None:
+        """Where it cannot be saved, the next process fits it again."""
+        fields = [*map(to_text, (self.vectors, self.whitening, self.substance)), self.frequencies]
+        with suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            (draft := path.with_name(uuid4().hex)).write_bytes(orjson.dumps(fields))
+            os.replace(draft, path)
+
+    def whiten(self, vectors: Vectors) -> Exact:
+        """Unit vectors in which what all texts share, such as their register, counts for little."""
+        centre, whitening = self._exact
+        return unit((vectors - centre) @ whitening)
+
+    def frequency(self, term: str) -> float:
+        return self.frequencies.get(term, 0.0) + RAREST
+
+    def rarity(self, term: str) -> float:
+        """From about 1 for the commonest words to 7 for unknown ones."""
+        return max(0.5, -math.log(100 * self.frequency(term)))
+
+    @cached_property
+    def _exact(self) -> tuple[Exact, Exact]:
+        return self.vectors.mean(axis=0, dtype=np.float64) / 2, self.whitening.astype(np.float64)
+
+
+def _probe(vectors: Vectors, yes: np.typing.NDArray[np.bool], no: np.typing.NDArray[np.bool]) -> Exact:
+    """Ridge regression, with both classes weighing the same."""
+    rows = np.c_[vectors, np.ones(len(vectors))]
+    weights = (yes / yes.sum() + no / no.sum()) * (yes | no).sum() / 2
+    return np.linalg.solve(rows.T * weights @ rows + np.eye(rows.shape[1]), rows.T @ (weights * np.where(yes, 1, -1)))
+
+
+def _frequencies(vocabulary: list[str], lines: list[str]) -> dict[str, float]:
+    """Half from these texts, and half by Zipf's law from the tokenizer, which lists its words commonest first."""
+    counts = Counter(term for line in lines for term in dict.fromkeys(wording(line).terms))
+    total = counts.total()
+    shares = {term: count / total / 2 for term, count in counts.items()}
+    words = [word for word in vocabulary if word.isalpha() and len(word) > 1][:COMMON_WORDS]
+    for rank, word in enumerate(words, 6):
+        shares[stem(word.lower())] = shares.get(stem(word.lower()), 0) + 0.05 / rank
+    return {term: float(f"{share:.3g}") for term, share in shares.items()}

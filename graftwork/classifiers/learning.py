@@ -1,0 +1,82 @@
+"""What the user's decisions add to the potential that the code and the interests give.
+
+It is ridge regression, on words, word pairs and meaning, of how far each decision was from that potential. So a
+decision moves only the texts that are like it, and a few cannot move anything far.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+
+from graftwork.classifiers.background import Background
+from graftwork.classifiers.vectors import Exact, from_text, to_text
+
+ACCEPTED = 3.0
+"""What an accepted item counts as, a dismissed one being 0: the threshold of 0.6 is then one good idea in five."""
+MEANING = 0.35
+"""The vectors' share of the likeness of two texts. The rest is their words."""
+CAUTION = 3.0
+TITLE_WEIGHT = 2
+PAIR_RARITY = 6.0
+MOST_WORDS = 30_000
+
+Features = dict[str, float]
+
+
+def features(background: Background, title: Sequence[str], body: Sequence[str]) -> Features:
+    """TF-IDF of stems and pairs of stems, at unit length."""
+    counts = Counter([*title] * TITLE_WEIGHT + [*body])
+    pairs = Counter([f"{a} {b}" for terms in (*[title] * TITLE_WEIGHT, body) for a, b in pairwise(terms)])
+    weights = {term: (1 + math.log(count)) * background.rarity(term) for term, count in counts.items()}
+    weights |= {pair: (1 + math.log(count)) * PAIR_RARITY for pair, count in pairs.items()}
+    length = math.hypot(*weights.values())
+    return {term: weight / length for term, weight in weights.items()}
+
+
+@dataclass(frozen=True)
+class Taste:
+    direction: Exact
+    words: dict[str, float]
+
+    @classmethod
+    def fit(cls, vectors: Exact, texts: Sequence[Features], expected: Sequence[float], liked: Sequence[bool]) -> Self:
+        likeness = MEANING * vectors @ vectors.T + (1 - MEANING) * _overlaps(texts)
+        surprises = ACCEPTED * np.array(liked) - expected
+        pulls = np.linalg.solve(likeness + CAUTION * np.eye(len(texts)), surprises)
+        words: dict[str, float] = {}
+        for text, pull in zip(texts, ((1 - MEANING) * pulls).tolist(), strict=True):
+            for term, weight in text.items():
+                words[term] = words.get(term, 0) + pull * weight
+        strongest = sorted(words, key=lambda term: -abs(words[term]))[:MOST_WORDS]
+        return cls(MEANING * pulls @ vectors, {term: round(words[term], 6) for term in strongest})
+
+    def dump(self) -> list[Any]:
+        return [to_text(self.direction), self.words]
+
+    @classmethod
+    def parse(cls, dumped: Sequence[Any]) -> Self:
+        return cls(from_text(dumped[0]), dumped[1])
+
+    def shifts(self, vectors: Exact, texts: Sequence[Features]) -> list[float]:
+        words = self.words
+        by_words = [sum([words[term] * weight for term, weight in text.items() if term in words]) for text in texts]
+        shifts: list[float] = (vectors @ self.direction + by_words).tolist()
+        return shifts
+
+
+def _overlaps(texts: Sequence[Features]) -> Exact:
+    """The dot product of each pair of texts. Only a term that two of them have needs a column."""
+    counts = Counter(term for text in texts for term in text)
+    columns = {term: column for column, term in enumerate(term for term, count in counts.items() if count > 1)}
+    rows = np.zeros((len(texts), len(columns)))
+    for row, text in zip(rows, texts, strict=True):
+        shared = [term for term in text if term in columns]
+        row[[columns[term] for term in shared]] = [text[term] for term in shared]
+    overlaps = rows @ rows.T
+    np.fill_diagonal(overlaps, 1)
+    return overlaps

@@ -1,0 +1,55 @@
+"""A text's words as the scores see them: its stems, and the marks of a finding or of a mood."""
+
+import re
+import threading
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
+
+import Stemmer
+
+from graftwork.classifiers.stopwords import STOPWORDS
+
+WORD = re.compile(r"[A-Z]{2,}s\b|[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
+"""Also the parts of camelCase and snake_case names."""
+ADDRESS = re.compile(r"\W*(?:https?://|www\.|@\w)")
+SPECIFIC = re.compile(r"\d|[a-z][A-Z_]|[A-Z]_|\w\(\)|\w\w\.[a-z]{2}|`|^--\w")
+FEELING = re.compile(r"!|\?\W*$|[\u2600-\u27bf\U0001f300-\U0001faff]|^(?i:i|i['’]m|me|my|lol|omg|so)\W*$")
+
+_stemmer, _stemming = Stemmer.Stemmer("english", 0), threading.Lock()
+
+
+class Wording(NamedTuple):
+    terms: list[str]
+    """Stems in order, without stopwords, links and handles."""
+    specifics: int
+    """Figures and identifiers."""
+    feelings: int
+    """Exclamations, questions, emoji and talk of oneself."""
+
+
+def wording(text: str) -> Wording:
+    terms, specifics, feelings = zip(*map(_chunk, text.split() or [""]), strict=True)
+    return Wording(list(chain.from_iterable(terms)), sum(specifics), sum(feelings))
+
+
+def spellings(text: str, terms: Iterable[str]) -> list[str]:
+    """These stems as the text first writes them."""
+    written = {stem(word.lower()): word for word in reversed(WORD.findall(text))}
+    return [written[term] for term in terms if term in written]
+
+
+@lru_cache(1 << 16)
+def stem(word: str) -> str:
+    with _stemming:
+        return str(_stemmer.stemWord(word))
+
+
+@lru_cache(1 << 16)
+def _chunk(chunk: str) -> tuple[tuple[str, ...], bool, bool]:
+    if ADDRESS.match(chunk):
+        return (), False, False
+    words = [word.lower() for word in WORD.findall(chunk)]
+    terms = tuple([stem(word) for word in words if len(word) > 1 and word not in STOPWORDS])
+    return terms, chunk[:1] != "#" and bool(SPECIFIC.search(chunk)), bool(FEELING.search(chunk))

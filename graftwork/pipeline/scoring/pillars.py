@@ -1,0 +1,57 @@
+"""Pillars are named groups of interests. A concept that is close to one of their interests has that `pillar`."""
+
+from collections.abc import Collection, Sequence
+
+from graftwork.pipeline import project
+from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.graph.model import Node, Where, where
+from graftwork.pipeline.patches import concept_node
+
+NEAR = 0.3
+"""Concepts are compared with the pillars if their item has this potential, or they share a word with an interest.
+
+Comparing one takes a pass of the model, and most concepts of a stream are far from every interest.
+"""
+
+
+def is_near(item: Node) -> bool:
+    return bool(item.props.get("evolution_potential", 0) >= NEAR)
+
+
+def label(engine: Engine, items: Sequence[Node]) -> None:
+    """Give these items' concepts their pillars."""
+    if items and (pillars := project.load(engine).pillars):
+        names = {name for item in items for name in item.props.get("concepts", ())}
+        near = {name for item in items if is_near(item) for name in item.props.get("concepts", ())}
+        _assign(engine, pillars, names, near)
+
+
+def label_all(engine: Engine) -> None:
+    """After the pillars have changed."""
+    store, pillars = engine.store, project.load(engine).pillars
+    labelled = store.select(where("Concept"), "pillar", fields=["name"])
+    store.update({concept.id: {"pillar": None} for concept in labelled})
+    if pillars:
+        items = store.select(Where().having("evolution_potential", ">=", NEAR), fields=["concepts"])
+        near = {name for item in items for name in item.props.get("concepts", ())}
+        for page in store.scan(where("Concept"), ["name"]):
+            _assign(engine, pillars, [concept.name for concept in page], near)
+
+
+def _assign(engine: Engine, pillars: dict[str, list[str]], names: Collection[str], near: Collection[str]) -> None:
+    from graftwork.classifiers.wording import wording
+    from graftwork.pipeline.scoring.profile import current
+
+    pillar_of = {interest: pillar for pillar, interests in pillars.items() for interest in interests}
+    words = {term for interest in pillar_of for term in wording(interest).terms}
+    ids = [concept_node(name).id for name in names if name in near or not words.isdisjoint(wording(name).terms)]
+    concepts = [concept for concept in engine.store.nodes(ids).values() if "pillar" not in concept.props]
+    if concepts and (interests := current(engine).interests):
+        names = [concept.name for concept in concepts]
+        margins = interests.margins(engine.embedder.embed(names), [wording(name).terms for name in names])
+        labels = {}
+        for concept, row in zip(concepts, margins.tolist(), strict=True):
+            close = [(m, pillar_of[i]) for m, i in zip(row, interests.names, strict=True) if m >= 0 and i in pillar_of]
+            if close:
+                labels[concept.id] = {"pillar": max(close)[1]}
+        engine.store.update(labels)

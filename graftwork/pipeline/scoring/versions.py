@@ -1,0 +1,24 @@
+"""What a verdict depends on, as short names. Working them out loads nothing heavy."""
+
+from typing import NamedTuple
+
+from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.graph.model import digest
+from graftwork.pipeline.project import Project
+
+METHOD = 1
+"""Raise it with any change to the scoring or the background, so that stored verdicts and profiles are made again."""
+
+
+class Versions(NamedTuple):
+    code: str
+    interests: str
+    decisions: int
+    whole: str
+
+
+def versions(engine: Engine, settings: Project) -> Versions:
+    code = digest(METHOD, engine.embedder_name, settings.code_version)
+    interests = digest(engine.embedder_name, settings.interests)
+    decisions = int(engine.store.get("project", "decisions") or 0) if engine.has_store else 0
+    return Versions(code, interests, decisions, digest(code, interests, decisions, settings.threshold)[:12])
