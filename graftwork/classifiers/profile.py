@@ -151,12 +151,12 @@ class Profile:
         interests = self.interests.names if self.interests else []
         return judge.question(self.description, interests, code, text.title, judge.excerpt(text.passages, score.best))
 
-    def leanings(self) -> list[Exact]:
+    def leanings(self) -> list[Vectors]:
         """Directions in which a search by vector finds the texts that this profile is likely to score high."""
         whitened = [self.code.centre] if self.code else []
         whitened += [self.taste.direction] if self.taste else []
-        leanings = [unit(self.background.whitening.astype(np.float64) @ direction) for direction in whitened]
-        return [*leanings, *(self.interests.vectors.astype(np.float64) if self.interests else ())]
+        whitened += list(self.interests.directions) if self.interests else []
+        return [unit(self.background.whitening @ direction.astype(np.float32)) for direction in whitened]
 
     def _matches(self, passages: Sequence[tuple[Text, str, Vectors]]) -> list[Match]:
         vectors = np.array([vector for _, _, vector in passages])

@@ -30,7 +30,7 @@ CODE_BAR, CODE_SLOPE = 0.42, 14
 FOCUSED = 2.5
 """The wordiness of a typical part of a project with one subject. A broader project's words tell less, in its own parts
 and in texts about it alike, so its bar is lower."""
-INTEREST_BAR, INTEREST_SLOPE, INTEREST_WORDS = 0.35, 12, 0.15
+INTEREST_BAR, INTEREST_SLOPE, INTEREST_WORDS = 0.25, 14, 0.15
 MARKUP = re.compile(r"(?ms)^```.*?^```|<[^>\n]*>|\[?!\[.*?\)(?:\]\(.*?\))?|\(?https?://\S+|^\s*(?:\.\. |:\w+:)[^\n]*")
 RULE = re.compile(r"[=~#*`_-]{2,}|[#`|]")
 
@@ -135,12 +135,16 @@ class Interests:
     def margins(self, vectors: Vectors, terms: Sequence[Sequence[str]]) -> Exact:
         """A column for each interest: likeness in meaning, and the share of its words that the passage has."""
         shares = [[sum([share.get(t, 0.0) for t in dict.fromkeys(some)]) for share in self._shares] for some in terms]
-        score = vectors.astype(np.float64) @ self.vectors.T + INTEREST_WORDS * np.array(shares)
+        score = self.background.whiten(vectors) @ self.directions.T + INTEREST_WORDS * np.array(shares)
         margins: Exact = INTEREST_SLOPE * (score - INTEREST_BAR)
         return margins
 
     def telling(self, interest: int, terms: Sequence[str]) -> list[str]:
         return [term for term in self._shares[interest] if term in terms]
+
+    @cached_property
+    def directions(self) -> Exact:
+        return self.background.whiten(self.vectors)
 
     @cached_property
     def _shares(self) -> list[dict[str, float]]:

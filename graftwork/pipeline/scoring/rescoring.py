@@ -2,8 +2,6 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-import numpy as np
-
 from graftwork.classifiers.profile import Profile
 from graftwork.classifiers.verdict import Verdict
 from graftwork.pipeline.engine import Engine
@@ -79,5 +77,5 @@ def _ids(store: Store, wanted: Where, limit: int) -> list[str]:
 
 
 def _nearest(store: Store, profile: Profile, limit: int) -> set[str]:
-    searches = (store.search_vector(v.astype(np.float32), (KNOWLEDGE, SKIPPED), ANY, limit) for v in profile.leanings())
+    searches = (store.search_vector(vector, (KNOWLEDGE, SKIPPED), ANY, limit) for vector in profile.leanings())
     return {match.passage.node for matches in searches for match in matches}
