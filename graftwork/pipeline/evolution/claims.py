@@ -1,7 +1,7 @@
 """What an item claims, in its own words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from graftwork.pipeline.graph.model import Node, Passage
 
 WHOLE = 600
 """A text up to this long is quoted whole, and a longer one in about as many characters."""
+SECOND_BEST = 0.25
+"""A further sentence is quoted only if it scores within this of the best."""
 BREAK = re.compile(
     r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bal\.)(?<!\bvs\.)(?<!\b[A-Z]\.)\s+(?=[^a-z])"
     r"|(?<=[。！？])|\n\s*\n|\n(?=\s*(?:[-*•#|]|\d+\.) )"
@@ -47,32 +49,34 @@ def cite(item: Node, quote: str, place: str = "") -> Evidence:
 
 
 def _best(embedder: Embedder, item: Node, passages: Sequence[Passage]) -> list[tuple[str, str]]:
-    spans = [(passage, start, end) for passage in passages for start, end in _sentences(passage.text)]
-    if not spans:
-        return [(passages[0].text[:WHOLE].rsplit(" ", 1)[0], passages[0].place)]
-    sentences = [passage.text[start:end] for passage, start, end in spans]
+    text = item.props["text"]
+    places = {span: passage.place for passage in reversed(passages) for span in _sentences(text, passage.text)}
+    if not places:
+        return [(passages[0].text[:WHOLE].rsplit(" ", 1)[0], passages[0].place)] if passages else []
+    spans = list({text[start:end]: (start, end) for start, end in sorted(places, reverse=True)}.values())
+    sentences = [text[start:end] for start, end in spans]
     vectors = embedder.embed([item.name, *sentences])
     topic = unit(vectors[0] + unit(vectors[1:].mean(axis=0)))
     scores = vectors[1:] @ topic + [0.15 * bool(PROPOSES.search(sentence)) for sentence in sentences]
-    chosen: list[int] = []
+    chosen: list[tuple[int, int]] = []
     for index in np.argsort(-scores)[:3].tolist():
-        if not chosen or sum(len(sentences[i]) for i in (*chosen, index)) <= WHOLE:
-            chosen.append(index)
-    runs: list[tuple[Passage, int, int]] = []
-    for index in sorted(chosen):
-        passage, start, end = spans[index]
-        if runs and runs[-1][0] is passage and not passage.text[runs[-1][2] : start].strip():
-            start = runs.pop()[1]
-        runs.append((passage, start, end))
-    return [(passage.text[start:end], passage.place) for passage, start, end in runs]
+        if scores[index] >= scores.max() - SECOND_BEST and sum(b - a for a, b in (*chosen, spans[index])) <= WHOLE:
+            chosen.append(spans[index])
+    runs: list[tuple[int, int, str]] = []
+    for start, end in sorted(chosen):
+        joins = runs and not text[runs[-1][1] : start].strip()
+        first, _, place = runs.pop() if joins else (start, end, places[start, end])
+        runs.append((first, end, place))
+    return [(text[start:end], place) for start, end, place in runs]
 
 
-def _sentences(text: str) -> list[tuple[int, int]]:
-    """Where each whole sentence of prose starts and ends."""
-    cuts = [0, *(edge for found in BREAK.finditer(text) for edge in found.span()), len(text)]
-    spans = []
+def _sentences(text: str, passage: str) -> Iterator[tuple[int, int]]:
+    """Where each whole sentence of prose that reaches into the passage starts and ends. A passage may cut one."""
+    first = max(0, text.find(passage))
+    last = first + len(passage)
+    low, high = max(0, first - WHOLE - 1), min(len(text), last + WHOLE + 1)
+    cuts = [low, *(edge for found in BREAK.finditer(text, low, high) for edge in found.span()), high]
     for start, end in zip(cuts[::2], cuts[1::2], strict=True):
         piece = text[start:end]
-        if 40 <= len(piece.strip()) <= WHOLE and not NOT_PROSE.search(piece):
-            spans.append((end - len(piece.lstrip()), start + len(piece.rstrip())))
-    return spans
+        if start < last and end > first and 40 <= len(piece) <= WHOLE and not NOT_PROSE.search(piece):
+            yield end - len(piece.lstrip()), start + len(piece.rstrip())

@@ -113,11 +113,11 @@ class _Run:
         findings, objection, text = planner.brief(self.engine, item)
         accepted, notes = candidate.props["status"] == "accepted", dict[str, object]()
         if findings and (accepted or not objection):
-            objection, notes = self._draft(item, findings, text, earlier)
+            objection, notes = self._draft(item, findings, text, earlier or store.node(candidate.id))
         if findings and (accepted or not objection):
             patch = self._planned(item, findings, notes)
         else:
-            patch = restated(item, "set_aside", set_aside_because=objection, code_version=self.code_version)
+            patch = restated(item, "set_aside", set_aside_because=objection, code_version=self.code_version, **notes)
 
         def write() -> bool:
             """A plan must not bring back the words of an item that was replaced or forgotten while it was made."""
@@ -135,13 +135,18 @@ class _Run:
             self.cycle["refreshed"].append(candidate.id)
 
     def _draft(self, item: Node, findings: Findings, text: str, earlier: Node | None) -> tuple[str, Props]:
-        """Add an LLM's draft to the findings. Returns its objection, and the mark of the question that it answered."""
+        """Add an LLM's draft to the findings. Returns its objection, and the mark of the question that it answered.
+
+        `earlier` is the last plan, or else the candidate: whichever holds the last answer.
+        """
         before = earlier.props if earlier else {}
         if not self.questions_left and "asked" not in before:
             return "", {}
         asked = drafting.question(self.engine, findings, text)
-        mark = {"asked": digest(asked)}
-        if before.get("asked") == mark["asked"] and before["basis"][item.id] == self._basis([item.id])[item.id]:
+        mark = {"asked": digest(asked, self._basis([item.id]))}
+        if before.get("asked") == mark["asked"]:
+            if "set_aside_because" in before:
+                return before["set_aside_because"], mark
             findings["draft"] = drafting.relocated(self.engine, before["draft"]) if "draft" in before else None
             findings["evidence"] = before["evidence"]
             return "", mark

@@ -20,14 +20,14 @@ from graftwork.pipeline.graph.model import Node
 
 WEIGHTS = {
     "words": 2.3,
-    "path": 1.4,
-    "size": 0.5,
-    "used_by_matches": 0.7,
-    "file_meaning": 2.2,
-    "symbol_meaning": 1.5,
-    "window": 1.5,
+    "path": 1.5,
+    "size": 0.4,
+    "used_by_matches": 0.5,
+    "file_meaning": 1.9,
+    "symbol_meaning": 1.6,
+    "window": 1.7,
     "window_meaning": 3.0,
-    "phrases": 0.6,
+    "phrases": 0.5,
     "names": 1.0,
 }
 """Log odds, fitted by benchmarks/locate.py on the commits of pytest, Scrapy, Pylint and Poetry."""

@@ -2,9 +2,10 @@
 
 import re
 
-LIVE = re.compile(r"(?:[a-z][a-z0-9+.-]{0,30}://|www\.)[^\s`]*[^\s`.,;:)]|(?<!\w)@[\w/-]+|#\d+", re.IGNORECASE)
+LIVE = re.compile(r"(?:[a-z][a-z0-9+.-]{0,30}://|www\.)[^\s`]*[^\s`.,;:)]|(?<![^\W_])(?:@[\w/-]+)+|#\d+", re.IGNORECASE)
 """What a forge would turn into a link or a notification, even when escaped."""
-SPECIAL = re.compile(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=\d)[.)](?= )(?<=^\d.)")
+SPECIAL = re.compile(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#+=-]")
+NUMBERED = re.compile(r"^(\d+)([.)])(?= |$)")
 HIDDEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 WEB = re.compile(r"https?://[^\s<>`]+")
 
@@ -16,7 +17,7 @@ def inline(text: str) -> str:
         gap = " " if pieces and live.start() == start else ""  # two spans that touch would read as one
         pieces += [SPECIAL.sub(r"\\\g<0>", text[start : live.start()]), gap, code(live[0])]
         start = live.end()
-    return "".join([*pieces, SPECIAL.sub(r"\\\g<0>", text[start:])])
+    return NUMBERED.sub(r"\1\\\2", "".join([*pieces, SPECIAL.sub(r"\\\g<0>", text[start:])]))
 
 
 def code(text: str) -> str:

@@ -8,6 +8,7 @@ from graftwork.pipeline.code.impact import is_test
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.evolution import index as code_index
 from graftwork.pipeline.evolution.index import Index
+from graftwork.pipeline.evolution.origins import is_relayed
 from graftwork.pipeline.evolution.shapes import Mention, Prior
 from graftwork.pipeline.evolution.terms import PART, URL, stems
 from graftwork.pipeline.graph.model import Node
@@ -22,7 +23,7 @@ MOST_FILES = 12
 def survey(engine: Engine, item: Node, text: str, near: Sequence[str]) -> Prior:
     """Look for the item's key terms in the code, first in the files `near`."""
     index = code_index.current(engine)
-    places = {term: mention(index, term, near) for term in key_terms(item, text)}
+    places = {term: mention(index, term, near) for term in ([] if is_relayed(item) else key_terms(item, text))}
     return Prior(
         found=[place for place in places.values() if place],
         missing=[term for term, place in places.items() if not place],
@@ -35,7 +36,9 @@ def already_done(engine: Engine, item: Node, prior: Prior, near: Sequence[str]) 
     if item.label == "Repository" and _repository_name(item) in map(_package_key, prior["dependencies"]):
         return f"the project already depends on {item.name}."
     title = item.props.get("title", "").partition(":")[0]
-    if len(stems(title)) >= 3 and (place := mention(code_index.current(engine), title, near)):
+    # Two words may only name the topic; then the item must also bring no term that is new to the code.
+    specific = len(stems(title)) >= 2 and (len(title.split()) > 2 or not prior["missing"])
+    if specific and (place := mention(code_index.current(engine), title, near)):
         return f"the code already has “{title}”, at {place['path']}:{place['line']}."
     return ""
 

@@ -1,0 +1,76 @@
+from graftwork.pipeline.graph.model import Edge, Node, Patch
+from tests.conftest import embedded_only
+from tests.evolution.shop import NOTES, idea_id, note
+
+
+def test_retellings_become_one_idea_that_their_support_raises(shop):
+    shop.evolve("jitter", "fusion", "admission")
+    alone = shop.show("jitter")["evolution_score"]
+    cycle = shop.evolve("jitter-post", "jitter-page")
+    assert sorted(cycle["merged"]) == sorted([idea_id("jitter-post"), idea_id("jitter-page")])
+    assert sorted(shop.listed()) == ["admission", "fusion", "jitter"]
+    idea = shop.show("jitter")
+    assert idea["support"] == 2
+    assert idea["evolution_score"] > alone
+    assert {other["item"] for other in idea["supporters"]} == {"article:jitter-post", "article:jitter-page"}
+    assert shop.show("jitter-post")["merged_into"] == idea["id"]
+    assert len(shop.engine.store.edges([idea["id"]], "in", ["SUPPORTS"])) == 2
+
+
+@embedded_only
+def test_ideas_does_not_repeat_itself_before_evolve(shop):
+    shop.read("fusion", *(note(f"copy{n}", *NOTES["jitter"]) for n in range(30)))
+    ideas = shop.call("ideas")["ideas"]
+    assert sorted(idea["support"] for idea in ideas) == [0, 29]
+    assert len(shop.call("evolve")["merged"]) == 29
+
+
+def test_a_dismissed_idea_does_not_return_through_a_repost(shop):
+    shop.evolve("jitter", "fusion")
+    shop.review("jitter", "dismiss")
+    shop.read("jitter-post", note("copy", *NOTES["jitter"]))
+    assert shop.listed() == ["fusion"]
+    shop.evolve()
+    assert shop.listed() == ["fusion"]
+    assert shop.listed(status="dismissed") == ["jitter"]
+
+
+@embedded_only
+def test_a_bare_repost_counts_as_support(shop):
+    shop.evolve("jitter")
+    repost = Node("social:x:1", "SocialPost", {"name": "repost"})
+    shop.engine.store.apply([Patch(repost.id, nodes=[repost], edges=[Edge(repost.id, "REPOSTS", "article:jitter")])])
+    assert shop.show("jitter")["support"] == 1
+
+
+@embedded_only
+def test_a_link_or_a_thread_joins_items_but_an_aside_does_not(shop):
+    def post(key, text, **props):
+        edges = [Edge(f"article:{key}", "LINKS_TO", "article:fusion")] * ("thread" not in props)
+        return note(key, "", text, "SocialPost", edges, **props)
+
+    pointer = post("pointer", "A neat way to combine the results of keyword search and vector search")
+    aside = post("aside", "Our cache evicts the wrong entries when it is full. Unrelated link below.")
+    follower = post("follower", "And it took only ten lines.", thread="article:aside")
+    shop.evolve("fusion", pointer, aside, follower)
+    merged = {idea["item"]: idea["merged_into"] for idea in shop.call("ideas", status="merged")["ideas"]}
+    assert merged == {"article:pointer": idea_id("fusion"), "article:follower": idea_id("aside")}
+
+
+@embedded_only
+def test_a_first_hand_telling_takes_over_from_a_relayed_one(shop):
+    shop.evolve(note("jitter", text_origin="model"), note("echo", *NOTES["jitter"], text_origin="model"))
+    shop.evolve(note("real", *NOTES["jitter"]))
+    (idea,) = shop.call("ideas")["ideas"]
+    assert (idea["item"], idea["support"]) == ("article:real", 2)
+    assert idea["plan"]["evidence"]
+
+
+def test_forgetting_leaves_no_word_of_an_item_and_frees_its_supporters(shop):
+    from graftwork.pipeline.graph.transfer import export_rows
+
+    shop.evolve("jitter")
+    shop.evolve("jitter-post")
+    shop.call("forget", target="article:jitter")
+    assert "fail together" not in str(list(export_rows(shop.engine.store)))
+    assert shop.evolve()["analyzed"] == [idea_id("jitter-post")]
