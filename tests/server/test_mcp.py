@@ -139,6 +139,7 @@ async def test_a_verb_reads_at_once_and_writes_only_when_confirmed(filled, serve
         )
 
         assert (await answer(client, "act", intent="accept that idea"))["needs"].keys() == {"id"}
+        assert "confirm" in await answer(client, "act", intent="ask the expert to research jitter")
         loaded = await answer(client, "load_tools", names=["locate"])
         assert "text" in loaded["tools"][0]["parameters"]["properties"]
         exact = await answer(client, "ask", intent="add jitter to the backoff", hints={"tool": "locate"})

@@ -23,6 +23,8 @@ MINOR = 0.4
 """The weight of openings and of shared words, beside 1 for the other two."""
 FADE = 0.75
 """How much each token counts in the opening, beside the one before it."""
+ROUTED_CHARACTERS = 400
+"""What is wanted is said at the start; the rest is the text that it is wanted for."""
 
 
 class Choice(NamedTuple):
@@ -51,7 +53,7 @@ class Router:
 
     def rank(self, request: str, lean: float) -> list[Choice]:
         """Best first. `lean` is added to the score, about 0 to 1, of each route that only reads."""
-        texts = [masked(request)]
+        texts = [masked(request[:ROUTED_CHARACTERS])]
         likeness = self._likeness(self._features(texts, self._states(texts)))[0]
         scores = likeness @ self.weights + lean * np.array([route.only_reads for route in self.routes])
         nearest = {self.owners[example]: self.examples[example] for example in np.argsort(likeness)}

@@ -25,11 +25,13 @@ class Route:
     templates: list[str]
     examples: list[str]
     """The templates with samples in their slots, and the cues."""
+    open_ended: bool
 
     @cached_property
     def only_reads(self) -> bool:
         defaults = {name: None if f.is_required() else f.default for name, f in self.tool.input.model_fields.items()}
-        return self.tool.rights(defaults | dict.fromkeys(self.takes, "given") | self.fixed) <= {"read"}
+        rights = self.tool.rights(defaults | dict.fromkeys(self.takes, "given") | self.fixed)
+        return rights <= {"read"} and not self.open_ended
 
 
 @cache
@@ -54,5 +56,6 @@ def every() -> list[Route]:
         templates = row["examples"].splitlines()
         cues = filter(None, row.get("cues", "").split(", "))
         examples = list(dict.fromkeys([*(filled(template) for template in templates for _ in range(FILLS)), *cues]))
-        routes.append(Route(tools.load(row["tool"]), row.get("set", {}), row.get("takes", {}), templates, examples))
+        fixed, takes = row.get("set", {}), row.get("takes", {})
+        routes.append(Route(tools.load(row["tool"]), fixed, takes, templates, examples, "open_ended" in row))
     return routes

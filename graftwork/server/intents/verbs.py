@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from graftwork.server.intents.router import Router
 
 Intent = Annotated[str, Len(1, 10_000)]
-ROUTED_CHARACTERS = 400
-"""What is wanted is said at the start; the rest is the text that it is wanted for."""
 ARGS = """
     Args:
         intent: What you want, in plain words. Put exact text in quotes, and include any id, path or URL.
@@ -74,59 +72,54 @@ def router(engine: Engine) -> "Router":
 
 
 def carry_out(engine: Engine, verb: str, intent: str, hints: dict[str, Any]) -> Routed:
-    given = {key: value for key, value in hints.items() if key not in ("tool", "explain", "arguments")}
-    if not isinstance(hints.get("arguments", {}), dict):
+    if not isinstance(nested := hints.get("arguments", {}), dict):
         raise UsageError("hints.arguments must be an object")
-    given |= hints.get("arguments", {})
-    routing, wanted = _route(engine, verb, intent, hints.get("tool"), given)
+    given = {key: value for key, value in hints.items() if key not in ("tool", "explain", "arguments")} | nested
+    if hints.get("tool"):
+        guess, routing = None, _named(engine, tools.load(str(hints["tool"])), intent, given)
+    else:
+        guess, routing = _guessed(engine, VERBS[verb].lean, intent, given)
     chosen, arguments = tools.load(routing["tool"]), routing["arguments"]
     answer = Routed(result=None, routing=routing)
-    fields = chosen.input.model_fields
+    wanted = [name for name, kind in guess.takes.items() if not kind.endswith("?")] if guess else []
     needs = {
         name: field.description or name
-        for name, field in fields.items()
+        for name, field in chosen.input.model_fields.items()
         if name not in arguments and (field.is_required() or name in wanted)
     }
     if needs:
         return answer | {"needs": needs, "next": f"Call {verb} again with {', '.join(needs)} in hints."}
     if hints.get("explain"):
         return answer
-    beyond_reading = chosen.rights(chosen.check(arguments)) - {"read"}
-    if VERBS[verb].reading:
-        if beyond_reading:
-            rights = " and ".join(sorted(beyond_reading))
-            raise Denied(f"{verb} only reads, and this is a call of {chosen.name}, which needs {rights}; use act")
-        engine = engine.acting_as(engine.actor._replace(rights=engine.actor.rights & {"read"}))
-    if beyond_reading and not hints.get("tool"):
+    reading, more = VERBS[verb].reading, sorted(chosen.rights(chosen.check(arguments)) - {"read"})
+    if reading and more:
+        raise Denied(f"{verb} only reads, and this is a call of {chosen.name}, which needs {' and '.join(more)}; use act")
+    if guess and not reading and (more or guess.open_ended):
         confirm = {"tool": chosen.name, "arguments": arguments}
         return answer | {"confirm": confirm, "next": f"Nothing is done yet. Call {verb} again with `confirm` as hints."}
+    if reading or guess:
+        engine = engine.acting_as(engine.actor._replace(rights=engine.actor.rights & {"read"}))
     return Routed(result=call(engine, chosen.name, arguments), routing=routing)
 
 
-def _route(engine: Engine, verb: str, intent: str, named: Any, given: dict[str, Any]) -> tuple[Routing, list[str]]:
-    """The routing, and the arguments without which the chosen route makes no sense."""
-    if named:
-        exact = tools.load(str(named))
-        routing = Routing(tool=exact.name, why="named in hints", alternatives=[], arguments=given)
-        own = [route for route in routes.every() if route.tool is exact]
-        # A named tool runs unconfirmed, so no guess may go into a call that changes anything.
-        if own and exact.read_only:
-            ranked = router(engine).rank(intent[:ROUTED_CHARACTERS], 0)
-            fitting = (c.route for c in ranked if c.route in own and _agrees(c.route, given))
-            if route := next(fitting, None):
-                routing["arguments"] = drawn(route, intent) | given
-        return routing, []
-    ranked = router(engine).rank(intent[:ROUTED_CHARACTERS], VERBS[verb].lean)
-    best = next((choice for choice in ranked[:3] if _agrees(choice.route, given)), ranked[0])
-    name = best.route.tool.name
-    others = dict.fromkeys(choice.route.tool.name for choice in ranked if choice.route.tool.name != name)
-    routing = Routing(
-        tool=name,
-        why=f"the intent is most like: {best.like}",
+def _guessed(engine: Engine, lean: float, intent: str, given: dict[str, Any]) -> tuple[routes.Route, Routing]:
+    ranked = router(engine).rank(intent, lean)
+    route, like = next((choice for choice in ranked[:3] if _agrees(choice.route, given)), ranked[0])
+    others = dict.fromkeys(choice.route.tool.name for choice in ranked if choice.route.tool is not route.tool)
+    return route, Routing(
+        tool=route.tool.name,
+        why=f"the intent is most like: {like}",
         alternatives=list(others)[:3],
-        arguments=drawn(best.route, intent) | given,
+        arguments=drawn(route, intent) | given,
     )
-    return routing, [argument for argument, kind in best.route.takes.items() if not kind.endswith("?")]
+
+
+def _named(engine: Engine, named: Tool[..., Any], intent: str, given: dict[str, Any]) -> Routing:
+    """A named tool runs unconfirmed, so its arguments are drawn from the intent only if it changes nothing."""
+    ranked = router(engine).rank(intent, 0) if named.read_only else []
+    route = next((route for route, _ in ranked if route.tool is named and _agrees(route, given)), None)
+    arguments = (drawn(route, intent) if route else {}) | given
+    return Routing(tool=named.name, why="named in hints", alternatives=[], arguments=arguments)
 
 
 def _agrees(route: routes.Route, given: dict[str, Any]) -> bool:
