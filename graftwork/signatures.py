@@ -28,6 +28,7 @@ from graftwork.pipeline.tools.impact import impact
 from graftwork.pipeline.tools.inbox import inbox
 from graftwork.pipeline.tools.ingest import ingest
 from graftwork.pipeline.tools.init import init
+from graftwork.pipeline.tools.interests import interests
 from graftwork.pipeline.tools.jobs import jobs
 from graftwork.pipeline.tools.knowledge_graph_tool import knowledge_graph_tool
 from graftwork.pipeline.tools.list_available_graphs import list_available_graphs
@@ -35,14 +36,18 @@ from graftwork.pipeline.tools.locate import locate
 from graftwork.pipeline.tools.memory_search_tool import memory_search_tool
 from graftwork.pipeline.tools.memory_stats_tool import memory_stats_tool
 from graftwork.pipeline.tools.memory_store_tool import memory_store_tool
+from graftwork.pipeline.tools.pack import pack
 from graftwork.pipeline.tools.reindex import reindex
+from graftwork.pipeline.tools.restore import restore
 from graftwork.pipeline.tools.review import review
 from graftwork.pipeline.tools.search_in_surroundings import search_in_surroundings
 from graftwork.pipeline.tools.security_scan import security_scan
 from graftwork.pipeline.tools.semantic_search_tool import semantic_search_tool
 from graftwork.pipeline.tools.show import show
+from graftwork.pipeline.tools.skipped import skipped
 from graftwork.pipeline.tools.status import status
 from graftwork.pipeline.tools.watch import watch
+from graftwork.pipeline.tools.watch_suggest import watch_suggest
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -76,6 +81,7 @@ class Methods(Engine):
     inbox = _method(inbox)
     ingest = _method(ingest)
     init = _method(init)
+    interests = _method(interests)
     jobs = _method(jobs)
     knowledge_graph_tool = _method(knowledge_graph_tool)
     list_available_graphs = _method(list_available_graphs)
@@ -83,11 +89,15 @@ class Methods(Engine):
     memory_search_tool = _method(memory_search_tool)
     memory_stats_tool = _method(memory_stats_tool)
     memory_store_tool = _method(memory_store_tool)
+    pack = _method(pack)
     reindex = _method(reindex)
+    restore = _method(restore)
     review = _method(review)
     search_in_surroundings = _method(search_in_surroundings)
     security_scan = _method(security_scan)
     semantic_search_tool = _method(semantic_search_tool)
     show = _method(show)
+    skipped = _method(skipped)
     status = _method(status)
     watch = _method(watch)
+    watch_suggest = _method(watch_suggest)

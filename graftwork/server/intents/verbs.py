@@ -93,7 +93,9 @@ def carry_out(engine: Engine, verb: str, intent: str, hints: dict[str, Any]) -> 
         return answer
     reading, more = VERBS[verb].reading, sorted(chosen.rights(chosen.check(arguments)) - {"read"})
     if reading and more:
-        raise Denied(f"{verb} only reads, and this is a call of {chosen.name}, which needs {' and '.join(more)}; use act")
+        raise Denied(
+            f"{verb} only reads, and this is a call of {chosen.name}, which needs {' and '.join(more)}; use act"
+        )
     if guess and not reading and (more or guess.open_ended):
         confirm = {"tool": chosen.name, "arguments": arguments}
         return answer | {"confirm": confirm, "next": f"Nothing is done yet. Call {verb} again with `confirm` as hints."}
