@@ -1,4 +1,4 @@
-"""Delete an item, or everything from a source."""
+"""Delete an item, everything from a source, or everything by a person."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -8,8 +8,11 @@ from graftwork.pipeline.tools import execute
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("target")
+    parser.add_argument("target", help="an id, a URL, a file or folder, or @handle")
+    parser.add_argument("--dry-run", action="store_true", help="only list what would be deleted")
 
 
 def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> None:
-    terminal.show(execute(engine, "forget", {"target": arguments.target}), lambda r: [f"{r['forgotten']} forgotten"])
+    done = execute(engine, "forget", {"target": arguments.target, "dry_run": arguments.dry_run})
+    listed = [*done["ids"], *["…"] * done["truncated"], f"{done['forgotten']} would be forgotten"]
+    terminal.show(done, lambda _: listed if arguments.dry_run else [f"{done['forgotten']} forgotten"])

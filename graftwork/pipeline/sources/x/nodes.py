@@ -1,0 +1,137 @@
+"""From a post to the items that store it, and from the store back to the post."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from graftwork.pipeline import sources
+from graftwork.pipeline.graph.model import Edge, Node, Props
+from graftwork.pipeline.graph.store import Store
+from graftwork.pipeline.items import Item, Ref
+from graftwork.pipeline.sources.ids import is_web, url_id
+from graftwork.pipeline.sources.x import urls
+from graftwork.pipeline.sources.x.post import Post
+
+UNAVAILABLE = "body unavailable"
+MOST_FOLLOWED = 5
+"""Links of one post."""
+KEPT = (
+    "author",
+    "author_name",
+    "published_at",
+    "engagement",
+    "links",
+    "mentions",
+    "replies_to",
+    "quotes",
+    "reposts",
+    "reposted_by",
+    "continues",
+    "article",
+    "cut",
+    "bare",
+)
+"""The fields of a Post that are properties of its node, under the same names."""
+
+
+def post_item(post: Post, follow: bool, thread: Sequence[Post] = ()) -> Item:
+    """`thread` is all that is known of the post's thread, in order. Its first post is scored with the rest."""
+    id = urls.node_id(post.id)
+    props: Props = {key: value for key in KEPT if (value := getattr(post, key))}
+    props["url"], props["post_type"] = urls.post_url(post.id), _post_type(post)
+    title = post.title
+    if post.lacks_body and not post.text:
+        title, props["body"] = title or UNAVAILABLE, UNAVAILABLE
+    item = Item(id, "SocialPost", title, post.text, post.source, "x_post", props, whole=not post.cut)
+    told = [post]
+    if thread:
+        props["thread"] = urls.node_id(thread[0].id)
+        if post is thread[0]:
+            told += [later for later in thread[1:] if later.text and (post.relayed or not later.relayed)]
+            _join(item, told)
+    _attribute(item, post, post.relayed)
+    for kind, other in ("REPLIES_TO", post.replies_to), ("QUOTES", post.quotes), ("REPOSTS", post.reposts):
+        if other:
+            item.edges.append(Edge(id, kind, urls.node_id(other)))
+    for handle in post.mentions:
+        _relate(item, "MENTIONS", handle)
+    if post.reposted_by:
+        _relate(item, "REPOSTED_BY", post.reposted_by)
+    if post.article:
+        item.edges.append(Edge(id, "PROMOTES_RESEARCH", url_id(post.article)))
+    for each in told:
+        if each.links:
+            _link(item, each, follow)
+    return item
+
+
+def article_item(post: Post) -> Item:
+    props: Props = {"url": post.article} | ({"published_at": post.published_at} if post.published_at else {})
+    item = Item(url_id(post.article), "Article", post.title, post.article_text, post.source, "x_article", props)
+    _attribute(item, post, post.article_relayed)
+    return item
+
+
+def stored_posts(store: Store, ids: Collection[str]) -> dict[str, Post]:
+    nodes = store.nodes([urls.node_id(id) for id in ids]).values()
+    articles = store.nodes([url_id(node.props["article"]) for node in nodes if "article" in node.props])
+    posts = {}
+    for node in (node for node in nodes if "post_type" in node.props):
+        props, id = node.props, node.id.rpartition(":")[2]
+        post = posts[id] = Post(
+            id, props["text"][: props.get("own_length")], **{k: props[k] for k in KEPT if k in props}
+        )
+        post.title = "" if props.get("title") == UNAVAILABLE else props.get("title", "")
+        post.relayed, post.discovered, post.source = _is_relayed(node), props["discovered"], props["source"]
+        if post.article and (article := articles.get(url_id(post.article))):
+            post.article_text, post.article_relayed = article.props["text"], _is_relayed(article)
+    return posts
+
+
+def _is_relayed(node: Node) -> bool:
+    return node.props.get("text_origin") == "model"
+
+
+def _post_type(post: Post) -> str:
+    if post.reposts or post.reposted_by:
+        return "repost"
+    return "article" if post.article else "reply" if post.replies_to else "quote" if post.quotes else "post"
+
+
+def _join(item: Item, posts: Sequence[Post]) -> None:
+    if len(posts) > 1:
+        item.props |= {"post_type": "thread", "own_length": len(item.text)}
+        item.places = [(0, "post 1")]
+    for number, post in enumerate(posts[1:], 2):
+        item.text += "\n\n" if item.text else ""
+        item.places.append((len(item.text), f"post {number}"))
+        item.text += post.text
+
+
+def _attribute(item: Item, post: Post, relayed: bool) -> None:
+    item.first_hand, item.discovered = not relayed, post.discovered
+    if relayed:
+        item.props["text_origin"] = "model"
+    if post.author:
+        _relate(item, "CREATED_BY_PERSON", post.author, {"alias": post.author_name} if post.author_name else None)
+
+
+def _relate(item: Item, kind: str, handle: str, props: Props | None = None) -> None:
+    person = urls.person_id(handle)
+    item.shared.append(Node(person, "Person", {"name": handle}))
+    item.edges.append(Edge(item.id, kind, person, props))
+
+
+def _link(item: Item, post: Post, follow: bool) -> None:
+    """These edges wait, unseen, until what they point at is stored."""
+    refs: list[Ref] = []
+    for url in post.links:
+        if urls.ON_X.match(url):
+            other = urls.post_id(url)
+            item.edges += [Edge(item.id, "LINKS_TO", urls.node_id(other))] if other and other != post.quotes else []
+        elif is_web(url):
+            target = url_id(url)
+            item.edges += [Edge(item.id, "LINKS_TO", target), Edge(item.id, "PROMOTES_RESEARCH", target)]
+            if follow and len(refs) < MOST_FOLLOWED:
+                ref = sources.web_ref(url, discovered=True)
+                refs.append(replace(ref, data=ref.data | {"cited_by": [item.id, "PROMOTES_RESEARCH"]}))
+    item.follow += refs

@@ -1,0 +1,146 @@
+"""A post, whichever way it came, and what the formats that carry one have in common."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from graftwork.errors import SourceError
+from graftwork.pipeline import clock
+from graftwork.pipeline.items import clean
+from graftwork.pipeline.sources.x import urls
+
+LINK = re.compile(r"https?://t\.co/\w+|https?://[^\s<>\"…]*[^\s<>\"….,;:!?)']|pic\.(?:x|twitter)\.com/\w+", re.A)
+MENTION = re.compile(r"(?<![\w@/.])@(\w{1,15})(?![\w@])", re.A)
+REPOST = re.compile(r"RT @(\w{1,50}): ?")
+ELLIPSIS = re.compile(r"…(?: ?(?:https?://|pic\.)\S+){0,3}\s*\Z")
+SHORTEST_CUT = 100
+"""A shorter text that ends in an ellipsis was written so."""
+OPENING = 40
+MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError, SourceError)
+"""What reading JSON of the wrong shape raises."""
+
+
+@dataclass(slots=True)
+class Post:
+    id: str
+    text: str = ""
+    """Its author's words, with links written out. A repost has none."""
+    title: str = ""
+    author: str = ""
+    """The handle, in lower case."""
+    author_name: str = ""
+    published_at: str = ""
+    engagement: dict[str, int] = field(default_factory=dict)
+    links: list[str] = field(default_factory=list)
+    mentions: list[str] = field(default_factory=list)
+    replies_to: str = ""
+    quotes: str = ""
+    reposts: str = ""
+    reposted_by: str = ""
+    """For a repost that does not name its original, and so stands in for it."""
+    continues: bool = False
+    """It replies to its own author."""
+    article: str = ""
+    """The address of the X Article that it presents."""
+    article_text: str = ""
+    article_relayed: bool = False
+    cut: bool = False
+    relayed: bool = False
+    bare: bool = False
+    """It came without its replies, quotes and engagement."""
+    discovered: bool = False
+    source: str = ""
+
+    @property
+    def lacks_body(self) -> bool:
+        return self.cut or bool(self.article and not self.article_text)
+
+    @property
+    def merit(self) -> tuple[bool, ...]:
+        """Of two copies the higher wins."""
+        return not self.cut, not self.relayed, not self.lacks_body, not self.article_relayed, not self.bare
+
+
+def new_post(id: Any, text: str, expanded: Mapping[str, str], mentions: Iterable[str] | None = None) -> Post:
+    """From a text as X gives it, with its short links and what they stand for."""
+    post = Post(checked_id(id))
+    text = clean(text).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+    post.cut = len(text) >= SHORTEST_CUT and "…" in text and bool(ELLIPSIS.search(text[-300:]))
+    post.text = _with_links(post, text, expanded) if "://" in text or "pic." in text else text.strip()
+    named = (MENTION.findall(post.text) if "@" in text else ()) if mentions is None else mentions
+    post.mentions = list(dict.fromkeys(map(checked_handle, named)))
+    if len(post.id) > 11:  # since November 2010 an id holds its time
+        post.published_at = clock.stamp(((int(post.id) >> 22) + 1288834974657) / 1000)
+    return post
+
+
+def _with_links(post: Post, text: str, expanded: Mapping[str, str]) -> str:
+    """Links to its own pictures, to itself and to its X Article are not part of what a post says."""
+    dropped = []
+
+    def written_out(match: re.Match[str]) -> str:
+        url = clean(expanded.get(match[0]) or match[0])
+        if article := urls.article_url(url):
+            post.article = article
+        elif urls.MEDIA.fullmatch(url) or urls.post_id(url) == post.id:
+            dropped.append(url)
+        else:
+            post.links += [] if url in post.links else [url]
+            return url
+        return ""
+
+    return LINK.sub(written_out, text).strip() or ("" if post.article else " ".join(dropped))
+
+
+def original_of(repost: Post, id: str) -> Post:
+    """The reposted post, as far as the repost's own `RT @handle: text` tells it."""
+    match = REPOST.match(repost.text)
+    original = new_post(id, repost.text[match.end() if match else 0 :], {})
+    original.author, original.article = match[1].lower() if match else "", repost.article
+    original.cut, original.bare = repost.text.endswith(("…", "...")), True
+    return original
+
+
+def as_repost(post: Post, original: Post) -> Post:
+    """The words are the original's, so the repost keeps none of them."""
+    title = " reposted ".join(f"@{each.author}" if each.author else "someone" for each in (post, original))
+    return Post(post.id, "", title, post.author, post.author_name, post.published_at, reposts=original.id)
+
+
+def has_words(text: str) -> bool:
+    return "://" not in text or bool(LINK.sub("", text).strip())
+
+
+def shared_opening(preview: str, whole: str) -> int:
+    """How many letters two texts start with alike, links and mentions aside; 0 if too few for them to be one post."""
+    short, long = (
+        re.sub(r"\W", "", MENTION.sub("", LINK.sub("", text[:2000]))).casefold() for text in (preview, whole)
+    )
+    shared = next(
+        (at for at, (a, b) in enumerate(zip(short, long, strict=False)) if a != b), min(len(short), len(long))
+    )
+    return shared if shared >= min(OPENING, len(short)) else 0
+
+
+def checked_id(id: Any) -> str:
+    text = str(id)
+    if not (text.isascii() and text.isdigit() and len(text) <= 20):
+        raise SourceError(f"{text[:40]!r} is not the id of a post")
+    return text
+
+
+def checked_handle(handle: str) -> str:
+    if not re.fullmatch(r"\w{0,50}", handle):
+        raise SourceError(f"{handle[:40]!r} is not a handle")
+    return handle.lower()
+
+
+def best_copies(posts: Iterable[Post]) -> dict[str, Post]:
+    """One of each post: the better copy, else the earlier. It counts as handed in if any copy was."""
+    best: dict[str, Post] = {}
+    for post in posts:
+        if (other := best.setdefault(post.id, post)) is not post:
+            winner = best[post.id] = max(other, post, key=lambda copy: (copy.merit, not copy.discovered))
+            winner.discovered = other.discovered and post.discovered
+    return best

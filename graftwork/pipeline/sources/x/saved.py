@@ -1,0 +1,71 @@
+"""A file of X API responses or of single posts, as twarc and other clients save them."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from graftwork.errors import reason
+from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.items import Found, Outcome, Ref
+from graftwork.pipeline.sources.x import json_stream, threads, urls, v1, v2
+from graftwork.pipeline.sources.x.post import MALFORMED, Post
+
+SPREAD_OUT = re.compile(r'\s*(?:\[|\{\s*\n|\{.*[\[{,]\s*\n\s+["{])')
+"""A list, or an object that goes on past its first line."""
+
+
+def read(ref: Ref, engine: Engine) -> Iterator[Found]:
+    # The first post of a thread can stand anywhere in the file, so the replies are looked at beforehand.
+    replies = [post for post in _contents(ref.location, "repl") if isinstance(post, Post) and post.continues]
+    return threads.items(engine, ref, _contents(ref.location), replies)
+
+
+def _contents(path: str, having: str = "") -> Iterator[Post | Outcome]:
+    with open(path, "rb") as raw:
+        encoding = json.detect_encoding(raw.read(4))
+    with open(path, encoding=encoding, errors="surrogateescape") as file:
+        spread_out = SPREAD_OUT.match(file.read(1 << 12))
+        file.seek(0)
+        for number, value in json_stream.objects(file) if spread_out else json_stream.lines(file, having):
+            if isinstance(value, json_stream.Broken):
+                yield Outcome("failed", f"{path}, line {number}", value.reason)
+                continue
+            for found in posts_in(value):
+                yield found if isinstance(found, Post | Outcome) else Outcome("failed", f"{path}, line {number}", found)
+
+
+def posts_in(value: Any) -> Iterator[Post | Outcome | str]:
+    """The posts in one JSON value, and a reason for each that cannot be read."""
+    try:
+        if "id_str" in value or "tweet" in value:
+            yield from v1.posts(value.get("tweet", value))
+            return
+        if "id" in value:
+            yield from FLAT.posts(value)
+            return
+        page, absent = v2.Page(value), v2.absences(value)
+        if not page.entries and not absent and "meta" not in value:
+            said = (value.get("errors") or [value])[0]
+            yield f"X answered: {said.get('detail') or said['title']}" if "title" in said else "it holds no post"
+    except MALFORMED as error:
+        yield _fault(error)
+        return
+    for id, (_, why) in absent.items():
+        yield Outcome("skipped", urls.node_id(id), "X did not give it: " + re.sub(r":? *\[\d+\]", "", why))
+    for entry in page.entries:
+        try:
+            yield from page.posts(entry)
+        except MALFORMED as error:
+            yield _fault(error)
+
+
+def _fault(error: Exception) -> str:
+    return (
+        f"a post has no {error}"
+        if isinstance(error, KeyError)
+        else f"it is not a post as X gives them ({reason(error)})"
+    )
+
+
+FLAT = v2.Page({})

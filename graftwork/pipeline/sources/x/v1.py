@@ -1,0 +1,53 @@
+"""Posts in the older form that archives, API v1.1 and twarc 1 use."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from graftwork.pipeline import clock
+from graftwork.pipeline.items import clean
+from graftwork.pipeline.sources.x import urls
+from graftwork.pipeline.sources.x.post import REPOST, Post, as_repost, checked_handle, checked_id, new_post, original_of
+
+Json = Mapping[str, Any]
+METRICS = {"favorite_count": "likes", "retweet_count": "reposts", "reply_count": "replies", "quote_count": "quotes"}
+
+
+def posts(entry: Json, owner: Json | None = None) -> list[Post]:
+    """The entry's post, then those that came with it. An archive's entries have no `user` but its `owner`."""
+    post = _post(entry, entry.get("user") or owner or {})
+    if reposted := entry.get("retweeted_status"):
+        original = _post(reposted, reposted.get("user") or {})
+        return [as_repost(post, original), original]
+    if REPOST.match(post.text):
+        original = original_of(post, post.id)
+        original.published_at, original.reposted_by = post.published_at, post.author or "unknown"
+        return [original]
+    if quoted := entry.get("quoted_status"):
+        other = _post(quoted, quoted.get("user") or {})
+        other.discovered = True
+        return [post, other]
+    return [post]
+
+
+def _post(entry: Json, user: Json) -> Post:
+    body = entry.get("extended_tweet") or entry
+    entities = body.get("entities") or {}
+    links = [*(entities.get("urls") or ()), *(entities.get("media") or ())]
+    mentions = [each["screen_name"] for each in entities.get("user_mentions") or ()]
+    expanded = {link.get("url"): link.get("expanded_url") for link in links}
+    text = body["full_text"] if "full_text" in body else body["text"]
+    post = new_post(entry.get("id_str") or entry["id"], text, expanded, mentions or None)
+    post.author, post.author_name = checked_handle(user.get("screen_name") or ""), clean(user.get("name") or "")
+    if not post.published_at and entry.get("created_at"):
+        post.published_at = clock.stamp(datetime.strptime(entry["created_at"], "%a %b %d %H:%M:%S %z %Y"))
+    post.engagement = {name: int(entry[key]) for key, name in METRICS.items() if entry.get(key) is not None}
+    if parent := entry.get("in_reply_to_status_id_str") or entry.get("in_reply_to_status_id"):
+        post.replies_to = checked_id(parent)
+        to_id, to_handle = entry.get("in_reply_to_user_id_str"), entry.get("in_reply_to_screen_name") or "?"
+        post.continues = bool(to_id and to_id == user.get("id_str")) or to_handle.lower() == post.author
+    # An archive shows a quote only as a link at the end of the text.
+    last = post.links[-1] if post.links and post.text.endswith(post.links[-1]) else ""
+    if quoted := entry.get("quoted_status_id_str") or urls.post_id(last):
+        post.quotes = checked_id(quoted)
+    return post
