@@ -6,7 +6,7 @@ SCOUTS = (
     Step("scout_x", "x_search", {"query": "${task}", "auto_ingest": True}, optional=True),
     Step("scout_arxiv", "ingest", {"targets": ["arxiv:${task}"]}, optional=True),
     Step("scout_github", "ingest", {"targets": ["github:${task}"]}, optional=True),
-    Step("scout_watches", "watch", {"action": "run"}, optional=True),
+    Step("scout_watches", "watch", {"action": "run", "even_early": True}, optional=True),
 )
 
 BUILT_IN = {

@@ -1,7 +1,7 @@
 """A plan: steps, what each does, and what each waits for."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, ClassVar, Self
@@ -16,6 +16,10 @@ class PlanError(UsageError):
     def __init__(self, step: str, fault: str) -> None:
         super().__init__(f"step {step} {fault}")
         self.step = step
+
+
+class CycleFound(PlanError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -59,11 +63,18 @@ class GraphPlan:
             TopologicalSorter(self.dependencies).prepare()
         except CycleError as error:
             loop = error.args[1][::-1]
-            raise PlanError(min(loop, key=ids.index), f"is in a cycle: {' needs '.join(loop)}") from error
+            raise CycleFound(min(loop, key=ids.index), f"is in a cycle: {' needs '.join(loop)}") from error
 
     @property
     def dependencies(self) -> dict[str, Sequence[str]]:
         return {step.id: step.depends_on for step in self.steps}
+
+    def after(self, ids: Collection[str]) -> set[str]:
+        """These steps, and all that depend on them at any remove."""
+        found, needs = set(ids), self.dependencies
+        for id in TopologicalSorter(needs).static_order():
+            found |= set() if found.isdisjoint(needs[id]) else {id}
+        return found
 
     def to_json(self) -> dict[str, Any]:
         return {"steps": [asdict(step) | {"depends_on": list(step.depends_on)} for step in self.steps]}

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from textwrap import dedent
 from typing import Any, NamedTuple
 
+import orjson
+
 from graftwork.errors import UsageError
 
 FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
@@ -48,14 +50,14 @@ def parse(text: str) -> tuple[dict[str, Any], list[Draft]]:
 
 
 def mapping(text: str, first_line: int = 1) -> dict[str, Any]:
-    """A YAML or JSON object. Aliases are refused, since a few of them can stand for gigabytes."""
+    """A YAML or JSON object, as JSON values. Aliases are refused, since a few of them can stand for gigabytes."""
     import yaml
 
     try:
         if any(isinstance(token, yaml.AliasToken) for token in yaml.scan(text)):
             raise UsageError(f"line {first_line}: YAML aliases are not read here; write the value out")
-        value = yaml.safe_load(text)
-    except (yaml.YAMLError, RecursionError, ValueError) as error:
+        value = orjson.loads(orjson.dumps(yaml.safe_load(text), str, orjson.OPT_NON_STR_KEYS))
+    except (yaml.YAMLError, RecursionError, ValueError, TypeError) as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "it cannot be read")
         raise UsageError(f"line {first_line + (mark.line if mark else 0)}: this is not YAML: {problem}") from error
     if not isinstance(value, dict | None):

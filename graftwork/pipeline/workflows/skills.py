@@ -7,16 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import orjson
 from typing_extensions import TypedDict
 
-from graftwork.errors import NotFound, UsageError, reason
+from graftwork.errors import NotFound, SourceError, UsageError, reason
 from graftwork.pipeline import tools
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.graph.model import Edge, Node, Patch, Props
 from graftwork.pipeline.items import clean
+from graftwork.pipeline.sources import files
 from graftwork.pipeline.workflows.library import WorkflowStore, check_call
-from graftwork.pipeline.workflows.plan import MOST_STEPS, GraphPlan, PlanError, Step
+from graftwork.pipeline.workflows.plan import MOST_STEPS, CycleFound, GraphPlan, PlanError, Step
 from graftwork.pipeline.workflows.references import ITEM, TASK
 from graftwork.pipeline.workflows.skill_text import Draft, mapping, parse
 
@@ -38,13 +38,14 @@ class SkillCompiler:
     @staticmethod
     def compile_skill(skill_dir: str | Path, engine: Engine) -> Compiled:
         """Save the skill as a workflow and a team. Compiling it again unchanged makes no new version."""
-        path, team_path = skill_files(skill_dir)
+        path, team_path = _skill_files(engine, skill_dir)
         with _naming(path):
             front, drafts = parse(_read(path))
-            plan = _plan(drafts)
+            plan = plan_of(drafts)
         name, description = str(front.get("name") or path.parent.name), str(front.get("description") or "").strip()
+        given = read_mapping(team_path) if team_path.exists() else {}
         with _naming(team_path):
-            team = _team(mapping(_read(team_path)) if team_path.exists() else {}, name, description, plan)
+            team = _team(given, name, description, plan)
         library, team_id = WorkflowStore(engine), f"team:{name}"
 
         def write() -> str:
@@ -54,17 +55,29 @@ class SkillCompiler:
             return id
 
         id = engine.store.atomically(write)
-        prose = [step.id for step in plan.steps if not step.tool and not library.find(step.skill)]
+        prose = [
+            step.id for step in plan.steps if not step.tool and (step.skill == name or not library.find(step.skill))
+        ]
         return Compiled(workflow_id=id, team_config_id=team_id, name=name, steps_in_prose=prose)
 
 
-def skill_files(skill_dir: str | Path) -> tuple[Path, Path]:
+def read_mapping(path: Path) -> dict[str, Any]:
+    """A YAML or JSON file of names with values."""
+    with _naming(path):
+        return mapping(_read(path))
+
+
+def _skill_files(engine: Engine, skill_dir: str | Path) -> tuple[Path, Path]:
     """The skill's file, in any letter case, and its team's. The first may be named in place of its folder."""
-    given = Path(skill_dir).expanduser().resolve()
-    found = [given] if given.is_file() else sorted(p for p in given.glob("*") if p.name.lower() == "skill.md")
-    if not found:
-        raise UsageError(f"there is no SKILL.md in {given}")
-    return found[0], found[0].parent / "references" / "team.yaml"
+    with _naming(Path(skill_dir)):
+        given = files.readable(engine, str(skill_dir))
+        found = [given] if given.is_file() else sorted(p for p in given.iterdir() if p.name.lower() == "skill.md")
+        if not found:
+            raise UsageError("there is no SKILL.md in it")
+        team = found[0].parent / "references" / "team.yaml"
+        if not all(path.resolve().is_relative_to(found[0].parent) for path in (found[0], team)):
+            raise UsageError("SKILL.md or references/team.yaml is a link to outside the skill's folder")
+        return found[0], team
 
 
 @contextmanager
@@ -73,7 +86,7 @@ def _naming(path: Path) -> Iterator[None]:
         yield
     except UnicodeDecodeError as error:
         raise UsageError(f"{path}: it is not saved as UTF-8") from error
-    except (UsageError, OSError) as error:
+    except (UsageError, SourceError, OSError) as error:
         raise UsageError(f"{path}: {reason(error)}") from error
 
 
@@ -83,7 +96,7 @@ def _read(path: Path) -> str:
     return clean(path.read_text("utf-8-sig"))
 
 
-def _plan(drafts: Sequence[Draft]) -> GraphPlan:
+def plan_of(drafts: Sequence[Draft]) -> GraphPlan:
     if len(drafts) > MOST_STEPS:
         raise UsageError(f"line {drafts[MOST_STEPS].line}: a workflow has at most {MOST_STEPS} steps")
     ids: list[str] = []
@@ -101,7 +114,8 @@ def _plan(drafts: Sequence[Draft]) -> GraphPlan:
         return GraphPlan(steps)
     except PlanError as error:
         draft = drafts[ids.index(error.step)]
-        raise UsageError(f"line {draft.line}: {error}") from error
+        line = draft.depends_on.line if draft.depends_on and isinstance(error, CycleFound) else draft.line
+        raise UsageError(f"line {line}: {error}") from error
 
 
 def _needs(position: int, drafts: Sequence[Draft], ids: Sequence[str]) -> list[str]:
@@ -140,8 +154,8 @@ def _step(id: str, draft: Draft, needs: Sequence[str]) -> Step:
     required = [name for name, field in tool.input.model_fields.items() if field.is_required()]
     if block := ARGUMENTS.search(draft.body):
         try:
-            arguments = orjson.loads(orjson.dumps(mapping(block[1])))
-        except (UsageError, TypeError) as error:
+            arguments = mapping(block[1])
+        except UsageError as error:
             raise PlanError(id, f"has arguments that cannot be read (their {reason(error)})") from error
     elif len(required) <= 1 and set(required) <= set(SUBJECTS):
         arguments = dict.fromkeys(required, "${task}")
