@@ -42,13 +42,12 @@ def require(store: Store, id: str) -> Node:
 
 def graph_ids(store: Store, nodes: Collection[Node]) -> dict[str, str | None]:
     """The project, repository or pack that each node is part of, if any."""
-    groups = {id: owner.group for id, owner in store.owners([node.id for node in nodes]).items()}
-    loose = [node.id for node in nodes if not groups.get(node.id) and node.label not in CODE_LABELS]
-    groups |= {edge.target: edge.source for edge in store.edges(loose, "in", ["CONTAINS"], 1)}
-    groups |= {node.id: PROJECT_ID for node in nodes if node.label in CODE_LABELS and not groups.get(node.id)}
-    groups |= {node.id: node.id for node in nodes if node.label in GRAPHS.labels}
-    graphs = {node.id for node in store.select(GRAPHS.having("id", "in", list(set(groups.values()))), fields=["name"])}
-    return {node.id: groups[node.id] if groups.get(node.id) in graphs else None for node in nodes}
+    owners = store.owners([node.id for node in nodes])
+    claims = [(node.id, PROJECT_ID) for node in nodes if node.label in CODE_LABELS]
+    claims += [(e.target, e.source) for e in store.edges([n.id for n in nodes], "in", ["CONTAINS"], 3)]
+    claims += [*((id, owner.group) for id, owner in owners.items()), *((node.id, node.id) for node in nodes)]
+    graphs = {n.id for n in store.select(GRAPHS.having("id", "in", [graph for _, graph in claims]), fields=["name"])}
+    return dict.fromkeys(node.id for node in nodes) | {id: graph for id, graph in claims if graph in graphs}
 
 
 def views(store: Store, nodes: Sequence[Node]) -> list[NodeView]:

@@ -19,6 +19,7 @@ from graftwork.pipeline.search.wording import stems
 Mode = Callable[[Engine, str, Scope, int], Results]
 CANDIDATES = 100
 NO_VECTORS = "Nothing is embedded yet. Run `graftwork ingest` again without --no-embed."
+ALIASES = "aliases", "pack_aliases"
 SEEDS = 3
 FAN = 25
 PER_HOP = 0.6
@@ -39,10 +40,10 @@ def concept(engine: Engine, query: str, scope: Scope, limit: int) -> Results:
     # Both ways round, so that the best of a popular concept's items are found without reading them all.
     names = " ".join(node.name for node in concepts.values())
     close = {m.passage.node: m for m in hybrid.fused(engine, names, scope.spaces, CANDIDATES + limit, scope.where)}
-    inward = store.edges(concepts, "in", ["ABOUT"], 10 * CANDIDATES + limit)
+    inward = store.edges(concepts, "in", limit=10 * CANDIDATES + limit)
     central = {
         edge.source: 1 / (edge.props or {}).get("rank", 1)
-        for edge in [*store.edges(close, "out", ["ABOUT"]), *inward]
+        for edge in [*store.edges(close, "out", limit=FAN), *inward]
         if edge.target in concepts and edge.source not in concepts
     }
     nodes = {id: node for id, node in summaries(store, central, scope.where).items() if is_listed(node)}
@@ -67,9 +68,14 @@ def find_concepts(engine: Engine, query: str) -> list[Node]:
     # An alias is a wording from some text, so the texts that hold its words lead to it.
     holders = [match.passage.node for match in hybrid.keyword(engine, query, [KNOWLEDGE], CANDIDATES)]
     near = {*holders, *(edge.target for edge in store.edges(holders, "out", ["ABOUT"]))}
-    described = store.select(concepts.having("id", "in", list(near)), fields=["name", "aliases"])
-    aliased = [node for node in described if folded in [str(a).casefold() for a in node.props.get("aliases", ())]]
+    described = store.select(concepts.having("id", "in", list(near)), fields=["name", "record_id", *ALIASES])
+    aliased = [node for node in described if folded in _other_names(node)]
     return aliased or store.search_name(concept_name(query) or folded, concepts, SEEDS)
+
+
+def _other_names(node: Node) -> list[str]:
+    given = [node.props.get(key, []) for key in ("record_id", *ALIASES)]
+    return [str(name).casefold() for names in given for name in (names if isinstance(names, list) else [names])]
 
 
 def analogy(engine: Engine, query: str, scope: Scope, limit: int) -> Results:

@@ -20,6 +20,7 @@ EXACT = re.compile(
     r"https?://\S*[\w/]|\d+(?:[.,]\d+)*|(?<=[\"“`])[^\"“”`]+(?=[\"”`](?!\w))|\w+(?:[_.]\w+)+|(?<=[a-z,] )[A-Z]\w+"
 )
 """What must stand there letter for letter: links, figures, quotations, identifiers and names."""
+NEGATION = re.compile(r"\b(?:no|not|never|none|cannot|without)\b|n['’]t\b", re.IGNORECASE)
 
 
 class Line(TypedDict):
@@ -60,4 +61,7 @@ def _holds(sentence: str, evidence: str, question: str) -> bool:
     words = telling_stems(sentence)
     known = f"{evidence} {question}"
     exact = all(re.search(rf"(?<!\w){re.escape(part)}(?!\d)", known, re.IGNORECASE) for part in EXACT.findall(sentence))
-    return exact and bool(words & stems(evidence)) and len(words & stems(known)) >= BORNE_OUT * len(words)
+    same_sense = not NEGATION.search(sentence) or bool(NEGATION.search(evidence))
+    return (
+        exact and same_sense and bool(words & stems(evidence)) and len(words & stems(known)) >= BORNE_OUT * len(words)
+    )

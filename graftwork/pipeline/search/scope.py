@@ -44,9 +44,9 @@ def scope_of(
     elif sources:
         where = where.having("source", "prefix", [start for source in sources for start in _starts(engine, source)])
     if since:
-        where = where.having("published_at", ">=", _moment("since", since, "00:00:00"))
+        where = where.having("published_at", ">=", moment("since", since))
     if until:
-        where = where.having("published_at", "<=", _moment("until", until, "23:59:59"))
+        where = where.having("published_at", "<=", moment("until", until, "23:59:59"))
     return Scope((CODE, PROJECT_DOCS), where) if only_code else Scope(where=where)
 
 
@@ -69,8 +69,8 @@ def _starts(engine: Engine, source: str) -> list[str]:
     return starts
 
 
-def _moment(name: str, text: str, time_of_day: str) -> str:
-    """A bare date takes in the whole of its day."""
+def moment(name: str, text: str, time_of_day: str = "00:00:00") -> str:
+    """A date, a time or an age, as times are stored."""
     text = text.strip()
     try:
         if text[-1:].lower() in clock.UNITS:

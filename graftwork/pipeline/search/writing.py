@@ -19,6 +19,7 @@ from graftwork.pipeline.graph.model import CODE_LABELS, KNOWLEDGE, Edge, Node, P
 from graftwork.pipeline.graph.store import Store
 from graftwork.pipeline.items import clean
 from graftwork.pipeline.passages import split
+from graftwork.pipeline.search.scope import moment
 from graftwork.pipeline.search.walk import edge_type
 
 WRITTEN = "written"
@@ -36,7 +37,7 @@ INGESTED_LABELS = frozenset({*CODE_LABELS, "Package", "Repository", "KnowledgePa
 """Only an ingest makes these. They take added properties."""
 SHARED_IDS = {"concept": "Concept", "person": "Person"}
 KEPT_IDS = frozenset(
-    """agent article code cycle edge file idea memory pack package plan prompt repository run social step team template
+    """agent article code cycle duplicate edge failure file idea memory pack package plan prompt receipt redirect repository run social step team template
     toolcall workflow""".split()  # noqa: SIM905
 )
 """An ingest or a run could later claim an id that starts with one of these and a colon."""
@@ -54,7 +55,7 @@ KEPT_PROPERTIES = frozenset(
 )
 READ_PROPERTIES = frozenset(
     """name title text content source url content_type record_id published_at aliases pillar path line end_line qualname
-    signature doc""".split()  # noqa: SIM905
+    signature doc language test links""".split()  # noqa: SIM905
 )
 """What others' nodes are read by, and so cannot be added to them even where it is missing."""
 TEXT_PROPERTIES = (
@@ -98,6 +99,8 @@ def checked(properties: Props | str | None, allowed: Collection[str] = ()) -> Pr
             raise UsageError(f"Graftwork sets the property {key} itself; choose another name")
         if key in TEXT_PROPERTIES and not isinstance(value, str | None):
             raise UsageError(f"the property {key} must be text")
+    if props.get("published_at") is not None:
+        props["published_at"] = moment("published_at", str(props["published_at"]))
     return {key: clean(value) if isinstance(value, str) else value for key, value in props.items()}
 
 
