@@ -18,7 +18,7 @@ def test_concept_gives_the_concept_and_only_what_is_about_it(engine):
 
 def test_analogy_leaves_the_source_and_favours_a_like_neighbourhood(library):
     text = "Waiting a random time before trying again keeps radio stations from colliding."
-    sibling = article("sibling", "More on jitter", "Random jitter in exponential backoff.")
+    sibling = article("sibling", "More on jitter", "Random jitter keeps retries out of lockstep.")
     sibling.source = "https://blog.example/jitter"
     twins = [article("a-stranger", "Radio", text), article("b-colleague", "Radio", text + " ", author="sample author")]
     add(library, sibling, *twins)

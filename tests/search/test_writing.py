@@ -81,7 +81,7 @@ def test_nothing_that_graftwork_acts_on_can_be_forged(library, store, project):
     refused = [
         *(
             lambda t=type: node(library, "new", t)
-            for type in ("agent_template", "PLAN", "Memory", "Function", "_Node", "")
+            for type in ("agent_template", "PLAN", "Memory", "Function", "9 lives", "")
         ),
         *(lambda i=id: node(library, i, "Note") for id in ("idea:1", "file:later.py", "concept:x", "a\nb", "jitter")),
         lambda: node(library, idea, status="dismissed"),

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from Stemmer import Stemmer
 
 from graftwork.classifiers.stopwords import STOPWORDS
-from graftwork.pipeline.graph.words import WORD, terms
+from graftwork.pipeline.graph.words import HUMP, WORD, terms
 
 Span = tuple[int, int]
 LONGEST_NAME = 10
@@ -47,8 +47,8 @@ def proper_words(text: str) -> list[str]:
 
 
 def bare(text: str) -> str:
-    """Its words alone, folded, with a space around each."""
-    return f" {' '.join(WORD.findall(text.casefold()))} "
+    """Its words alone, folded and cut at camelCase humps, with a space around each."""
+    return f" {' '.join(WORD.findall(HUMP.sub(' ', text).casefold()))} "
 
 
 def held(text: str, names: Iterable[str]) -> Iterator[str]:

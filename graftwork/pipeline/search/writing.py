@@ -36,11 +36,11 @@ GUARDED_LABELS = frozenset(
 INGESTED_LABELS = frozenset({*CODE_LABELS, "Package", "Repository", "KnowledgePack", "SocialPost"})
 """Only an ingest makes these. They take added properties."""
 SHARED_IDS = {"concept": "Concept", "person": "Person"}
-KEPT_IDS = frozenset(
-    """agent article code cycle duplicate edge failure file idea memory pack package plan prompt receipt redirect repository run social step team template
-    toolcall workflow""".split()  # noqa: SIM905
+KEPT_IDS = re.compile(
+    "(agent|article|code|cycle|duplicate|edge|failure|file|idea|memory|pack|package|plan|prompt|receipt|redirect"
+    "|repository|run|social|team|workflow):"
 )
-"""An ingest or a run could later claim an id that starts with one of these and a colon."""
+"""An ingest or a run could later claim an id that starts so."""
 KEPT_PROPERTIES = frozenset(
     {
         *Verdict.__annotations__,
@@ -147,7 +147,7 @@ def _new(id: str, label: str) -> Node:
     start, colon, rest = id.partition(":")
     if label in INGESTED_LABELS:
         raise UsageError(f"a {label} comes from an ingest; choose another node_type")
-    if colon and (start in KEPT_IDS or SHARED_IDS.get(start, label) != label):
+    if KEPT_IDS.match(id) or (colon and SHARED_IDS.get(start, label) != label):
         raise UsageError(f"ids that start with {start}: are Graftwork's own; choose another node_id")
     return Node(id, label, {"name": rest if start in SHARED_IDS and rest else id})
 
