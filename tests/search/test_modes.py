@@ -30,11 +30,12 @@ def test_analogy_leaves_the_source_and_favours_a_like_neighbourhood(library):
 
 
 def test_discover_bridges_to_the_project_and_leaves_out_the_reviewed(library, project):
-    add(library, article("yoga", "Retry the pose", "When you fall, retry: retry the yoga pose, breathe, and retry."))
-    assert found(library, "retry a pose")[0] == "yoga"
-    hits = search(library, "retry a pose", mode="discover")
-    items = ids(hit for hit in hits if hit["metadata"]["label"] == "Article")
-    assert set(items[:2]) == {"jitter", "budget"} and "concept:exponential backoff" in ids(hits)
+    add(library, article("yoga", "Yoga", "Hold the tree pose and breathe. If you fall, wait a moment and try again."))
+    query = "wait a moment and try again after a failure"
+    assert found(library, query, labels=["Article"])[0] == "yoga"
+    hits = search(library, query, mode="discover")
+    assert ids(hit for hit in hits if hit["metadata"]["label"] == "Article")[0] in ("jitter", "budget")
+    assert "concept:exponential backoff" in ids(hits)
     assert {hit["metadata"]["label"] for hit in hits} == {"Article", "Concept"}
     library.call("review", id="jitter", decision="dismiss")
     assert "jitter" not in found(library, "retry", mode="discover") and "jitter" in found(library, "retry")

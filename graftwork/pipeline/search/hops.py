@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from graftwork.pipeline.graph.model import ANY, ITEM_LABELS, KNOWLEDGE, Match, Passage, Where
 from graftwork.pipeline.graph.store import Store
 from graftwork.pipeline.search import wording
-from graftwork.pipeline.search.hits import per_node
+from graftwork.pipeline.search.hits import per_node, summaries
 from graftwork.pipeline.search.scope import Scope
 from graftwork.pipeline.search.walk import other_end
 
@@ -110,16 +110,13 @@ def _links(store: Store, seeds: Sequence[Match], titled: Mapping[str, list[Match
 
 def _reached(store: Store, ids: set[str], vector: "Vectors | None", scope: Scope, most: float) -> dict[str, Match]:
     """The passage of each node in scope that is closest to the query. It scored too low for either side to find."""
-    from graftwork.classifiers.vectors import unpack
-
-    def closeness(passage: Passage) -> float:
-        return float(unpack([passage.vector])[0] @ vector) if passage.vector and vector is not None else 0
-
-    if ids and scope.where != ANY:
-        ids = {node.id for node in store.select(scope.where.having("id", "in", list(ids)), fields=["name"])}
-    passages = [passage for passage in store.passages(ids) if passage.space in scope.spaces]
-    best = per_node(Match(passage._replace(vector=None), closeness(passage)) for passage in passages)
-    return {passage.node: Match(passage, most * (1 + cosine) / 2) for passage, cosine in best}
+    among = scope.where.having("id", "in", sorted(ids))
+    if vector is None:
+        passages = store.passages(summaries(store, ids, scope.where))
+        close = [Match(passage, 0) for passage in passages if passage.space in scope.spaces]
+    else:
+        close = store.search_vector(vector, scope.spaces, among, BRIDGE_POOL) if ids else []
+    return {passage.node: Match(passage, most * (1 + cosine) / 2) for passage, cosine in per_node(close)}
 
 
 def _bridged(store: Store, query: str, seed: Passage, scope: Scope) -> tuple[list[Match], list[Match]]:

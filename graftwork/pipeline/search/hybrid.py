@@ -17,6 +17,7 @@ Ranker = Callable[[Engine, str, Collection[str], int, Where], list[Match]]
 """Each node's best passage, best first, with a score from 0 to 1."""
 
 POOL = 100
+CHECKED = 30
 MOST_PASSAGES = 5000
 MEANING = 2
 """The weight of a cosine, where the best match by words has 1."""
@@ -58,15 +59,18 @@ def _fuse(engine: Engine, query: str, vector: "Vectors | None", scope: Scope, li
     A node's best passage is credited with the node's best on each side, which may lie in two passages.
     """
     words, cosines = _by_words(engine, query, scope, limit), _by_meaning(engine, vector, scope, limit)
-    total = 1 + MEANING if cosines else 1
     own = dict.fromkeys([*(p for p, _ in words), *(p for p, cosine in cosines if cosine > UNRELATED)], 0.0)
     whole = dict.fromkeys((passage.node for passage in own), 0.0)
-    for side, weight in (words, 1 / words[0].score if words else 0), (cosines, MEANING):
-        # What a side cut off is taken to have just missed.
-        rest = side[-1].score if len(side) >= POOL else 0
+    total = 1 + MEANING if cosines else 1
+    # What a side cut off is taken to have just missed. For the best by words that guess matters, so it is checked.
+    missed = [side[-1].score if len(side) >= POOL else 0 for side in (words, cosines)]
+    unsure = {passage.node for passage, _ in words[:CHECKED]} - {passage.node for passage, _ in cosines}
+    if vector is not None and missed[1] and unsure:
+        cosines += engine.store.search_vector(vector, scope.spaces, ANY.having("id", "in", sorted(unsure)), POOL)
+    for side, rest, weight in (words, missed[0], 1 / words[0].score if words else 0), (cosines, missed[1], MEANING):
         scores, best = dict(side), {passage.node: score for passage, score in reversed(side)}
         for passage in own:
-            own[passage] += weight * max(0, scores.get(passage, rest)) / total
+            own[passage] += weight * max(0, scores.get(passage, min(rest, best.get(passage.node, rest)))) / total
         for node in whole:
             whole[node] += weight * max(0, best.get(node, rest)) / total
     matches = [Match(*pair) for pair in own.items()]

@@ -136,7 +136,7 @@ def discover(engine: Engine, query: str, scope: Scope, limit: int) -> Results:
     ]
     scored = store.select(ANY.having("id", "in", [m.passage.node for m in matches]), fields=["evolution_potential"])
     potential = {node.id: node.props.get("evolution_potential", 0) for node in scored}
-    bridges = hits(store, [Match(p, (s * potential[p.node]) ** 0.5) for p, s in matches if potential.get(p.node)])
+    bridges = hits(store, [Match(p, s**0.5 * potential[p.node]) for p, s in matches if potential.get(p.node)])
     found = bridges + _bridging_concepts(store, bridges[:limit], settings.interests)
     wanted = scope.where.labels
     return cut(best_first(hit for hit in found if not wanted or hit["metadata"]["label"] in wanted), limit)

@@ -48,7 +48,7 @@ class FullText:
             scores = np.zeros(len(rows.keys), np.float32)
             for holders, gains in map(self._reader(rows), [str(term) for term in terms][:MOST_TERMS]):
                 scores[holders] += gains
-            found = np.flatnonzero((scores > 0) & self._lengths.in_spaces(rows, spaces))
+            found, where = self._sieve.narrowed(rows.keys, (scores > 0) & self._lengths.in_spaces(rows, spaces), where)
             found = found[self._sieve.best(rows.keys[found], scores[found], where, max(SHORTLIST, limit), limit)]
         found = found[top(scores[found], limit)]
         return dict(zip(rows.keys[found].tolist(), scores[found].tolist(), strict=True))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graftwork.classifiers.vectors import Vectors, unpack
-from graftwork.pipeline.graph.model import ANY, Where
+from graftwork.pipeline.graph.model import Where
 from graftwork.pipeline.graph.sqlite.database import Database
 from graftwork.pipeline.graph.sqlite.ranking import Mirror, Sieve, top
 from graftwork.pipeline.graph.sqlite.sql import EACH, pack
@@ -27,23 +27,17 @@ class Nearest:
         """The best passages with their cosines."""
         with self._db.transaction():
             rows = self._signs.rows()
-            wanted = np.flatnonzero(self._signs.in_spaces(rows, spaces))
-            if not len(wanted):
-                return {}
-            likeness = -_distance(rows.values, vector)[wanted]
-            likeliest = self._sieve.best(rows.passages[wanted], likeness, where, max(SHORTLIST, 4 * limit), 2 * limit)
-            keys = pack(rows.keys[wanted[likeliest]].tolist())
+            wanted, where = self._sieve.narrowed(rows.passages, self._signs.in_spaces(rows, spaces), where)
+            most = max(SHORTLIST, 4 * limit)
+            likeness = -_distance(rows.values, vector)[wanted] if len(wanted) > most else np.zeros(len(wanted))
+            keys = pack(
+                rows.keys[wanted[self._sieve.best(rows.passages[wanted], likeness, where, most, 2 * limit)]].tolist()
+            )
             stored = self._db.run(f"SELECT passage, data FROM vector WHERE added IN {EACH}", [keys])
         if not stored:
             return {}
         cosines = np.einsum("ij,j->i", unpack([data for _, data in stored]), vector)  # BLAS would wake its threads
         return {stored[at][0]: float(cosines[at]) for at in top(cosines, limit).tolist()}
-
-    def search(
-        self, vector: Vectors, spaces: Collection[str], among: list[int] | None, limit: int, epoch: object
-    ) -> dict[int, float]:
-        nodes = [id for (id,) in self._db.run(f"SELECT node FROM passage WHERE id IN {EACH}", [pack(among or ())])]
-        return self.best(vector, spaces, ANY if among is None else ANY.having("id", "in", nodes), limit)
 
 
 def _signs(data: bytes, count: int) -> Bits:

@@ -88,33 +88,38 @@ class Sieve:
         self._db = db
         self._last: tuple[object, Numbers] = None, numbers(None)
 
+    def narrowed(self, passages: Numbers, wanted: NDArray[np.bool_], where: Where) -> tuple[Numbers, Where]:
+        """The positions that are wanted, and what is left of the filter. One that lists ids is best run first."""
+        if not any(test[:2] == ("id", "in") for test in where.tests):
+            return np.flatnonzero(wanted), where
+        return np.flatnonzero(wanted & np.isin(passages, self._passing(*condition(where, by_label=False)))), ANY
+
     def best(self, passages: Numbers, scores: NDArray[Any], where: Where, most: int, enough: int) -> Numbers:
         """The positions of up to `most` of the best that pass, in no order; at least `enough`, if so many pass.
 
         Most filters pass enough of the best. Only one that does not is run over every node.
         """
+        best = top(scores, most)
         if where == ANY:
-            return top(scores, most)
+            return best
         test, values = condition(where, by_label=False)
-        if not any(test[:2] == ("id", "in") for test in where.tests):
-            best = top(scores, most)
-            query = f"""SELECT group_concat(p.id) FROM passage p CROSS JOIN node n ON n.id = p.node
-                WHERE p.id IN {EACH} AND {test}"""
-            passing = best[
-                np.isin(passages[best], numbers(self._db.value(query, [pack(passages[best].tolist()), *values])))
-            ]
-            if len(passing) >= enough or len(best) == len(scores):
-                return passing
-            test, values = condition(where)
-        among = np.flatnonzero(np.isin(passages, self._every(test, values)))
+        query = f"""SELECT group_concat(p.id) FROM passage p CROSS JOIN node n ON n.id = p.node
+            WHERE p.id IN {EACH} AND {test}"""
+        passing = numbers(self._db.value(query, [pack(passages[best].tolist()), *values]))
+        if len(passing) >= enough or len(best) == len(scores):
+            return best[np.isin(passages[best], passing)]
+        among = np.flatnonzero(np.isin(passages, self._every(*condition(where))))
         return among[top(scores[among], most)]
+
+    def _passing(self, test: str, values: list[Any]) -> Numbers:
+        query = f"SELECT group_concat(p.id) FROM node n CROSS JOIN passage p ON p.node = n.id WHERE {test}"
+        return numbers(self._db.value(query, values))
 
     def _every(self, test: str, values: list[Any]) -> Numbers:
         asked = test, values, self._db.run("SELECT value FROM state WHERE kind = 'meta' AND key = 'revision'")
         last = self._last
         if last[0] != asked:
-            query = f"SELECT group_concat(p.id) FROM node n CROSS JOIN passage p ON p.node = n.id WHERE {test}"
-            last = self._last = asked, numbers(self._db.value(query, values))
+            last = self._last = asked, self._passing(test, values)
         return last[1]
 
 
