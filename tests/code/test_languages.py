@@ -179,6 +179,11 @@ def test_definitions_and_docs(repo, path, text, names):
     assert repo.symbols()[names.split()[-1]]["doc"] == "Adds one."
 
 
+def test_indentation_that_would_crash_the_parser_is_refused(repo):
+    report = repo.ingest({"m.py": "".join(" " * depth + "if x:\n#\n#\n#\n#\n" for depth in range(1200))})
+    assert report["skipped_because"] == {"it is nested too deeply": 1}
+
+
 @pytest.mark.parametrize("suffix", ["py", "ts", "go", "rs", "java", "cpp", "rb"])
 def test_deep_nesting_is_harmless(repo, suffix):
     texts = {

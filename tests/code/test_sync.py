@@ -154,6 +154,15 @@ def test_child_processes_give_the_same_graph_and_import_nothing_of_the_project(r
     assert snapshot(repo.engine) == expected
 
 
+def test_a_file_that_takes_too_long_fails_alone(tmp_path):
+    write_files(tmp_path, {"a.py": "def a(): ...", "slow.py": "x = f(1)\n" * 50_000, "z.py": "def z(): ..."})
+    hurried = int((0.02 - children.SECONDS) / children.SECONDS_PER_MEGABYTE * 1e6)  # a size that leaves it 20 ms
+    sizes = {"a.py": 0, "slow.py": hurried, "z.py": children.SAFE_BYTES}
+    jobs = [parsing.Job(str(tmp_path), "project", path, size, "") for path, size in sizes.items()]
+    outcomes = [bool(parsed.failed) for chunk in children.parse_all(jobs) for parsed in chunk]
+    assert outcomes == [False, True, False]
+
+
 @embedded_only
 def test_what_cannot_be_read_keeps_its_stored_copy(repo, monkeypatch):
     def denied(root, path):

@@ -7,6 +7,7 @@ standard library's process pools refuse to start inside a Celery worker.
 import gc
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -25,15 +26,19 @@ MOST_CHILDREN = 6
 CHUNK_BYTES = 200_000
 FILE_BYTES = 1000
 """What a file costs beside its text, in bytes of text."""
+SAFE_BYTES = 150_000
+"""Broken text can take a parser quadratic time. A larger file goes to a child, which can be stopped."""
+SECONDS, SECONDS_PER_MEGABYTE = 3, 5
+"""The processor time that a child allows one file: over ten times what real code takes."""
 
 
 def parse_all(jobs: Sequence[Job]) -> Iterator[list[Parsed]]:
     """In order, and never far ahead of the caller."""
     chunks = list(_chunks(jobs))
-    if len(chunks) < 4:  # not worth the start of an interpreter
+    if len(chunks) < 4 and all(job.size < SAFE_BYTES for job in jobs):  # not worth the start of an interpreter
         yield from ([parse(job) for job in chunk] for chunk in chunks)
         return
-    children, count = _Children(jobs[0].root), min(CORES, MOST_CHILDREN, len(chunks) // 2)
+    children, count = _Children(jobs[0].root), min(CORES, MOST_CHILDREN, len(chunks) // 2 or 1)
     pool, running = ThreadPoolExecutor(count, "parse"), deque[Future[list[Parsed]]]()
     try:
         for chunk in chunks:
@@ -92,8 +97,8 @@ class _Children:
         except (OSError, EOFError, pickle.UnpicklingError):
             _stop(self._running.pop(threading.get_ident()))
         if len(jobs) == 1:
-            return [Parsed(jobs[0].path, failed="the parser crashed on it")]
-        return self.parse(jobs[: len(jobs) // 2]) + self.parse(jobs[len(jobs) // 2 :])
+            return [Parsed(jobs[0].path, failed="the parser crashed on it, or took too long")]
+        return [parsed for job in jobs for parsed in self.parse([job])]
 
     def close(self) -> None:
         for child in self._running.values():
@@ -105,12 +110,18 @@ def _stop(child: subprocess.Popen[bytes]) -> None:
         child.kill()
 
 
+def _parse_in_time(job: Job) -> Parsed:
+    if hasattr(signal, "setitimer"):  # nothing handles its signal, so it ends this process
+        signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS + SECONDS_PER_MEGABYTE * job.size / 1e6)
+    return parse(job)
+
+
 def _serve() -> None:
     """Ends when the parent does, since its pipe then closes."""
     gc.disable()
     with suppress(EOFError):
         while jobs := pickle.load(sys.stdin.buffer):
-            sys.stdout.buffer.write(pickle.dumps([parse(job) for job in jobs], pickle.HIGHEST_PROTOCOL))
+            sys.stdout.buffer.write(pickle.dumps([_parse_in_time(job) for job in jobs], pickle.HIGHEST_PROTOCOL))
             sys.stdout.buffer.flush()
             gc.collect(0)
 

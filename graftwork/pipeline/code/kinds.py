@@ -8,7 +8,7 @@ from graftwork.pipeline.code.manifests import is_manifest
 
 DOCUMENT, MANIFEST = "document", "manifest"
 OTHER = "it is not code in a supported language, a manifest or a document"
-BINARY, MINIFIED = "it is binary", "it is minified"
+BINARY, MINIFIED, TOO_DEEP = "it is binary", "it is minified", "it is nested too deeply"
 
 DOCUMENT_PATH = re.compile(r"(?i)\.(?:md|mdx|markdown|rst|adoc)$|(?:^|/)readme(?:\.txt)?$|(?:^|/)docs?/.*\.txt$")
 LEGAL_PATH = re.compile(r"(?i)(?:^|/)(?:licen[sc]e|copying|notice|code[_-]of[_-]conduct)[^/]*$")
@@ -23,6 +23,8 @@ GENERATED_MARK = re.compile(
     rb"|this (?:file|code) (?:is|was|has been) (?:auto-?|automatically )generated)"
 )
 LONGEST_MEAN_LINE = 300
+MOST_INDENTS = 250
+"""Python's grammar crashes at about twice as many levels."""
 
 
 def kind_of(path: str) -> str:
@@ -46,5 +48,8 @@ def why_skipped(path: str, data: bytes) -> str:
         return ""
     if ".min." in path.rpartition("/")[2] or len(data) > 2000 + LONGEST_MEAN_LINE * data.count(b"\n"):
         return MINIFIED
+    is_wide = b" " * MOST_INDENTS in data or b"\t" * (MOST_INDENTS // 8) in data
+    if is_wide and len(set(re.findall(rb"(?m)^[ \t]+", data))) > MOST_INDENTS:
+        return TOO_DEEP
     head = data[:1500]
     return GENERATED if b"generated" in head.lower() and GENERATED_MARK.search(head) else ""

@@ -203,8 +203,8 @@ def _import_from(scopes: Scopes, node: Node) -> None:
 
 def _docstring(body: Node) -> str:
     first = body.named_child(0) if body.named_child_count else None
-    while first and first.is_extra:
-        first = first.next_named_sibling
+    if first and first.is_extra:
+        first = forms.child(body, 0)
     if first and first.type == "expression_statement" and (quoted := QUOTES.fullmatch(text(first))):
         return INDENT.sub("\n", quoted[2]).strip()
     return ""
