@@ -32,10 +32,12 @@ PYTHON = [
 ]
 GO = ["type T struct{ U }", "type U struct{}", "func (T) M() {}", "func (U) M() {}", "func F(t T) { t.M(); G() }"]
 RUST = ["mod x;", "pub struct S;", "use crate::*;", "impl S { fn m(&self) {} }", "fn f(s: S) { s.m(); }"]
+SCRIPT = ["export function f() {}", "export * from './b'", "import {f} from './a'; f()", "require('./b').f()"]
 PIECES = {
-    **dict.fromkeys(["a.py", "p.py", "p/__init__.py", "p/b.py"], PYTHON),
+    **dict.fromkeys(["a.py", "b.py", "p.py", "p/__init__.py", "p/a.py", "p/b.py"], PYTHON),
     **dict.fromkeys(["g/a.go", "g/b.go"], (*GO, "func G() {}")),
     **dict.fromkeys(["src/lib.rs", "src/x.rs"], RUST),
+    **dict.fromkeys(["w/a.ts", "w/b.ts", "w/b.js", "w/b/index.ts"], SCRIPT),
     "README.md": ["`f()`", "`A.m`", "`B`", "`p/b.py`"],
     "requirements.txt": ["pyyaml", "rich"],
 }
@@ -60,16 +62,17 @@ def clean_build(root):
         return built
 
 
-@settings(max_examples=40, deadline=None, database=None, suppress_health_check=list(HealthCheck))
-@given(st.fixed_dictionaries(TEXTS), st.lists(STEPS, min_size=1, max_size=6))
+@settings(max_examples=25, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@given(st.fixed_dictionaries({}, optional=TEXTS), st.lists(STEPS, min_size=1, max_size=6))
 def test_any_edits_give_the_clean_graph(files, steps):
     with tempfile.TemporaryDirectory() as folder:
         root, engine = write_files(Path(folder, "p"), files), Graftwork(f"{folder}/store")
+        root.mkdir(exist_ok=True)
         sync(engine, root)
         for action, path, other in steps:
             if action == "write":
                 write_files(root, {path: other})
-            elif (root / path).exists():
+            elif (root / path).exists() and (root / other).parent.exists():
                 (root / path).rename(root / other) if action == "rename" else (root / path).unlink()
             sync(engine, root)
             assert snapshot(engine) == clean_build(root)
@@ -87,6 +90,21 @@ def test_an_edit_relinks_distant_callers_and_nothing_else(repo, monkeypatch):
     monkeypatch.setattr(linking, "links_of", lambda *given: linked.append(given[1]) or links_of(*given))
     report = repo.ingest({"a.py": "class A:\n def n(self): ..."})
     assert (report["updated"], report["unchanged"], read, linked) == (1, 3, ["a.py"], ["a.py", "b.py", "c.py"])
+    assert snapshot(repo.engine) == clean_build(repo.root)
+    linked.clear()
+    repo.ingest({"new.py": ""})
+    assert linked == ["new.py"]
+
+
+@embedded_only
+def test_a_file_that_cannot_be_linked_fails_alone_until_it_can(repo, monkeypatch):
+    links_of = linking.links_of
+    with monkeypatch.context() as patched:
+        patched.setattr(linking, "links_of", lambda *given: 1 / 0 if given[1] == "b.py" else links_of(*given))
+        reports = [repo.ingest(FILES), repo.ingest()]
+    assert [(r["added"], r["unchanged"], r["failed"]) for r in reports] == [(2, 0, 1), (0, 2, 1)]
+    assert "run > A.m" in repo.links()
+    assert repo.ingest()["failed"] == 0
     assert snapshot(repo.engine) == clean_build(repo.root)
 
 

@@ -22,9 +22,16 @@ def is_folder(path: str) -> bool:
     return path[-1:] in ("/", "")
 
 
+def stem_key(path: str) -> str:
+    """Stands, among what links depend on, for every file whose name starts like this one's."""
+    return f"\n{path.rpartition('/')[2].partition('.')[0]}"
+
+
 class Layout:
     def __init__(self, name: str, paths: Iterable[str], manifests: Mapping[str, Manifest]) -> None:
         self.name, self.paths, self.manifests = name, set(paths), manifests
+        self.sought: list[str] = []
+        """The paths that `first` has been asked for. Links must be made again when such a file comes or goes."""
 
     @cached_property
     def folders(self) -> dict[str, list[str]]:
@@ -50,4 +57,5 @@ class Layout:
 
     def first(self, *paths: str) -> list[str]:
         """The first of these that exists, if any does."""
+        self.sought += paths
         return next(([path] for path in paths if path in self.paths), [])

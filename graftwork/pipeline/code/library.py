@@ -10,7 +10,7 @@ import orjson
 from graftwork.pipeline.code import languages
 from graftwork.pipeline.code.facts import EXTENSION, Facts, Symbol
 from graftwork.pipeline.code.languages.description import Language
-from graftwork.pipeline.code.layout import Layout
+from graftwork.pipeline.code.layout import Layout, stem_key
 
 FILES_HELD = 1500
 
@@ -29,9 +29,8 @@ class Library:
         self.facts = lru_cache(FILES_HELD)(self._facts)
         self.extensions = cache(self._extensions)
         self.folder = cache(self._folder)
-        self.find = lru_cache(1 << 16)(self._find)
+        self.ask = lru_cache(1 << 14)(self._ask)
         self.language = cache(self._language)
-        self.extension_folders = cache(self._extension_folders)
 
     def _language(self, path: str) -> Language:
         return languages.load(languages.language_name(path))
@@ -56,9 +55,7 @@ class Library:
                 index.extending[name].append(path)
         return index
 
-    def _find(self, importer: str, module: str) -> list[str]:
-        return self.language(importer).find(self.layout, importer, module)
-
-    def _extension_folders(self, path: str) -> list[str]:
-        rule = self.language(path).extension_folders
-        return rule(self.layout, path) if rule else []
+    def _ask(self, rule: Callable[..., list[str]], *question: str) -> tuple[list[str], set[str]]:
+        """What one of a language's rules says of the layout, and the keys of the files that it sought."""
+        self.layout.sought.clear()
+        return rule(self.layout, *question), set(map(stem_key, self.layout.sought))

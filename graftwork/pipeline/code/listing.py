@@ -77,17 +77,26 @@ def files(root: Path) -> Iterator[Listed]:
             elif KEY_FILE.fullmatch(name):
                 yield Listed(path, KEYS)
             else:
-                marks = (why for why in ATTRIBUTES.values() if _matches(rules, path, why))
-                yield Listed(path, inherited or hidden or (next(marks, "") if rules else ""))
+                yield Listed(path, _as_marked(rules, path, inherited or hidden) if rules else inherited or hidden)
         waiting += reversed(folders)
 
 
-def _matches(rules: list[Rules], path: str, skipped: str = "") -> bool:
+def _as_marked(rules: list[Rules], path: str, skipped: str) -> str:
+    """An attribute gives a reason to skip a file, or takes that reason away."""
+    for why in ATTRIBUTES.values():
+        if is_marked := _matches(rules, path, why):
+            return why
+        if is_marked is False and skipped == why:
+            skipped = ""
+    return skipped
+
+
+def _matches(rules: list[Rules], path: str, skipped: str = "") -> bool | None:
     """The nearest file that has a pattern for the path decides."""
     for patterns, below, above, gives in rules:
         if gives == skipped and (verdict := patterns.check_file(above + path[below:]).include) is not None:
             return verdict
-    return False
+    return None
 
 
 def _outer_rules(root: Path) -> list[Rules]:

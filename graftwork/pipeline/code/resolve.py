@@ -47,7 +47,7 @@ class Resolver:
     def __init__(self, library: Library, path: str) -> None:
         self.library = library
         self.needs: set[str] = set()
-        """The files and folders that have been consulted."""
+        """The files and folders that have been consulted, and the keys of the files that were sought."""
         self.getters: dict[tuple[File, Term], list[Value]] = {}
         """The properties that reading a term runs."""
         self._files: dict[str, File] = {}
@@ -61,6 +61,11 @@ class Resolver:
             self.needs.add(path)
             file = self._files[path] = File(path, self.library.facts(path), self.library)
         return file
+
+    def ask(self, rule: Callable[..., list[str]], *question: str) -> list[str]:
+        answer, sought = self.library.ask(rule, *question)
+        self.needs |= sought
+        return answer
 
     def release(self) -> None:
         """Values point back at their files. Without them all is freed at once, and not by the collector."""
@@ -111,7 +116,7 @@ class Resolver:
         file, name = place[0], symbol.key.partition("#")[0].rpartition(".")[2]
         if not file.language.extension_folders or symbol.kind == EXTENSION:
             return []
-        folders = self.library.extension_folders(file.path)
+        folders = self.ask(file.language.extension_folders, file.path)
         self.needs.update(folders)
         paths = [path for folder in folders for path in self.library.folder(folder).extending.get(name, ())]
         return [
@@ -123,14 +128,17 @@ class Resolver:
         ]
 
     def inherited(self, levels: Sequence[Sequence[Place]], name: str) -> Values:
+        """Where a class sets a member to something unknown, a base may tell its type, but its method is hidden."""
+        is_hidden = False
         for level in levels:
-            found, is_declared = list[Value](), False
+            found, is_set = list[Value](), False
             for file, position in level:
                 if (term := file.facts.symbols[position].members.get(name)) is not None:
                     found += self.values(file, term)
-                    is_declared = True
-            if found or (is_declared and level is not levels[0]):
-                return tuple(found)
+                    is_set = True
+            if found:
+                return tuple([value for value in found if not is_function(value)] if is_hidden else found)
+            is_hidden = is_hidden or is_set
         return ()
 
     def member(self, holder: Value, name: str, asker: File) -> Values:
@@ -173,7 +181,7 @@ class Resolver:
         return found
 
     def _submodule(self, module: str, name: str, asker: File) -> Values:
-        return tuple((op.MODULE, path) for path in asker.language.submodule(self.library.layout, module, name))
+        return tuple((op.MODULE, path) for path in self.ask(asker.language.submodule, module, name))
 
     def _wildcard(self, file: File, name: str) -> Values:
         if self._depth > MOST_DEPTH:
@@ -242,6 +250,9 @@ class Resolver:
         return _joined(self._instance(base) for base in bases if base[0] in (op.SEQUENCE, op.MAPPING))
 
     # One rule for each operation
+
+    def _module(self, file: File, row: Sequence[Any], term: Term) -> Values:
+        return tuple([(op.MODULE, path) for path in self.ask(file.language.find, file.path, row[1])])
 
     def _attribute(self, file: File, row: Sequence[Any], term: Term) -> Values:
         if not (holders := self.values(file, row[1])):
@@ -337,7 +348,7 @@ def _container(resolver: Resolver, file: File, row: Sequence[Any], term: Term) -
 
 RULES: dict[int, Rule] = {
     op.DEFINED: lambda resolver, file, row, _: ((op.DEFINED, file, row[1]),),
-    op.MODULE: lambda resolver, file, row, _: tuple([(op.MODULE, p) for p in resolver.library.find(file.path, row[1])]),
+    op.MODULE: Resolver._module,
     op.FREE: lambda resolver, file, row, _: resolver._wildcard(file, row[1]),
     op.ATTRIBUTE: Resolver._attribute,
     op.RESULT: Resolver._call,

@@ -5,7 +5,7 @@ the first of them and gets it back with the last, so a run that finds it missing
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -66,7 +66,7 @@ class _Sync:
 
         root, sizes = str(self.root), self.found.sizes
         jobs = [Job(root, PROJECT_ID, path, sizes[path], self.stored.get(path, "")) for path in self.stale]
-        batch, done = [Patch(file_id(path)) for path in self.gone], 0
+        batch, done, before = [Patch(file_id(path)) for path in self.gone], 0, list(self.stored)
         for chunk in parse_all(jobs):
             batch += [patch for parsed in chunk if (patch := self._account(parsed))]
             self.engine.progress("files", done := done + len(chunk))
@@ -75,7 +75,7 @@ class _Sync:
                 batch = []
         self._write(batch)
         if not self.dry_run:
-            self._finish()
+            self._finish(before)
 
     def outcomes(self) -> Iterator[Outcome]:
         root, found = str(self.root), self.found
@@ -117,13 +117,13 @@ class _Sync:
         from graftwork.pipeline.code.linking import touched_by
 
         by_path = {patch.owner.removeprefix("file:"): patch for patch in patches}
-        edited = {path: patch for path, patch in by_path.items() if path in self.stored and not patch.is_removal}
-        if len(edited) < len(by_path) or any(map(is_manifest, edited)):  # any import may now lead elsewhere
+        if any(map(is_manifest, by_path)):  # any import may now lead elsewhere
             self.touched = None
         if self.touched is not None:
-            for path, before in self.store.get_many(FACTS, edited).items():
-                self.touched |= touched_by(path, before, edited[path].state[FACTS, path])
-        _keep_vectors(self.store, edited)
+            before = self.store.get_many(FACTS, by_path)
+            for path, patch in by_path.items():
+                self.touched |= touched_by(path, before.get(path), patch.state.get((FACTS, path)))
+        _keep_vectors(self.store, [patch for path, patch in by_path.items() if path in self.stored])
         self.store.apply([self._project_patch(""), *patches])
         self.is_linked = False
         for path, patch in by_path.items():
@@ -131,17 +131,19 @@ class _Sync:
             if patch.is_removal:
                 del self.stored[path]
 
-    def _finish(self) -> None:
-        from graftwork.pipeline.code.linking import relink
+    def _finish(self, before: list[str]) -> None:
+        from graftwork.pipeline.code.linking import code_folders, relink
 
         def record() -> None:
             if not self.is_linked:
-                self.store.apply([self._project_patch(self._version())])
+                self.store.apply([self._project_patch("" if unlinked else self._version())])
                 project.change(self.engine, code_version=self._version())
             self.store.put(SEEN[0], {SEEN[1]: {p: self.seen[p] for p in self.found.stamps if p in self.seen}})
 
-        if self.touched is None or self.touched:
-            relink(self.store, self.root.name, self.stored, self.touched)
+        touched = self.touched if code_folders(before) == code_folders(self.stored) else None
+        unlinked = relink(self.store, self.root.name, self.stored, touched) if touched != set() else {}
+        self.found.failed |= unlinked
+        self.statuses = {path: status for path, status in self.statuses.items() if path not in unlinked}
         self.store.atomically(record)
 
     def _project_patch(self, fingerprint: str) -> Patch:
@@ -152,11 +154,11 @@ class _Sync:
         return Patch(PROJECT_ID, fingerprint, nodes=[Node(PROJECT_ID, "Repository", props)])
 
 
-def _keep_vectors(store: Store, edited: Mapping[str, Patch]) -> None:
+def _keep_vectors(store: Store, edited: list[Patch]) -> None:
     """Most edits leave most descriptions as they were."""
-    before = store.passages({passage.node for patch in edited.values() for passage in patch.passages if passage.embed})
+    before = store.passages({passage.node for patch in edited for passage in patch.passages if passage.embed})
     if vectors := {(passage.title, passage.text): passage.vector for passage in before if passage.vector}:
-        for patch in edited.values():
+        for patch in edited:
             patch.passages = [
                 p._replace(vector=vectors.get((p.title, p.text))) if p.embed else p for p in patch.passages
             ]

@@ -50,6 +50,9 @@ QUERY = """
 (if_statement
   condition: (call function: (_) @_f arguments: (argument_list . (identifier) @bind . (_) @kinds))
   consequence: (_) @within (#eq? @_f "isinstance"))
+(assert_statement
+  . (call function: (_) @_f arguments: (argument_list . (identifier) @bind . (_) @kinds)) (#eq? @_f "isinstance"))
+(case_clause . (case_pattern (as_pattern (case_pattern (class_pattern . (_) @type)) (identifier) @bind)))
 (elif_clause
   condition: (call function: (_) @_f arguments: (argument_list . (identifier) @bind . (_) @kinds))
   consequence: (_) @within (#eq? @_f "isinstance"))
@@ -66,6 +69,7 @@ QUERY = """
 (list (identifier) @use)
 (tuple (identifier) @use)
 (return_statement (identifier) @use)
+(class_pattern . (dotted_name) @use)
 (raise_statement (identifier) @use)
 (except_clause [(identifier) @use (as_pattern . (identifier) @use)])
 """
@@ -111,11 +115,15 @@ def _name(scopes: Scopes, node: Node, at: int) -> Term:
     return scopes.terms.of(TYPE, scopes.receiver(at)) if name == "Self" else scopes.look_up(name, at)
 
 
+def _dotted(scopes: Scopes, written: str, at: int) -> Term:
+    head, *names = written.split(".")
+    return scopes.terms.path(scopes.look_up(head, at), names)
+
+
 def _attribute(scopes: Scopes, node: Node, at: int) -> Term:
     written = text(node)
     if written.replace(".", "_").isidentifier() and "__class__" not in written:  # most are plain, and this is quicker
-        head, *names = written.split(".")
-        return scopes.terms.path(scopes.look_up(head, at), names)
+        return _dotted(scopes, written, at)
     if not (base := scopes.term(node.child(0), at)):
         return UNKNOWN
     name = field_text(node, "attribute")
@@ -175,7 +183,7 @@ def _dictionary(scopes: Scopes, node: Node, at: int) -> Term:
 
 
 def _operator(scopes: Scopes, node: Node, at: int) -> Term:
-    """`A | B` is a union of types. Any other result is most often of the left side's kind, but that is no fact."""
+    """`A | B` is a union of types."""
     return _union(scopes, node, at) if field_text(node, "operator") == "|" else UNKNOWN
 
 
@@ -271,6 +279,7 @@ PYTHON = Language(
         "assignment": forms.inner("right"),
         "named_expression": forms.inner("value"),
         "conditional_expression": forms.combined(forms.either, 0, 2),
+        "dotted_name": lambda scopes, node, at: _dotted(scopes, text(node), at),
         "member_type": forms.attribute(0, 1),
         **dict.fromkeys(["subscript", "generic_type"], _subscript),
         **dict.fromkeys(["parenthesized_expression", "await"], forms.inner()),
