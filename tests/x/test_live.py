@@ -215,6 +215,10 @@ def test_a_watch_through_grok_reads_each_post_once_and_no_forgotten_one(engine, 
     watch("x:cache")
     assert x.billed == [number(1), number(2)] and not engine.store.node(node(1))
     assert grok.requests[-1].tools[0].x_search.HasField("from_date")
+    engine.call("forget", target="@ann")
+    x.add(*many([3]))
+    grok.cites = [url(3)]
+    assert [counts(watch("x:cache")) for _ in range(2)] == [{"skipped": 1}, {}] and len(x.billed) == 3
 
 
 def test_an_ingest_after_a_look_pays_nothing_and_the_next_one_searches_again(engine, x, token, ingest):

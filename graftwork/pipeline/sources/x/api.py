@@ -76,6 +76,8 @@ def _get(engine: Engine, token: str, path: str, params: Mapping[str, str | int],
             if not page.entries and "meta" not in body and not v2.absences(body):
                 raise SourceError(_words(body) or "there is no post in it")
             posts = [page.posts(entry) for entry in page.entries]
+            for post in (post for some in posts for post in some if not post.bare):
+                post.cut = False  # the whole text was asked for, so an ellipsis is the author's own
             next_token = str(body.get("meta", {}).get("next_token") or "")
             return Answer(
                 [some[0].id for some in posts], [p for some in posts for p in some], v2.absences(body), next_token

@@ -15,7 +15,7 @@ from typing import IO, Any, NamedTuple, TypeVar
 from graftwork.errors import SourceError, reason
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.items import Found, Outcome, Ref
-from graftwork.pipeline.sources.x import POST_PARTS, json_stream, part_kind, threads, v1
+from graftwork.pipeline.sources.x import POST_PARTS, json_stream, part_kind, threads, urls, v1
 from graftwork.pipeline.sources.x.post import MALFORMED, Post, new_post, shared_opening
 
 T = TypeVar("T")
@@ -117,11 +117,11 @@ def _owner(entry: Any) -> dict[str, str]:
     }
 
 
-def _like(entry: Any) -> Post:
-    """A like has no author, and no text if its post is gone. X cuts a long one without a mark."""
+def _like(entry: Any) -> Post | Outcome:
+    """A like has no author, and its links stay short."""
     post = new_post(entry["like"]["tweetId"], entry["like"].get("fullText") or "", {})
-    if post.text.endswith("{learnmore}"):  # X's own notice, in place of a post that is suspended or withheld
-        post.text = ""
+    if not post.text or post.text.endswith("{learnmore}"):  # the latter ends X's notice for a withheld post
+        return Outcome("skipped", urls.node_id(post.id), "the archive does not have the text of this liked post")
     post.bare = True
     return post
 

@@ -76,7 +76,7 @@ def relay(engine: Engine, post: Post) -> Post:
         post = post if post.text else replace(post, links=[], cut=False)
         address = post.article or urls.article_of(post.id)
         return replace(post, title=post.title or title, article=address, article_text=body, article_relayed=True)
-    if not (post.cut and shared_opening(post.text, text) and len(text) >= len(post.text.rpartition("…")[0])):
+    if not (post.cut and shared_opening(post.text, text) and len(text) > len(post.text.rpartition("…")[0]) + 1):
         raise SourceError("Grok did not give the post's own text")
     # Links that only the model reports are kept as text, but never followed.
     return replace(post, text=new_post(post.id, text, {}).text, cut=False, relayed=True)

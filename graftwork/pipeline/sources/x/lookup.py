@@ -15,6 +15,7 @@ from graftwork.pipeline.sources.x.settings import Access, access
 from graftwork.pipeline.spend import BudgetSpent
 
 SIDE_BY_SIDE = 4
+NO_RELAY = "Grok is not set up to relay it (x.relay)"
 GONE = "X has no such post: it was deleted, or never existed"
 
 
@@ -107,7 +108,7 @@ def complete(engine: Engine, ways: Access, haul: Haul) -> None:
             continue
         try:
             if not ways.relay:
-                raise SourceError("set up X's API or Grok to read the rest")
+                raise SourceError(NO_RELAY if ways.token else f"X's API is not in use (x.bearer_token), and {NO_RELAY}")
             haul.posts[id] = grok.relay(engine, post)
         except (SourceError, TransientError, BudgetSpent) as error:
             haul.note(urls.post_url(id), f"{'its text is cut' if post.cut and post.text else UNAVAILABLE}; {error}")

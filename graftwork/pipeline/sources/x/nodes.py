@@ -7,7 +7,7 @@ from graftwork.pipeline import sources
 from graftwork.pipeline.graph.model import Edge, Node, Props
 from graftwork.pipeline.graph.store import Store
 from graftwork.pipeline.items import Item, Ref
-from graftwork.pipeline.sources.ids import is_web, url_id
+from graftwork.pipeline.sources.ids import url_id
 from graftwork.pipeline.sources.x import urls
 from graftwork.pipeline.sources.x.post import Post
 
@@ -128,7 +128,7 @@ def _link(item: Item, post: Post, follow: bool) -> None:
         if urls.ON_X.match(url):
             other = urls.post_id(url)
             item.edges += [Edge(item.id, "LINKS_TO", urls.node_id(other))] if other and other != post.quotes else []
-        elif is_web(url):
+        elif url.startswith("http"):
             target = url_id(url)
             item.edges += [Edge(item.id, "LINKS_TO", target), Edge(item.id, "PROMOTES_RESEARCH", target)]
             if follow and len(refs) < MOST_FOLLOWED:

@@ -14,8 +14,8 @@ LINK = re.compile(r"https?://t\.co/\w+|https?://[^\s<>\"…]*[^\s<>\"….,;:!?)'
 MENTION = re.compile(r"(?<![\w@/.])@(\w{1,15})(?![\w@])", re.A)
 REPOST = re.compile(r"RT @(\w{1,50}): ?")
 ELLIPSIS = re.compile(r"…(?: ?(?:https?://|pic\.)\S+){0,3}\s*\Z")
-SHORTEST_CUT = 100
-"""A shorter text that ends in an ellipsis was written so."""
+CUT_WEIGHT, CUT_BEFORE_LINK = 240, 100
+"""X cuts near 280, counting a wide character twice, or in old data near 140 and then adds a link to the post."""
 OPENING = 40
 MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError, SourceError)
 """What reading JSON of the wrong shape raises."""
@@ -59,20 +59,34 @@ class Post:
     @property
     def merit(self) -> tuple[bool, ...]:
         """Of two copies the higher wins."""
-        return not self.cut, not self.relayed, not self.lacks_body, not self.article_relayed, not self.bare
+        return (
+            not self.cut,
+            not self.relayed,
+            not self.lacks_body,
+            not self.article_relayed,
+            not self.bare,
+            bool(self.author),
+        )
 
 
 def new_post(id: Any, text: str, expanded: Mapping[str, str], mentions: Iterable[str] | None = None) -> Post:
     """From a text as X gives it, with its short links and what they stand for."""
     post = Post(checked_id(id))
     text = clean(text).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
-    post.cut = len(text) >= SHORTEST_CUT and "…" in text and bool(ELLIPSIS.search(text[-300:]))
+    post.cut = "…" in text and _is_cut(text)
     post.text = _with_links(post, text, expanded) if "://" in text or "pic." in text else text.strip()
     named = (MENTION.findall(post.text) if "@" in text else ()) if mentions is None else mentions
     post.mentions = list(dict.fromkeys(map(checked_handle, named)))
     if len(post.id) > 11:  # since November 2010 an id holds its time
         post.published_at = clock.stamp(((int(post.id) >> 22) + 1288834974657) / 1000)
     return post
+
+
+def _is_cut(text: str) -> bool:
+    if not (ending := ELLIPSIS.search(text[-300:])):
+        return False
+    weight = len(text) + sum(character > "\u2fff" for character in text)
+    return weight >= (CUT_BEFORE_LINK if "/" in ending[0] else CUT_WEIGHT)
 
 
 def _with_links(post: Post, text: str, expanded: Mapping[str, str]) -> str:

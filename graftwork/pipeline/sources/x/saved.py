@@ -13,29 +13,33 @@ from graftwork.pipeline.sources.x.post import MALFORMED, Post
 
 SPREAD_OUT = re.compile(r'\s*(?:\[|\{\s*\n|\{.*[\[{,]\s*\n\s+["{])')
 """A list, or an object that goes on past its first line."""
+FLAT = v2.Page({})
+"""A flattened post carries within it all that it refers to."""
 
 
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:
     # The first post of a thread can stand anywhere in the file, so the replies are looked at beforehand.
-    replies = [post for post in _contents(ref.location, "repl") if isinstance(post, Post) and post.continues]
+    replies = [post for post in _contents(ref.location, replies_only=True) if isinstance(post, Post) and post.continues]
     return threads.items(engine, ref, _contents(ref.location), replies)
 
 
-def _contents(path: str, having: str = "") -> Iterator[Post | Outcome]:
+def _contents(path: str, replies_only: bool = False) -> Iterator[Post | Outcome]:
     with open(path, "rb") as raw:
         encoding = json.detect_encoding(raw.read(4))
     with open(path, encoding=encoding, errors="surrogateescape") as file:
         spread_out = SPREAD_OUT.match(file.read(1 << 12))
         file.seek(0)
-        for number, value in json_stream.objects(file) if spread_out else json_stream.lines(file, having):
+        for number, value in (
+            json_stream.objects(file) if spread_out else json_stream.lines(file, "repl" * replies_only)
+        ):
             if isinstance(value, json_stream.Broken):
                 yield Outcome("failed", f"{path}, line {number}", value.reason)
                 continue
-            for found in posts_in(value):
+            for found in posts_in(value, replies_only):
                 yield found if isinstance(found, Post | Outcome) else Outcome("failed", f"{path}, line {number}", found)
 
 
-def posts_in(value: Any) -> Iterator[Post | Outcome | str]:
+def posts_in(value: Any, replies_only: bool = False) -> Iterator[Post | Outcome | str]:
     """The posts in one JSON value, and a reason for each that cannot be read."""
     try:
         if "id_str" in value or "tweet" in value:
@@ -55,17 +59,12 @@ def posts_in(value: Any) -> Iterator[Post | Outcome | str]:
         yield Outcome("skipped", urls.node_id(id), "X did not give it: " + re.sub(r":? *\[\d+\]", "", why))
     for entry in page.entries:
         try:
-            yield from page.posts(entry)
+            yield from page.posts(entry) if not replies_only or v2.references(entry) else ()
         except MALFORMED as error:
             yield _fault(error)
 
 
 def _fault(error: Exception) -> str:
-    return (
-        f"a post has no {error}"
-        if isinstance(error, KeyError)
-        else f"it is not a post as X gives them ({reason(error)})"
-    )
-
-
-FLAT = v2.Page({})
+    if isinstance(error, KeyError):
+        return f"a post has no {error}"
+    return f"it is not a post as X gives them ({reason(error)})"

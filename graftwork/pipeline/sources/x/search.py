@@ -22,8 +22,10 @@ from graftwork.pipeline.sources.x.query import Query
 from graftwork.pipeline.sources.x.settings import Access, X, access
 from graftwork.pipeline.spend import BudgetSpent
 
+Cursor = dict[str, Any]
 CURSOR, HELD = "x_cursor", "x_held:"
 HELD_SECONDS = 900
+REMEMBERED = 1000
 NOT_CONFIGURED = (
     "X search is not configured: set XAI_API_KEY (with the extra graftwork[llm]) or X_BEARER_TOKEN, "
     "or bearer_token under [x] in config.toml"
@@ -66,7 +68,7 @@ def find(engine: Engine, ways: Access, query: Query, watch: str = "", reuse: boo
             return haul
     cursor = (store.get(CURSOR, watch) if watch else None) or {}
 
-    def save(cursor: dict[str, str], complete: bool = False) -> None:
+    def save(cursor: Cursor, complete: bool = False) -> None:
         posts = [asdict(post) for post in haul.posts.values()]
         value = {
             "ids": haul.ids,
@@ -98,25 +100,25 @@ def _key(query: Query, watch: str) -> str:
     return HELD + digest(watch or query)
 
 
-def _by_grok(
-    engine: Engine, ways: Access, query: Query, haul: Haul, cursor: dict[str, Any]
-) -> Iterator[dict[str, str]]:
+def _by_grok(engine: Engine, ways: Access, query: Query, haul: Haul, cursor: Cursor) -> Iterator[Cursor]:
     """Yields the cursor whenever the haul has grown. Grok only names posts; their text comes from X."""
     today = datetime.now(UTC).date().isoformat()
     since = date.fromisoformat(cursor["since_date"]) if "since_date" in cursor else query.from_date
     cited, haul.answer = grok.search(engine, replace(query, from_date=since))
     forgotten = engine.store.get_many("tombstone", [urls.node_id(id) for id in cited])
     ids = [id for id in cited if urls.node_id(id) not in forgotten]
+    paid_for = cursor.get("read", [])  # some of these are not stored, such as those by a forgotten person
     known = stored_posts(engine.store, ids) | haul.posts
-    fresh, unread = Haul(), [id for id in ids if id not in known]
+    fresh, unread = Haul(), [id for id in ids if id not in known and id not in paid_for]
     haul.more = len(unread) > query.limit
     lookup.fetch(engine, ways, unread[: query.limit], fresh, wanted=False)
+    cursor = cursor | {"read": [*paid_for, *fresh.ids][-REMEMBERED:]}
     fresh.ids = [id for id in fresh.ids if query.admits(fresh.posts[id].author)]
     lookup.complete(engine, ways, fresh)
     old = [id for id in ids if id in known and query.admits(known[id].author)]
     haul.add([id for id in ids if id in old or id in fresh.ids], [*(known[id] for id in old), *_with_context(fresh)])
     haul.outcomes += fresh.outcomes
-    yield cursor if any(outcome.transient for outcome in fresh.outcomes) else {"since_date": today}
+    yield cursor if any(outcome.transient for outcome in fresh.outcomes) else cursor | {"since_date": today}
 
 
 def _with_context(haul: Haul) -> list[Post]:
@@ -124,7 +126,7 @@ def _with_context(haul: Haul) -> list[Post]:
     return posts + [haul.posts[id] for p in posts for id in (p.reposts, p.quotes, p.replies_to) if id in haul.posts]
 
 
-def _by_api(engine: Engine, ways: Access, query: Query, haul: Haul, cursor: dict[str, Any]) -> Iterator[dict[str, str]]:
+def _by_api(engine: Engine, ways: Access, query: Query, haul: Haul, cursor: Cursor) -> Iterator[Cursor]:
     """Yields the cursor after each page. Between pages it marks the gap that is still unread, below `until_id`."""
     newest = cursor.get("newest_id", "")
     position: dict[str, str] = {key: cursor[key] for key in ("since_id", "until_id") if key in cursor}

@@ -33,11 +33,12 @@ def items(
     if store and neighbours and not dry_run:
         store.atomically(lambda: _remember(store, neighbours))
     in_threads: list[Post] = []
-    rest = iter(contents)
+    rest, came_along = iter(contents), set[str]()
     while some := list(islice(rest, AT_ONCE)):
         yield from (found for found in some if isinstance(found, Outcome))
         posts = _improved(store, ref, [found for found in some if isinstance(found, Post)])
         known = store.get_many(NEIGHBOURS, posts) if store else {}
+        came_along.update(id for id, post in posts.items() if post.discovered and not ref.discovered)
         for post in posts.values():
             if post.id in neighbours or post.id in known:
                 in_threads.append(post)
@@ -48,6 +49,9 @@ def items(
     read = best_copies(in_threads)
     for thread in _threads(store, read, neighbours):
         yield from (post_item(post, follow, thread if len(thread) > 1 else ()) for post in thread)
+    if came_along:
+        note = f"the counts include {len(came_along)} more that its posts quote or reply to"
+        yield Outcome("unchanged", ref.location, note, times=0)
 
 
 def without(engine: Engine, gone: Collection[str]) -> list[Item]:

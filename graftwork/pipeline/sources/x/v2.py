@@ -44,7 +44,7 @@ class Page:
     def posts(self, entry: Json) -> list[Post]:
         """The entry's post, then those that came with it. What it quotes or replies to counts as discovered."""
         post, others = self._post(entry), []
-        for reference in _references(entry):
+        for reference in references(entry):
             given = reference if "text" in reference else self.included.get(reference["id"])
             if reference["type"] in ("retweeted", "reposted"):
                 original = self._post(given) if given else original_of(post, reference["id"])
@@ -74,7 +74,7 @@ class Page:
             post.published_at = clock.stamp(datetime.fromisoformat(entry["created_at"]))
         if metrics := entry.get("public_metrics"):
             post.engagement = {METRICS[key]: int(count or 0) for key, count in metrics.items() if key in METRICS}
-        for reference in _references(entry):
+        for reference in references(entry):
             if reference["type"] == "replied_to":
                 post.replies_to = checked_id(reference["id"])
                 post.continues = _same(entry.get("in_reply_to_user_id"), entry)
@@ -104,7 +104,7 @@ def absences(response: Json) -> dict[str, tuple[bool, str]]:
     }
 
 
-def _references(entry: Json) -> list[Json]:
+def references(entry: Json) -> list[Json]:
     return entry.get("referenced_tweets") or entry.get("referenced_posts") or []
 
 
