@@ -6,6 +6,7 @@ const find = (selector, within = document) => within.querySelector(selector);
 const main = find("main");
 const rows = () => [...main.querySelectorAll("[data-row]")];
 const focusedRow = () => document.activeElement.closest("[data-row]");
+const onScreen = (row) => row.getBoundingClientRect().bottom > 0 && row.getBoundingClientRect().top < innerHeight;
 const undoable = [];
 let shown = ""; // the address on screen, but for how many rows it asks for
 let requests = 0;
@@ -110,9 +111,10 @@ async function copy(text) {
   }
 }
 
-function askWhy(id) {
+function askWhy(button) {
   find("#dismissal form").reset();
-  find("#dismissal [name=id]").value = id;
+  find("#dismissal [name=id]").value = button.dataset.dismiss;
+  find("#dismissal bdi").textContent = button.closest("[data-row]").ariaLabel;
   find("#dismissal").showModal();
 }
 
@@ -127,7 +129,7 @@ function signOut() {
 
 const BUTTONS = {
   "[data-tool]": ({ dataset }) => act(dataset.tool, JSON.parse(dataset.arguments), dataset.done),
-  "[data-dismiss]": ({ dataset }) => askWhy(dataset.dismiss),
+  "[data-dismiss]": askWhy,
   "[data-copy]": ({ dataset }) => copy(dataset.copy),
   "[data-close]": (button) => button.closest("dialog").close(),
   "#undo": undo,
@@ -179,6 +181,10 @@ addEventListener("keydown", (event) => {
     return;
   }
   const current = find(".current", main);
+  if (current && !onScreen(current) && /^[adjkmrt]$/.test(key)) {
+    rows().find(onScreen)?.focus({ preventScroll: true }); // the user has scrolled away, so nothing unseen is decided
+    return;
+  }
   if (key === "j" || key === "k") {
     const next = rows()[rows().indexOf(current) + (key === "j" ? 1 : -1)];
     next?.focus({ preventScroll: true });
