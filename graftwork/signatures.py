@@ -7,6 +7,7 @@ from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.tool import Tool
 from graftwork.pipeline.tools.activity import activity
 from graftwork.pipeline.tools.agents import agents
+from graftwork.pipeline.tools.browse_x_post import browse_x_post
 from graftwork.pipeline.tools.classify import classify
 from graftwork.pipeline.tools.code_context import code_context
 from graftwork.pipeline.tools.digest import digest
@@ -48,6 +49,8 @@ from graftwork.pipeline.tools.skipped import skipped
 from graftwork.pipeline.tools.status import status
 from graftwork.pipeline.tools.watch import watch
 from graftwork.pipeline.tools.watch_suggest import watch_suggest
+from graftwork.pipeline.tools.workflow import workflow
+from graftwork.pipeline.tools.x_search import x_search
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -60,6 +63,7 @@ def _method(tool: Tool[P, R]) -> Callable[Concatenate[Engine, P], R]:
 class Methods(Engine):
     activity = _method(activity)
     agents = _method(agents)
+    browse_x_post = _method(browse_x_post)
     classify = _method(classify)
     code_context = _method(code_context)
     digest = _method(digest)
@@ -101,3 +105,5 @@ class Methods(Engine):
     status = _method(status)
     watch = _method(watch)
     watch_suggest = _method(watch_suggest)
+    workflow = _method(workflow)
+    x_search = _method(x_search)

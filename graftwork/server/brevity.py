@@ -1,6 +1,7 @@
 """Cuts an answer down to fit a context window. What is left has the shape that the tool declares."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import orjson
@@ -18,17 +19,19 @@ def fit(answer: dict[str, Any], tokens: int) -> dict[str, Any]:
     room = int(tokens * BYTES_PER_TOKEN)
     if whole <= room:
         return answer
-    need = int(whole / BYTES_PER_TOKEN) + 1
-    note = f"Cut to about {tokens} tokens. Ask for less, or pass answer_tokens={need} for all of it."
-    characters, entries = max(room, SHORTEST_TEXT), room
+    lists = sorted(_lists(answer, "result"), reverse=True)
+    characters, entries = max(room, SHORTEST_TEXT), min(room, lists[0][0] if lists else 1) or 1
     while True:
-        cut: dict[str, Any] = _cut(answer, characters, entries) | {"shortened": note}
-        if len(orjson.dumps(cut)) <= room or entries == 1:
+        losers = dict.fromkeys(name for length, name in lists if length > entries)
+        note = f"Texts that end in … were cut{f', and these lists to {entries}: ' if losers else ''}{', '.join(losers)}."
+        advice = f"Ask for less, or pass answer_tokens, up to {int(whole / BYTES_PER_TOKEN) + 1} for all of it."
+        cut: dict[str, Any] = _cut(answer, characters, entries) | {"shortened": f"{note} {advice}"}
+        if len(orjson.dumps(cut)) <= room or (characters, entries) == (SHORTEST_TEXT, 1):
             return cut
         if characters > SHORTEST_TEXT:
             characters = max(SHORTEST_TEXT, characters * 3 // 4)
         else:
-            entries = max(1, min(entries, _longest(answer)) * 7 // 8)
+            entries = entries * 7 // 8
 
 
 def _cut(value: Any, characters: int, entries: int) -> Any:
@@ -44,7 +47,12 @@ def _cut(value: Any, characters: int, entries: int) -> Any:
     return cut
 
 
-def _longest(value: Any) -> int:
+def _lists(value: Any, name: str) -> Iterator[tuple[int, str]]:
+    """The length and key of every list inside."""
     if isinstance(value, dict):
-        return max(map(_longest, value.values()), default=0)
-    return max([len(value), *map(_longest, value)]) if isinstance(value, list) else 0
+        for key, entry in value.items():
+            yield from _lists(entry, key)
+    elif isinstance(value, list):
+        yield len(value), name
+        for entry in value:
+            yield from _lists(entry, name)

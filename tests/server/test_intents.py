@@ -19,7 +19,7 @@ def test_requests_that_the_router_has_never_seen(explain):
     assert not {text for _, _, text in requests} & {example for route in routes.every() for example in route.examples}
     right = sum(explain(verb, text)["routing"]["tool"] in wanted.split() for verb, wanted, text in requests)
     print(f"{right} of {len(requests)}")
-    assert right / len(requests) >= 0.88
+    assert right / len(requests) >= 0.9
 
 
 def test_every_route_fits_its_tool():

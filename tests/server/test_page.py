@@ -93,6 +93,8 @@ def test_the_inbox_keeps_its_place_and_a_skipped_item_is_restored(filled, page):
     page.keyboard.press("a")
     expect(page.get_by_role("status")).to_contain_text("Accepted: Sourdough")
     expect(rows).to_be_focused()
+    page.keyboard.press("u")
+    expect(rows).to_have_count(2)
     page.keyboard.press("3")
     expect(rows).to_contain_text("good morning")
     page.keyboard.press("r")

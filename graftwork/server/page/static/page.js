@@ -31,6 +31,7 @@ const fetchView = async () => (await request(`page/${location.hash.slice(2) || "
 
 async function act(tool, args, done) {
   if (acting) return;
+  const row = find(".item.current", main);
   acting = true;
   main.ariaBusy = true;
   try {
@@ -39,7 +40,8 @@ async function act(tool, args, done) {
     const decided = tool === "review" && args.decision !== "undo";
     if (decided) undoable.push(result.item);
     else if (tool === "review" && undoable.includes(result.item)) undoable.splice(undoable.lastIndexOf(result.item), 1);
-    await show();
+    if (row && args.decision !== "undo" && rows().length > 1) takeOut(row);
+    else await show();
     say(tool === "review" ? `${done}: ${result.name}` : done, { undo: decided });
   } catch (error) {
     say(error.message, { fault: true });
@@ -66,6 +68,12 @@ async function show() {
   for (const link of document.querySelectorAll(".top a")) link.ariaCurrent = address.startsWith(link.hash) ? "page" : null;
   if (place === null) scrollTo(0, 0);
   (find("[autofocus]", main) ?? rows().at(Math.min(place ?? 0, rows().length - 1)) ?? main).focus({ preventScroll: true });
+}
+
+// Each decision changes the ranking, but a list that is being worked through should keep its order.
+function takeOut(row) {
+  (row.nextElementSibling ?? row.previousElementSibling)?.focus();
+  row.remove();
 }
 
 function showFailure(error) {
@@ -157,6 +165,7 @@ const FORMS = {
 };
 
 addEventListener("click", ({ target }) => {
+  makeCurrent(target);
   for (const [selector, handle] of Object.entries(BUTTONS)) if (target.closest(selector)) handle(target.closest(selector));
 });
 
@@ -168,10 +177,12 @@ addEventListener("submit", (event) => {
 
 // Keys: each presses the control that names it, in the current row or else outside the rows.
 
-addEventListener("focusin", ({ target }) => {
-  const row = target.closest("[data-row]");
+function makeCurrent(element) {
+  const row = element.closest("[data-row]");
   if (row) for (const other of rows()) other.classList.toggle("current", other === row);
-});
+}
+
+addEventListener("focusin", ({ target }) => makeCurrent(target));
 
 addEventListener("keydown", (event) => {
   const { key, target } = event;
