@@ -23,7 +23,9 @@ def fit(answer: dict[str, Any], tokens: int) -> dict[str, Any]:
     characters, entries = max(room, SHORTEST_TEXT), min(room, lists[0][0] if lists else 1) or 1
     while True:
         losers = dict.fromkeys(name for length, name in lists if length > entries)
-        note = f"Texts that end in … were cut{f', and these lists to {entries}: ' if losers else ''}{', '.join(losers)}."
+        note = (
+            f"Texts that end in … were cut{f', and these lists to {entries}: ' if losers else ''}{', '.join(losers)}."
+        )
         advice = f"Ask for less, or pass answer_tokens, up to {int(whole / BYTES_PER_TOKEN) + 1} for all of it."
         cut: dict[str, Any] = _cut(answer, characters, entries) | {"shortened": f"{note} {advice}"}
         if len(orjson.dumps(cut)) <= room or (characters, entries) == (SHORTEST_TEXT, 1):
