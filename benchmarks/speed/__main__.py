@@ -1,0 +1,166 @@
+import shutil
+import sys
+import time
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from statistics import quantiles
+
+import httpx
+
+from benchmarks.speed import inputs, peers
+from benchmarks.speed.timing import SCRATCH, Setup, middle, timed
+from graftwork import Graftwork
+from tests import services
+
+TOKEN = "a-made-up-token-for-benchmarks"
+
+
+def beside(name, ours, theirs, other):
+    print(f"{name}: {ours}; {other} {theirs}; {theirs.seconds / ours.seconds:.2f}x its speed", flush=True)
+
+
+def project(**options):
+    """Items are scored against a real project, as they are for users."""
+    setup = Setup(inputs.package("httpx", "0.28.1"), **options)
+    setup.run("init", ".", "--interest", "faster connection pooling")
+    return setup
+
+
+def code():
+    """Django, beside codegraph."""
+    django, peer = inputs.package("django", "6.1.3"), peers.codegraph(inputs.CACHE)
+
+    def theirs(setup, *arguments):
+        return timed(peer, *arguments, cwd=setup.folder, env=setup.env | peers.QUIET | {"HOME": SCRATCH.name})
+
+    def edited(setup):
+        with open(setup.folder / "django/db/models/base.py", "a") as file:
+            file.write(f"\n\ndef added_{time.time_ns()}():\n    return 1\n")
+        return setup
+
+    cold = middle(lambda: theirs(Setup(django), "init", "."))
+    beside("cold", middle(lambda: Setup(django).run("init", ".", "--no-embed")), cold, "codegraph")
+    beside("cold, with vectors", middle(lambda: Setup(django).run("init", ".")), cold, "codegraph")
+    a, b = Setup(django), Setup(django)
+    a.run("init", ".", "--no-embed"), theirs(b, "init", ".")
+    for name, change in ("unchanged", lambda setup: setup), ("one file", edited):
+        ours = middle(lambda change=change: change(a).run("ingest", ".", "--no-embed"), 5)
+        beside(name, ours, middle(lambda change=change: theirs(change(b), "sync", "."), 5), "codegraph")
+    a.run("ingest", ".")
+    impact = middle(lambda: theirs(b, "impact", "get_random_string"), 9)
+    for command in ["--help"], ["status"], ["ideas"], ["impact", "get_random_string"]:
+        beside(command[0], middle(lambda command=command: a.run(*command), 9), impact, "codegraph impact")
+
+
+def items():
+    """Posts and abstracts beside the bare embedder, and the posts again."""
+    for name, file in ("10,000 posts", inputs.posts(10_000)), ("2,000 abstracts", inputs.records(2000, 900, 1900)):
+        setup = project()
+        first = setup.run("ingest", file)
+        beside(name, first, timed(sys.executable, peers.__file__, "embedder", file), "bare embedder")
+        beside(f"{name} again", middle(lambda s=setup, f=file: s.run("ingest", f)), first, "first ingest")
+
+
+def paragraphs():
+    """1,000 paragraphs, beside LightRAG."""
+    file, scratch = inputs.records(1000, 300, 900), Setup()
+    theirs = timed(
+        peers.lightrag_python(inputs.CACHE), peers.__file__, "lightrag", file, scratch.folder, cwd=scratch.folder
+    )
+    beside("1,000 paragraphs", middle(lambda: project().run("ingest", file)), theirs, "LightRAG")
+
+
+@cache
+def large():
+    setup = project()
+    return setup, setup.run("ingest", inputs.posts(100_000))
+
+
+def tenfold():
+    """Ten times the usual input."""
+    pairs = [("100,000 posts", large()[1], project().run("ingest", inputs.posts(10_000)))]
+    pairs.append(("2,000-page PDF", *(project().run("ingest", inputs.pdf(pages)) for pages in (2000, 200))))
+    for name, big, small in pairs:
+        print(f"{name}: {big}; a tenth of it {small}; {big.seconds / small.seconds:.1f}x the time", flush=True)
+
+
+@contextmanager
+def serving(setup):
+    port = services.free_port()
+    setup.env |= {"GRAFTWORK_SERVER_TOKEN": "env:TOKEN", "TOKEN": TOKEN}
+    client = httpx.Client(
+        base_url=f"http://127.0.0.1:{port}", headers={"Authorization": f"Bearer {TOKEN}"}, timeout=120
+    )
+    with setup.start("serve", "--port", port) as server, ExitStack() as stack:
+        stack.callback(server.kill)
+        while server.poll() is None:
+            with suppress(httpx.ConnectError):
+                client.get("/healthz")
+                break
+        yield client
+
+
+def p95(call, values):
+    seconds = []
+    for value in values:
+        started = time.perf_counter()
+        call(value)
+        seconds.append(time.perf_counter() - started)
+    return f"p95 {1000 * quantiles(seconds[5:], n=20)[-1]:.0f} ms"
+
+
+def search(setup=None, name="100,000 passages"):
+    """Search through each door, with queries that are all different."""
+    setup, queries = setup or large()[0], list(inputs.texts(900, 25, 70))
+    print(f"{name}, new process: {middle(lambda: setup.run('search', queries.pop()), 5)}")
+    engine = Graftwork(setup.store)
+    print(f"{name}, Python: {p95(lambda query: engine.graph_search(query=query), queries[:200])}")
+    with serving(setup) as client:
+
+        def ask(query):
+            client.post("/v1/agent/tools/graph_search", json={"query": query}).raise_for_status()
+
+        def ask_mcp(query):
+            call = {"name": "graph_search", "arguments": {"query": query}}
+            body = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
+            headers = {"Accept": "application/json, text/event-stream"}
+            assert "document_id" in client.post("/mcp", json=body, headers=headers).text
+
+        print(f"{name}, HTTP: {p95(ask, queries[200:400])}; MCP: {p95(ask_mcp, queries[400:600])}")
+        with setup.start("ingest", inputs.records(2000, 900, 1900)):
+            time.sleep(2)
+            print(f"{name}, HTTP during an ingest: {p95(ask, queries[600:800])}", flush=True)
+
+
+def fleet():
+    """10,000 posts through Celery, Redis and Neo4j, beside the same in one process."""
+    file, folder = inputs.posts(10_000), Path(SCRATCH.name)
+    with services.Redis(folder / "redis") as broker, services.Neo4j(folder / "neo4j", quick_start=False) as graph:
+
+        def emptied(**variables):
+            services.empty_neo4j(graph.url)
+            return project(store=graph.url, GRAFTWORK_QUEUE_EVOLVE="0", **variables)
+
+        emptied().run("ingest", inputs.posts(5000))  # a server that has been up for a while has compiled its code
+        direct, embedded = emptied().run("ingest", file), project().run("ingest", file)
+        beside("in process, on Neo4j", direct, embedded, "embedded")
+        for count in 1, 2:
+            setup = emptied(GRAFTWORK_BROKER=broker.url)
+            workers = [setup.start("worker", "--processes", 1, "--fetchers", 0) for _ in range(count)]
+            queued = setup.run("enqueue", file, "--wait")
+            for worker in workers:
+                worker.terminate()
+                worker.wait()
+            beside(f"{count} worker(s)", queued, direct, "in process on Neo4j")
+            beside(f"{count} worker(s)", queued, embedded, "in process, embedded")
+        search(setup, "10,000 passages on Neo4j")
+    shutil.rmtree(folder / "neo4j")
+
+
+ROWS = {row.__name__: row for row in (code, items, paragraphs, tenfold, search, fleet)}
+
+if set(sys.argv[1:]) - ROWS.keys():
+    raise SystemExit("\n".join(f"{name}: {row.__doc__}" for name, row in ROWS.items()))
+for chosen in sys.argv[1:] or ROWS:
+    ROWS[chosen]()
