@@ -1,6 +1,7 @@
 """The command line. Only the chosen command's module is loaded, so that it starts quickly."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -14,6 +15,7 @@ COMMANDS = os.path.join(os.path.dirname(__file__), "commands")
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # an ingest makes millions of small objects and hardly any cycles
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()
@@ -22,6 +24,7 @@ def main() -> None:
     except KeyboardInterrupt:
         print("\ngraftwork: interrupted; what was stored is safe, and running it again finishes", file=sys.stderr)
         os._exit(130)
+    gc.freeze()  # nothing is gained by collecting on the way out
     sys.exit(status)
 
 

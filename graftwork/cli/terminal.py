@@ -78,3 +78,5 @@ def _report_lines(report: Report) -> Iterable[str]:
     yield "{added} added, {updated} updated, {unchanged} unchanged, {skipped} skipped, {failed} failed".format(**report)
     for why, times in report["skipped_because"].items():
         yield f"  skipped {times}: {why}"
+    if report["judge_calls"]:
+        yield f"The judge would make {report['judge_calls']} calls, for about ${report['judge_usd']:.4f}."

@@ -15,7 +15,7 @@ from graftwork.pipeline.landing import Batcher, Landed, land
 from graftwork.pipeline.readers import Readers
 from graftwork.pipeline.removal import remove
 from graftwork.pipeline.report import Report, count, new_report, record_totals, total
-from graftwork.pipeline.scoring import verdicts
+from graftwork.pipeline.scoring import judging, verdicts
 
 LANDING_AT_ONCE = 2
 """One batch is embedded while the one before it is scored and written."""
@@ -53,6 +53,8 @@ def ingest_found(engine: Engine, found: Iterable[Found], embed: bool = True, dry
         pool.shutdown(wait=False, cancel_futures=True)
     if not dry_run and engine.has_store:
         record_totals(engine.store, run.report)
+        if embed and (failure := judging.last_failure(engine.store)) and (waiting := judging.waiting(engine.store)):
+            run.report["notes"].append(f"{waiting} items keep their local verdict until the judge answers ({failure})")
     return run.report
 
 
@@ -114,7 +116,9 @@ class _Run:
 
     def _collect(self, keep: int) -> None:
         while self.landing and (len(self.landing) > keep or self.landing[0].done()):
-            outcomes, follow = self.landing.popleft().result()
+            outcomes, follow, cost = self.landing.popleft().result()
+            self.report["judge_calls"] += cost.calls
+            self.report["judge_usd"] += cost.usd
             count(self.report, outcomes)
             self.engine.progress("items", total(self.report))
             self.accept(follow)

@@ -1,26 +1,30 @@
 """Lands one batch of items: passes over what is unchanged, classifies the rest, and writes it in one transaction."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from graftwork.errors import StoreError, UsageError, reason
-from graftwork.pipeline import clock
+from graftwork.pipeline import clock, duplicates
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.graph.model import Ownership, Patch, where
 from graftwork.pipeline.graph.store import Store
 from graftwork.pipeline.items import Checkpoint, Item, Outcome, Ref
 from graftwork.pipeline.patches import item_patch, passages_of
 from graftwork.pipeline.report import SCORED_LOW
-from graftwork.pipeline.scoring import verdicts
+from graftwork.pipeline.scoring import judging, verdicts
 
 BATCH_ITEMS = 256
 BATCH_CHARACTERS = 400_000
+NO_COST = judging.Estimate(0, 0.0)
 
 
 class Landed(NamedTuple):
     outcomes: list[Outcome]
     follow: list[Ref | Checkpoint]
     """What the promising items link to, and the marks to set once that has been read."""
+    cost: judging.Estimate = NO_COST
+    """What the judge would take, in a dry run."""
 
 
 class Batcher:
@@ -55,7 +59,7 @@ def land(engine: Engine, items: Sequence[Item], embed: bool = True, dry_run: boo
         raise
     except Exception as error:
         if len(items) == 1:
-            return Landed([Outcome("failed", items[0].source, reason(error))], [])
+            return Landed([Outcome("failed", f"{items[0].source} ({items[0].id})", reason(error))], [])
     halves = [land(engine, half, embed, dry_run) for half in (items[: len(items) // 2], items[len(items) // 2 :])]
     return Landed(halves[0].outcomes + halves[1].outcomes, halves[0].follow + halves[1].follow)
 
@@ -63,6 +67,7 @@ def land(engine: Engine, items: Sequence[Item], embed: bool = True, dry_run: boo
 def _land(engine: Engine, items: Sequence[Item], embed: bool, dry_run: bool) -> Landed:
     known = engine.store.owners([item.id for item in items]) if engine.has_store else {}
     barred = _barred(engine, items)
+    items = _as_updates(engine, items, known)
     outcomes, fresh = [], []
     for item in items:
         if item.id in barred:
@@ -82,14 +87,40 @@ def _land(engine: Engine, items: Sequence[Item], embed: bool, dry_run: bool) -> 
         now = clock.now()
         patches = [item_patch(item, passages_of(item), now) for item in fresh]
         patches = verdicts.classified(engine, patches) if embed else patches
-        verdicts.write(engine, patches)
+        _write(engine, patches)
     nodes = {patch.owner: patch.nodes[0].props for patch in patches}
     for item in fresh:
         if nodes.get(item.id, {}).get("skipped"):
             outcomes.append(Outcome("skipped", item.id, SCORED_LOW))
         else:
             outcomes.append(Outcome("updated" if item.id in known else "added", item.id))
-    return Landed(outcomes, [] if dry_run else _to_follow(engine.store, items))
+    if dry_run:
+        return Landed(outcomes, [], judging.estimate(engine, fresh) if embed and fresh else NO_COST)
+    return Landed(outcomes, _to_follow(engine.store, items))
+
+
+def _write(engine: Engine, patches: Sequence[Patch]) -> None:
+    verdicts.write(engine, patches)
+    duplicates.relink(engine.store, [patch.owner for patch in patches if patch.nodes[0].label == "Article"])
+
+
+def _as_updates(engine: Engine, items: Sequence[Item], known: Mapping[str, Ownership]) -> Sequence[Item]:
+    """When a watch rereads a file or page that was once handed in, its copy is newer, not worse."""
+    changed = [
+        i
+        for i in items
+        if i.discovered and (old := known.get(i.id)) and old.rank == i.rank + 1 and old.fingerprint != i.fingerprint
+    ]
+    if not changed:
+        return items
+    stored = engine.store.nodes([item.id for item in changed])
+    watched = {watch["ref"]["location"] for watch in engine.store.states("watch").values()}
+    same = {
+        i.id
+        for i in changed
+        if stored[i.id].props["source"] == i.source and (i.source in watched or "://" not in i.source)
+    }
+    return [replace(item, discovered=False) if item.id in same else item for item in items]
 
 
 def _to_follow(store: Store, items: Sequence[Item]) -> list[Ref | Checkpoint]:

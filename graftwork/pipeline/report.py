@@ -27,10 +27,24 @@ class Report(TypedDict):
     """The first failures; `failed` counts them all."""
     skipped_because: dict[str, int]
     notes: list[str]
+    judge_calls: int
+    """In a dry run: the calls that the LLM judge would make."""
+    judge_usd: float
 
 
 def new_report() -> Report:
-    return Report(added=0, updated=0, unchanged=0, skipped=0, failed=0, errors=[], skipped_because={}, notes=[])
+    return Report(
+        added=0,
+        updated=0,
+        unchanged=0,
+        skipped=0,
+        failed=0,
+        errors=[],
+        skipped_because={},
+        notes=[],
+        judge_calls=0,
+        judge_usd=0,
+    )
 
 
 def count(report: Report, outcomes: Iterable[Outcome]) -> Report:

@@ -1,4 +1,3 @@
-import pytest
 
 from graftwork.pipeline.actor import ActorContext
 from tests.conftest import embedded_only

@@ -61,3 +61,13 @@ def test_a_source_whose_newest_item_is_old_is_stale_from_the_start(engine):
 def test_a_bad_schedule_is_refused(engine, schedule):
     with pytest.raises(UsageError):
         engine.call("watch", action="add", target=write_lines("notes.jsonl", [NOTE]), **schedule)
+
+
+@embedded_only
+def test_a_watch_picks_up_changes_to_a_file_that_was_first_ingested_by_hand(engine):
+    file = write_lines("notes.jsonl", [NOTE | {"id": "a"}])
+    engine.call("ingest", targets=[file])
+    engine.call("watch", action="add", target=file, every="1d")
+    write_lines(file, [{"id": "a", "text": "ok"}])
+    assert engine.call("watch", action="run")["jobs"][0]["report"]["updated"] == 1
+    assert engine.call("graph_search", query="ok")["results"][0]["content"] == "ok"

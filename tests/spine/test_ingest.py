@@ -61,7 +61,7 @@ def test_the_best_copy_wins_in_any_order(engine):
 def test_one_bad_item_does_not_sink_its_batch(engine):
     report = ingest_found(engine, [note("a"), note("bad", props={"odd": object()}), note("c", "Other \x00text\ud800.")])
     assert counts(report) == {"added": 2, "failed": 1}
-    assert report["errors"][0]["item"] == "bad"
+    assert report["errors"][0]["item"] == "bad (article:bad)"
     assert engine.store.node("article:c").props["text"] == "Other text."
 
 

@@ -2,8 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
+from graftwork.classifiers.verdict import NO_PROFILE
 from graftwork.cli.terminal import Terminal
-from graftwork.pipeline import project
+from graftwork.pipeline import policy, project
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.ingest import ingest
 
@@ -16,7 +17,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> int:
+    policy.claim(engine)
     report = ingest(engine, arguments.targets, arguments.kind, not arguments.no_embed, arguments.dry_run)
-    if report["added"] and not project.load(engine).root:
-        terminal.say("There is no project to score against, so nothing can become an idea. Run `graftwork init`.")
+    if report["added"] and not ((known := project.load(engine)).root or known.interests):
+        terminal.say(NO_PROFILE)
     return terminal.report(report)

@@ -28,6 +28,9 @@ def _lines(location: str, status: Status) -> Iterator[str]:
         "Watches": _counts(status["watches"]),
         "Model": status["embedder"] or "",
         "Vectors": "some are missing; the next ingest makes them" if status["needs_vectors"] else "",
+        "Judge": f"{status['awaiting_judge']} items wait. {status['judge_failure']}"
+        if status["awaiting_judge"]
+        else "",
         "Spend": f"${status['spent_today_usd']:.2f} of ${status['daily_budget_usd']:.2f} today",
     }
     for name, text in rows.items():

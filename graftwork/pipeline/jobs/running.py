@@ -121,7 +121,7 @@ class _Run:
             self._setback([one], error)
 
     def _land(self, load: list[Any]) -> Iterable[Found]:
-        outcomes, follow = land(self.engine, [Item.from_json(one) for one in load])
+        outcomes, follow, _ = land(self.engine, [Item.from_json(one) for one in load])
         return [*outcomes, *follow]
 
     def _call(self, load: list[Any]) -> Iterable[Found]:

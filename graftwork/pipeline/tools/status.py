@@ -6,6 +6,7 @@ from graftwork.pipeline import project, spend
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.graph.model import FORMAT, where
 from graftwork.pipeline.jobs import queue, watches
+from graftwork.pipeline.scoring import judging
 from graftwork.pipeline.tool import tool
 
 
@@ -21,6 +22,8 @@ class Status(TypedDict):
     watches: dict[str, int]
     """By health."""
     needs_vectors: bool
+    awaiting_judge: int
+    judge_failure: str
     spent_today_usd: float
     daily_budget_usd: float
 
@@ -40,6 +43,8 @@ def status(engine: Engine) -> Status:
         jobs=queue.depth(store),
         watches=dict(Counter(watch["health"] for watch in watches.listing(store))),
         needs_vectors=bool(store.unembedded(1)),
+        awaiting_judge=judging.waiting(store),
+        judge_failure=judging.last_failure(store),
         spent_today_usd=spend.today(engine),
         daily_budget_usd=engine.settings.read(spend.Budget).daily_usd,
     )

@@ -143,6 +143,9 @@ class Neo4jStore(Store):
     def search_vector(self, vector: Vectors, spaces: Collection[str], where: Where, limit: int) -> list[Match]:
         """The index cannot filter first, so where too little of its answer passes, the passages are scanned."""
         cosine = "2 * vector.similarity.cosine(p.vector, $vector) - 1 AS score ORDER BY score DESC"
+        if ids := next((value for key, operator, value in where.tests if (key, operator) == ("id", "in")), None):
+            start = "MATCH (p:_Passage) WHERE p.node IN $ids AND p.vector IS NOT NULL"
+            return self._matches(start, cosine, spaces, where, limit, vector=vector.tolist(), ids=list(ids))
         start = "CALL db.index.vector.queryNodes('vectors', $pool, $vector) YIELD node AS p"
         found = self._matches(start, cosine, spaces, where, limit, vector=vector.tolist(), pool=OVERFETCH * limit + 50)
         if len(found) == limit:
