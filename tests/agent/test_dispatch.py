@@ -167,7 +167,7 @@ def test_a_step_that_the_agent_cannot_do_is_not_called_done(engine, model_server
     )
     model_server.script("I cannot write. <undone/>", write, "Added.")
     run = orchestrate(engine, "run_workflow", name="jot")
-    assert (run["status"], run["workflow"]["steps"][0]["result"]["answer"]) == ("partial", "I cannot write.")
+    assert run["error"].startswith("write: graftwork-expert lacks the tools for this step (I cannot write.)")
     save(engine, "scribe", toolset_ids=["graph-write"], execution_tier="read_write")
     monkeypatch.setenv("GRAFTWORK_AGENT_PROSE_STEPS", "scribe")
     assert orchestrate(engine, "run_workflow", name="jot")["status"] == "done"

@@ -22,4 +22,7 @@ def carry_out(engine: Engine, task: str) -> "Result":
     result = runs.by_agent(engine, runs.new_id(), template, task)
     if result["failed"]:
         raise GraftworkError(f"{result['error']} ({result['run_id']})")
+    if result["undone"]:
+        fix = "name an agent that has them as prose_steps under [agent]"
+        raise GraftworkError(f"{template.name} lacks the tools for this step ({result['answer']}); {fix}")
     return result

@@ -55,8 +55,9 @@ class Conversation:
         elif not self.result["citations"]:
             self.result["notes"].append("The answer cites nothing in the graph.")
         if UNDONE in answer:
+            self.result["undone"] = True
             self.result["notes"].append("The agent says that its tools did not allow all of the task.")
-        if unverified or UNDONE in answer or self.result["unbound"]:
+        if unverified or self.result["undone"] or self.result["unbound"]:
             self.result["status"] = "partial"
 
     async def _bind(self, stack: AsyncExitStack) -> None:

@@ -33,6 +33,8 @@ class Result(TypedDict):
     answer: str
     citations: list[Citation]
     unbound: list[Unbound]
+    undone: bool
+    """The agent says that its tools did not allow all of the task."""
     notes: list[str]
     cost_usd: float
     workflow: dict[str, Any] | None
@@ -50,6 +52,7 @@ def new_result(run_id: str, handled_by: Handler, name: str) -> Result:
         answer="",
         citations=[],
         unbound=[],
+        undone=False,
         notes=[],
         cost_usd=0.0,
         workflow=None,
