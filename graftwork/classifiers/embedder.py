@@ -100,9 +100,10 @@ def _obtain(model: str, file: str) -> str:
     cache = cache_folder() / "models" / model
     if not (cache / file).is_file():
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-        from huggingface_hub import hf_hub_download
+        from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
         try:
+            get_hf_file_metadata(hf_hub_url(model, file))  # fails at once, where a download retries for half a minute
             hf_hub_download(model, file, local_dir=cache)
         except Exception as error:  # the hub's errors share no base class
             raise UsageError(

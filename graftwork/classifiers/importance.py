@@ -24,7 +24,7 @@ def importance(passage: str, words: Wording, substance: float, source_type: str)
     bait = min(2, len(BAIT.findall(passage[:OPENING].lower())))
     # Counted per post's worth of words, so that a long text gathers no more of either.
     length = max(1.0, len(words.terms) / 25)
-    specifics, feelings = min(3, words.specifics / length), min(2, words.feelings / length)
+    specifics, feelings = min(3, words.specifics / length), min(4, words.feelings / length)
     weight = _sigmoid(2.2 * substance - 0.5 + 0.4 * specifics - 0.35 * feelings - 1.2 * bait)
     quality = _sigmoid(1.4 * substance + 0.2 * specifics - 0.2 * feelings - 1.5 * bait + TRUST.get(source_type, 0))
     return weight * min(1.0, len(words.terms) / FEWEST_TERMS), quality

@@ -5,6 +5,7 @@ decision moves only the texts that are like it, and a few cannot move anything f
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,22 +19,26 @@ from graftwork.classifiers.vectors import Exact, from_text, to_text
 
 ACCEPTED = 3.0
 """What an accepted item counts as, a dismissed one being 0: the threshold of 0.6 is then one good idea in five."""
-MEANING = 0.35
+MEANING = 0.2
 """The vectors' share of the likeness of two texts. The rest is their words."""
-CAUTION = 3.0
-TITLE_WEIGHT = 2
-PAIR_RARITY = 6.0
+CAUTION = 1.5
+WORD = re.compile(r"\w\w+")
 MOST_WORDS = 30_000
 
 Features = dict[str, float]
 
 
-def features(background: Background, title: Sequence[str], body: Sequence[str]) -> Features:
-    """TF-IDF of stems and pairs of stems, at unit length."""
-    counts = Counter([*title] * TITLE_WEIGHT + [*body])
-    pairs = Counter([f"{a} {b}" for terms in (*[title] * TITLE_WEIGHT, body) for a, b in pairwise(terms)])
-    weights = {term: (1 + math.log(count)) * background.rarity(term) for term, count in counts.items()}
-    weights |= {pair: (1 + math.log(count)) * PAIR_RARITY for pair, count in pairs.items()}
+def features(background: Background, title: str, body: str) -> Features:
+    """Words and pairs of words, weighted by count and rarity, at unit length.
+
+    Stopwords and endings stay, since they tell what kind of text it is: a report, a review or a how-to.
+    """
+    heading, words = WORD.findall(title.lower()), WORD.findall(body.lower())
+    counts = Counter([*heading, *heading, *words])
+    rarity = {word: background.word_rarity(word) for word in counts}
+    weights = {word: (1 + math.log(count)) * math.sqrt(rarity[word]) for word, count in counts.items()}
+    for (a, b), count in Counter([*pairwise(heading), *pairwise(heading), *pairwise(words)]).items():
+        weights[f"{a} {b}"] = (1 + math.log(count)) * math.sqrt((rarity[a] + rarity[b]) / 2)
     length = math.hypot(*weights.values())
     return {term: weight / length for term, weight in weights.items()}
 
@@ -47,7 +52,9 @@ class Taste:
     def fit(cls, vectors: Exact, texts: Sequence[Features], expected: Sequence[float], liked: Sequence[bool]) -> Self:
         likeness = MEANING * vectors @ vectors.T + (1 - MEANING) * _overlaps(texts)
         surprises = ACCEPTED * np.array(liked) - expected
-        pulls = np.linalg.solve(likeness + CAUTION * np.eye(len(texts)), surprises)
+        # Where accepted items are few, together they weigh as much as the dismissed ones.
+        scarcity = max(1, liked.count(False) / (sum(liked) + 1))
+        pulls = np.linalg.solve(likeness + np.diag(CAUTION / np.where(liked, scarcity, 1)), surprises)
         words: dict[str, float] = {}
         for text, pull in zip(texts, ((1 - MEANING) * pulls).tolist(), strict=True):
             for term, weight in text.items():

@@ -89,9 +89,7 @@ class Profile:
     def traits(self, readings: Sequence[Reading]) -> tuple[Exact, list[Features]]:
         """What decisions are learnt from: each text's meaning, and the words of its opening."""
         vectors = np.array([reading.vectors.sum(axis=0) for reading in readings])
-        bodies = [wording(" ".join(reading.text.passages[:LEARNT_PASSAGES])).terms for reading in readings]
-        titles = [wording(reading.text.title).terms for reading in readings]
-        words = [features(self.background, title, body) for title, body in zip(titles, bodies, strict=True)]
+        words = [features(self.background, r.text.title, " ".join(r.text.passages[:LEARNT_PASSAGES])) for r in readings]
         return self.background.whiten(unit(vectors)), words
 
     def verdict(self, score: Score, judgement: judge.Judgement | None = None, waiting: bool = False) -> Verdict:

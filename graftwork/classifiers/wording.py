@@ -15,7 +15,10 @@ WORD = re.compile(r"[A-Z]{2,}s\b|[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
 """Also the parts of camelCase and snake_case names."""
 ADDRESS = re.compile(r"\W*(?:https?://|www\.|@\w)")
 SPECIFIC = re.compile(r"\d|[a-z][A-Z_]|[A-Z]_|\w\(\)|\w\w\.[a-z]{2}|`|^--\w")
-FEELING = re.compile(r"!|\?\W*$|[\u2600-\u27bf\U0001f300-\U0001faff]|^(?i:i|i['’]m|me|my|lol|omg|so)\W*$")
+FEELING = re.compile(
+    r"!|\?\W*$|[\u2600-\u27bf\U0001f300-\U0001faff]"
+    r"|^(?i:i|i['’]m|me|my|lol|lmao|omg|ugh|wtf|(?:ha)+h?|love|hate|sucks|awesome|amazing|excited|honestly)\W*$"
+)
 
 _stemmer, _stemming = Stemmer.Stemmer("english", 0), threading.Lock()
 
@@ -26,7 +29,7 @@ class Wording(NamedTuple):
     specifics: int
     """Figures and identifiers."""
     feelings: int
-    """Exclamations, questions, emoji and talk of oneself."""
+    """Exclamations, questions, emoji, moods and talk of oneself."""
 
 
 def wording(text: str) -> Wording:

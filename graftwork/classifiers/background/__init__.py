@@ -7,9 +7,10 @@ model is configured, so nothing here is tied to the default one.
 import math
 import os
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 from uuid import uuid4
@@ -17,6 +18,7 @@ from uuid import uuid4
 import numpy as np
 import orjson
 
+from graftwork.classifiers.stopwords import STOPWORDS
 from graftwork.classifiers.vectors import Exact, Vectors, from_text, to_text, unit
 from graftwork.classifiers.wording import stem, wording
 
@@ -84,6 +86,11 @@ class Background:
     def rarity(self, term: str) -> float:
         """From about 1 for the commonest words to 7 for unknown ones."""
         return max(0.5, -math.log(100 * self.frequency(term)))
+
+    @cached_property
+    def word_rarity(self) -> Callable[[str], float]:
+        """Of a word in lower case, rather than a stem."""
+        return lru_cache(1 << 16)(lambda word: 1.0 if word in STOPWORDS else self.rarity(stem(word)))
 
     @cached_property
     def _exact(self) -> tuple[Exact, Exact]:

@@ -43,8 +43,10 @@ def interests(
         threshold: For set_threshold. The default is 0.6.
     """
     named = [text for text in map(_tidy, texts or ()) if text]
-    if action == "set_threshold" and threshold is None:
-        raise UsageError("interests: set_threshold needs a threshold")
+    if (action == "set_threshold") != (threshold is not None):
+        raise UsageError("interests: a threshold and the action set_threshold go together")
+    if (named or pillar) and action not in ("add", "remove"):
+        raise UsageError("interests: texts and pillar are for the actions add and remove")
     if not named and (action == "add" or (action == "remove" and not _tidy(pillar))):
         raise UsageError(f"interests: name an interest to {action}")
 
