@@ -147,6 +147,18 @@ def test_a_killed_run_resumes(engine, cli, save, x, token, where_it_runs):
 
 
 @embedded_only
+def test_a_queued_run_goes_through_celery(engine, cli, save, x, redis_url):
+    x.add(post(1, "one"))
+    save(browse("a", 1), browse("b", 2, depends_on=["a"]))
+    broker = {"GRAFTWORK_BROKER": redis_url}
+    run_id = cli.json("workflow", "run", "sample", "--queue", env=broker)["run_id"]
+    with cli.start("worker", "--drain", "--processes", 1, "--fetchers", 0, env=broker) as worker:
+        worker.wait(120)
+    assert statuses(run_status(engine, run_id)) == {"a": "done", "b": "failed"}
+    assert "b: X has no such post" in cli.json("jobs")["jobs"][0]["error"]
+
+
+@embedded_only
 def test_a_step_has_only_its_callers_rights_and_a_run_is_its_callers(engine, save, x):
     x.add(post(1, "kept"))
     engine.call("ingest", targets=[url(1)], embed=False)

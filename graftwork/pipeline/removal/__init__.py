@@ -61,7 +61,7 @@ def _rewrite_threads(engine: Engine, gone: Sequence[Node]) -> None:
         return
     from graftwork.pipeline.sources.x import threads
 
-    store, items = engine.store, threads.without(engine, [node.id.rpartition(":")[2] for node in gone])
+    store, items = engine.store, threads.rejoined(engine, [node.id for node in gone], gone=True)
     first_posts = store.nodes({node.props["thread"] for node in gone}).values()
     planned = store.nodes([candidate_id(node.id) for node in first_posts])
     store.apply([candidate_patch(node) for node in first_posts if candidate_id(node.id) in planned])

@@ -1,4 +1,4 @@
-from graftwork.errors import NotFound, SourceError, TransientError, UsageError
+from graftwork.errors import NotFound, UsageError
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.items import Ref
 from graftwork.pipeline.report import Report
@@ -32,9 +32,7 @@ def browse_x_post(engine: Engine, url: Text, auto_ingest: bool = False) -> Brows
     ways, haul = access(engine, asked=True), lookup.Haul()
     lookup.fetch(engine, ways, [id], haul, wanted=True)
     if not haul.ids:
-        why = haul.outcomes[-1]
-        gone = why.reason == lookup.GONE or why.status == "skipped"
-        raise (NotFound if gone else TransientError if why.transient else SourceError)(f"{why.item}: {why.reason}")
+        raise haul.error or NotFound(haul.outcomes[-1].reason)
     lookup.complete(engine, ways, haul)
     post = haul.posts[lookup.main_ids(haul)[0]]
     ref = Ref("x.lookup", urls.post_url(id), remote=True)

@@ -42,6 +42,8 @@ class RunSummary(TypedDict):
 
 class Run(RunSummary):
     task: str
+    error: str
+    """Why the first step that failed did so."""
     steps: list[StepRecord]
 
 
@@ -74,7 +76,8 @@ def load(engine: Engine, run_id: str) -> tuple[Run, GraphPlan]:
         raise Denied(f"{run_id} is another caller's run")
     plan = GraphPlan.from_json(details[run_id]["plan"])
     steps = [details.get(f"{run_id}/{step.id}") or record(step, "waiting") for step in plan.steps]
-    return Run(**_summary(engine.store, node), task=details[run_id]["task"], steps=steps), plan
+    error = next((f"{step['id']}: {step['reason']}" for step in steps if step["status"] == "failed"), "")
+    return Run(**_summary(engine.store, node), task=details[run_id]["task"], error=error, steps=steps), plan
 
 
 def run_status(engine: Engine, run_id: str) -> Run:

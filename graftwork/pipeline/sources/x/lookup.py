@@ -32,11 +32,15 @@ class Haul:
     more: bool = False
     """The search stopped at its limit."""
 
+    error: Exception | None = None
+    """The latest failure."""
+
     def add(self, ids: Sequence[str], posts: Sequence[Post]) -> None:
         self.ids = list(dict.fromkeys([*self.ids, *ids]))
         self.posts = best_copies([*posts, *self.posts.values()])
 
     def fail(self, item: str, error: Exception) -> None:
+        self.error = error
         self.outcomes.append(Outcome("failed", item, reason(error), transient=isinstance(error, TransientError)))
 
     def note(self, item: str, words: str) -> None:
@@ -57,6 +61,8 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
     if ref.data.get("dry_run") or (ref.discovered and stored):
         ways = Access()  # oEmbed is free, and is enough to learn of a deletion
     fetch(engine, ways, [id], haul, wanted=not ref.discovered, dry_run=bool(ref.data.get("dry_run")))
+    if haul.error:  # raised, so that a queue tries again when X says that it may
+        raise haul.error
     complete(engine, ways, haul)
     return haul.found(engine, ref)
 

@@ -11,12 +11,23 @@ from graftwork.pipeline.items import clean
 from graftwork.pipeline.sources.x import urls
 
 LINK = re.compile(r"https?://t\.co/\w+|https?://[^\s<>\"…]*[^\s<>\"….,;:!?)']|pic\.(?:x|twitter)\.com/\w+", re.A)
+COUNT = re.compile(r"[0-9]{1,18}").fullmatch
 MENTION = re.compile(r"(?<![\w@/.])@(\w{1,15})(?![\w@])", re.A)
 REPOST = re.compile(r"RT @(\w{1,50}): ?")
 ELLIPSIS = re.compile(r"…(?: ?(?:https?://|pic\.)\S+){0,3}\s*\Z")
 CUT_WEIGHT, CUT_BEFORE_LINK = 240, 100
 """X cuts near 280, counting a wide character twice, or in old data near 140 and then adds a link to the post."""
 OPENING = 40
+METRICS = {
+    "like_count": "likes",
+    "favorite_count": "likes",
+    "retweet_count": "reposts",
+    "repost_count": "reposts",
+    "reply_count": "replies",
+    "quote_count": "quotes",
+    "bookmark_count": "bookmarks",
+    "impression_count": "views",
+}
 MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError, SourceError)
 """What reading JSON of the wrong shape raises."""
 
@@ -120,6 +131,11 @@ def as_repost(post: Post, original: Post) -> Post:
     """The words are the original's, so the repost keeps none of them."""
     title = " reposted ".join(f"@{each.author}" if each.author else "someone" for each in (post, original))
     return Post(post.id, "", title, post.author, post.author_name, post.published_at, reposts=original.id)
+
+
+def engagement(counts: Mapping[str, Any]) -> dict[str, int]:
+    """An archive gives counts as text. One that is no number is left out, since it is not worth a post."""
+    return {name: int(count) for key, name in METRICS.items() if key in counts and COUNT(count := str(counts[key]))}
 
 
 def has_words(text: str) -> bool:

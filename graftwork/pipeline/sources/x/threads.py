@@ -48,19 +48,26 @@ def items(
                 yield article_item(post)
     read = best_copies(in_threads)
     for thread in _threads(store, read, neighbours):
-        yield from (post_item(post, follow, thread if len(thread) > 1 else ()) for post in thread)
+        yield from _thread_items(thread, follow)
     if came_along:
         note = f"the counts include {len(came_along)} more that its posts quote or reply to"
         yield Outcome("unchanged", ref.location, note, times=0)
 
 
-def without(engine: Engine, gone: Collection[str]) -> list[Item]:
-    """The posts that share a thread with these, as they must be stored once these are gone."""
+def rejoined(engine: Engine, ids: Collection[str], gone: bool = False) -> list[Item]:
+    """The threads of these nodes, as the store's posts make them now or, with `gone`, once these have been deleted.
+
+    Readers that run side by side do not see each other's posts, so a thread is joined again after its posts land.
+    """
     store, follow = engine.store, engine.settings.read(X).follow_links
-    groups = _groups(store, store.get_many(NEIGHBOURS, gone), {})
-    stored = stored_posts(store, {id for group in groups for id in group} - set(gone))
-    threads = [[stored[id] for id in group if id in stored] for group in groups]
-    return [post_item(post, follow, thread if len(thread) > 1 else ()) for thread in threads for post in thread]
+    numbers = {id.rpartition(":")[2] for id in ids}
+    groups = _groups(store, store.get_many(NEIGHBOURS, numbers), {})
+    stored = stored_posts(store, {id for group in groups for id in group if not (gone and id in numbers)})
+    return [item for group in groups for item in _thread_items([stored[id] for id in group if id in stored], follow)]
+
+
+def _thread_items(thread: list[Post], follow: bool) -> list[Item]:
+    return [post_item(post, follow, thread if len(thread) > 1 else ()) for post in thread]
 
 
 def _improved(store: Store | None, ref: Ref, posts: list[Post]) -> dict[str, Post]:

@@ -7,10 +7,18 @@ from typing import Any
 from graftwork.pipeline import clock
 from graftwork.pipeline.items import clean
 from graftwork.pipeline.sources.x import urls
-from graftwork.pipeline.sources.x.post import REPOST, Post, as_repost, checked_handle, checked_id, new_post, original_of
+from graftwork.pipeline.sources.x.post import (
+    REPOST,
+    Post,
+    as_repost,
+    checked_handle,
+    checked_id,
+    engagement,
+    new_post,
+    original_of,
+)
 
 Json = Mapping[str, Any]
-METRICS = {"favorite_count": "likes", "retweet_count": "reposts", "reply_count": "replies", "quote_count": "quotes"}
 
 
 def posts(entry: Json, owner: Json | None = None) -> list[Post]:
@@ -41,7 +49,7 @@ def _post(entry: Json, user: Json) -> Post:
     post.author, post.author_name = checked_handle(user.get("screen_name") or ""), clean(user.get("name") or "")
     if not post.published_at and entry.get("created_at"):
         post.published_at = clock.stamp(datetime.strptime(entry["created_at"], "%a %b %d %H:%M:%S %z %Y"))
-    post.engagement = {name: int(entry[key]) for key, name in METRICS.items() if entry.get(key) is not None}
+    post.engagement = engagement(entry)
     if parent := entry.get("in_reply_to_status_id_str") or entry.get("in_reply_to_status_id"):
         post.replies_to = checked_id(parent)
         to_id, to_handle = entry.get("in_reply_to_user_id_str"), entry.get("in_reply_to_screen_name") or "?"

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
+from graftwork.errors import SourceError
 from graftwork.pipeline import clock
 from graftwork.pipeline.items import clean
 from graftwork.pipeline.sources.x import urls
@@ -12,6 +13,7 @@ from graftwork.pipeline.sources.x.post import (
     as_repost,
     checked_handle,
     checked_id,
+    engagement,
     has_words,
     new_post,
     original_of,
@@ -19,15 +21,7 @@ from graftwork.pipeline.sources.x.post import (
 
 Json = Mapping[str, Any]
 NOTHING: Json = {}
-METRICS = {
-    "like_count": "likes",
-    "retweet_count": "reposts",
-    "repost_count": "reposts",
-    "reply_count": "replies",
-    "quote_count": "quotes",
-    "bookmark_count": "bookmarks",
-    "impression_count": "views",
-}
+MOST_ENTRIES = 100_000
 
 
 class Page:
@@ -38,6 +32,8 @@ class Page:
     def __init__(self, response: Json) -> None:
         data, includes = response.get("data") or [], response.get("includes") or NOTHING
         self.entries: list[Json] = data if isinstance(data, list) else [data]
+        if len(self.entries) > MOST_ENTRIES:
+            raise SourceError(f"one response holds over {MOST_ENTRIES:,} posts")
         self.users = {user["id"]: user for user in includes.get("users") or ()}
         self.included = {post["id"]: post for post in includes.get("tweets") or includes.get("posts") or ()}
 
@@ -73,7 +69,7 @@ class Page:
         if not post.published_at and entry.get("created_at"):
             post.published_at = clock.stamp(datetime.fromisoformat(entry["created_at"]))
         if metrics := entry.get("public_metrics"):
-            post.engagement = {METRICS[key]: int(count or 0) for key, count in metrics.items() if key in METRICS}
+            post.engagement = engagement(metrics)
         for reference in references(entry):
             if reference["type"] == "replied_to":
                 post.replies_to = checked_id(reference["id"])
