@@ -66,6 +66,12 @@ def test_a_file_as_editors_save_it(repo, encoding, newline):
 
 
 @embedded_only
+def test_another_encoding_is_read_as_far_as_it_can_be_and_named(repo):
+    report = repo.ingest({"m.py": "# café\ndef f(): ...".encode("latin-1")})
+    assert (set(repo.symbols()), report["notes"][0][:30]) == ({"f"}, "m.py: some of it is not UTF-8,")
+
+
+@embedded_only
 def test_secrets_are_never_stored(repo):
     key = "-----BEGIN RSA PRIVATE KEY-----\n" + "Qk9HVVM" * 9 + "\nZW5k\n-----END RSA PRIVATE KEY-----"
     code = f'KEY = """{key}"""\ndef connect(token="{TOKEN}"):\n    "Try postgres://me:hunter22@db/x"\n'

@@ -60,6 +60,14 @@ def test_ways_to_name_code(repo):
 
 
 @embedded_only
+def test_private_names_and_overloads(repo):
+    java = "class B { B() {} void m() {} void m(int a) {} void one() { m(); } void two() { m(1); new B(); } }"
+    repo.ingest({"a.js": "class A { #run() {} go() { this.#run() } }", "B.java": java})
+    reached = {asked: names(repo.tool("impact", symbol=asked)["dependents"]) for asked in ("A.#run", "B#m", "B.B")}
+    assert reached == {"A.#run": ["A.go"], "B#m": ["B.one", "B.two"], "B.B": ["B.two"]}
+
+
+@embedded_only
 def test_impact_of_a_concept(repo):
     repo.ingest(SHOP)
     repo.store.apply([Patch("c", nodes=[Node("concept:rate limit", "Concept", {"name": "rate limit"})])])

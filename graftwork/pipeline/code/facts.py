@@ -118,5 +118,11 @@ def split_id(id: str) -> tuple[str, str]:
     return path, key
 
 
+def unnumbered(key: str) -> str:
+    """A key or id without the number of its repeat. JavaScript's private names have a `#` of their own."""
+    first, mark, number = key.rpartition("#")
+    return first if mark and number.isdecimal() else key
+
+
 def symbol_id(path: str, key: str) -> str:
     return f"code:{path}::{key}"

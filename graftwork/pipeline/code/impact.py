@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from graftwork.pipeline.code.facts import CONSTRUCTORS, split_id, symbol_id
+from graftwork.pipeline.code.facts import CONSTRUCTORS, split_id, symbol_id, unnumbered
 from graftwork.pipeline.code.kinds import is_test as is_test
 from graftwork.pipeline.code.lookup import symbols_in
 from graftwork.pipeline.graph.model import CODE_LABELS, Edge, Node, where
@@ -128,8 +128,9 @@ def _overrides(store: Store, methods: list[str]) -> dict[str, set[str]]:
 
 
 def _is_constructor(id: str) -> bool:
-    *_, holder, name = split_id(id)[1].partition("#")[0].split(".")
-    return name in CONSTRUCTORS or name == holder
+    path, key = split_id(id)
+    *_, holder, name = unnumbered(key).split(".")
+    return name == holder if path.endswith(".java") else name in CONSTRUCTORS
 
 
 def _strength(edge: Edge) -> tuple[int, str, str]:

@@ -44,9 +44,10 @@ def why_skipped(path: str, data: bytes) -> str:
     """Empty for a file that a person wrote."""
     if b"\0" in data[:8000]:
         return BINARY
-    if not language_name(path):
+    if not (language := language_name(path)):
         return ""
-    if ".min." in path.rpartition("/")[2] or len(data) > 2000 + LONGEST_MEAN_LINE * data.count(b"\n"):
+    is_dense = len(data) > 2000 + LONGEST_MEAN_LINE * data.count(b"\n")
+    if language == "javascript" and (is_dense or ".min." in path.rpartition("/")[2]):
         return MINIFIED
     is_wide = b" " * MOST_INDENTS in data or b"\t" * (MOST_INDENTS // 8) in data
     if is_wide and len(set(re.findall(rb"(?m)^[ \t]+", data))) > MOST_INDENTS:

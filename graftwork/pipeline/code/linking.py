@@ -11,7 +11,7 @@ import orjson
 
 from graftwork.errors import StoreError, reason
 from graftwork.pipeline.code import mentions
-from graftwork.pipeline.code.facts import FACTS, MANIFESTS, NEEDS, file_id
+from graftwork.pipeline.code.facts import FACTS, MANIFESTS, NEEDS, file_id, unnumbered
 from graftwork.pipeline.code.kinds import DOCUMENT, kind_of
 from graftwork.pipeline.code.languages import language_name
 from graftwork.pipeline.code.layout import Layout, folder_of, stem_key
@@ -36,7 +36,7 @@ def touched_by(path: str, before: str | None, after: str | None) -> set[str]:
     if not language_name(path):
         return {path}
     keys = [{symbol[1] for symbol in orjson.loads(facts)[1]} if facts else set() for facts in (before, after)]
-    names = {mentions.name_key(key.partition("#")[0]) for key in keys[0] ^ keys[1]}
+    names = {mentions.name_key(unnumbered(key)) for key in keys[0] ^ keys[1]}
     return {path, folder_of(path), *names, *([] if before and after else [stem_key(path)])}
 
 

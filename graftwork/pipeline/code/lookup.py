@@ -1,7 +1,6 @@
 """Finds the code that a user or an agent asks about, and says where it is."""
 
 import posixpath
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing_extensions import TypedDict
 
 from graftwork.errors import NotFound, UsageError
 from graftwork.pipeline import project
-from graftwork.pipeline.code.facts import file_id, split_id, symbol_id
+from graftwork.pipeline.code.facts import file_id, split_id, symbol_id, unnumbered
 from graftwork.pipeline.code.names import SEPARATOR, symbols_named
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.graph.model import CODE_LABELS, Node, where
@@ -67,7 +66,7 @@ def look_up_code(engine: Engine, asked: str) -> list[Node]:
 
 def is_one(nodes: Sequence[Node]) -> bool:
     """The overloads of a function count as one."""
-    return len({re.sub(r"#\d+$", "", node.id) for node in nodes}) == 1
+    return len({unnumbered(node.id) for node in nodes}) == 1
 
 
 def relative(engine: Engine, path: str) -> str:

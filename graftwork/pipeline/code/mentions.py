@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from graftwork.pipeline.code.facts import file_id, split_id
+from graftwork.pipeline.code.facts import file_id, split_id, unnumbered
 from graftwork.pipeline.code.kinds import is_test
 from graftwork.pipeline.code.names import SEPARATOR, symbols_named
 
@@ -33,6 +33,6 @@ def mentioned(store: "Store", written: Mapping[str, Sequence[str]], paths: Colle
     every = {name for names in written.values() for name in names}
     meanings = {name: file_id(name) for name in every if name in paths}
     for name, ids in symbols_named(store, every - meanings.keys()).items():
-        if len(ids := [id for id in ids if "#" not in id and not is_test(split_id(id)[0])]) == 1:
+        if len(ids := [id for id in ids if id == unnumbered(id) and not is_test(split_id(id)[0])]) == 1:
             meanings[name] = ids[0]
     return {path: sorted({meanings[name] for name in names if name in meanings}) for path, names in written.items()}

@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from graftwork.pipeline.code.facts import split_id
+from graftwork.pipeline.code.facts import split_id, unnumbered
 from graftwork.pipeline.graph.model import where
 
 if TYPE_CHECKING:
     from graftwork.pipeline.graph.store import Store
 
-SEPARATOR = re.compile(r"::|[.#]")
+SEPARATOR = re.compile(r"::|\.|\b#")
 
 
 def symbols_named(store: "Store", names: Collection[str]) -> dict[str, list[str]]:
@@ -19,7 +19,7 @@ def symbols_named(store: "Store", names: Collection[str]) -> dict[str, list[str]
     candidates = defaultdict(list)
     for node in store.named({SEPARATOR.split(name)[-1] for name in names}, where("Class", "Function")):
         path, key = split_id(node.id)
-        candidates[node.name].append((node.id, key.partition("#")[0].split("."), path.rpartition(".")[0].split("/")))
+        candidates[node.name].append((node.id, unnumbered(key).split("."), path.rpartition(".")[0].split("/")))
     found = {}
     for name in names:
         words = SEPARATOR.split(name)

@@ -62,7 +62,8 @@ def _parse(job: Job) -> Parsed:
     fingerprint = f"{VERSION}-{blake2b(data + orjson.dumps(leaks), digest_size=10).hexdigest()}"
     if fingerprint == job.stored:
         return Parsed(path, fingerprint)
-    text, note = data.decode(errors="replace"), ""
+    text = data.decode(errors="replace")
+    note = "some of it is not UTF-8, and those characters are stored as \ufffd" if "\ufffd" in text else ""
     patch = nodes.file_patch(path, kind, text)
     patch.fingerprint, patch.group = fingerprint, job.project_id
     patch.edges.append(Edge(job.project_id, "CONTAINS", patch.owner))

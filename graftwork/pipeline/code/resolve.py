@@ -8,7 +8,17 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from graftwork.pipeline.code import facts as op
-from graftwork.pipeline.code.facts import CLASS, EXTENSION, FUNCTION, PROPERTY, Facts, Symbol, Term, callback_key
+from graftwork.pipeline.code.facts import (
+    CLASS,
+    EXTENSION,
+    FUNCTION,
+    PROPERTY,
+    Facts,
+    Symbol,
+    Term,
+    callback_key,
+    unnumbered,
+)
 from graftwork.pipeline.code.layout import is_folder
 from graftwork.pipeline.code.library import Library
 
@@ -113,7 +123,7 @@ class Resolver:
         return levels
 
     def _extensions(self, place: Place, symbol: Symbol) -> list[Place]:
-        file, name = place[0], symbol.key.partition("#")[0].rpartition(".")[2]
+        file, name = place[0], unnumbered(symbol.key).rpartition(".")[2]
         if not file.language.extension_folders or symbol.kind == EXTENSION:
             return []
         folders = self.ask(file.language.extension_folders, file.path)

@@ -90,8 +90,8 @@ class _Sync:
         yield from (Outcome("failed", str(self.root / path), why) for path, why in found.failed.items())
         yield from self.remarks
         if self.gone:
-            verb = "would be" if self.dry_run else "were"
-            yield Outcome("unchanged", root, f"files that {verb} removed from the graph: {len(self.gone)}", times=0)
+            some = f"{self.gone[0]} and {len(self.gone) - 1} more" if len(self.gone) > 1 else self.gone[0]
+            yield Outcome("unchanged", some, f"{'to be ' * self.dry_run}removed from the graph", times=0)
 
     def _version(self) -> str:
         return digest(self.root.name, self.stored)

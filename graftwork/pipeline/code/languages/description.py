@@ -10,8 +10,7 @@ Each pattern of the query has one main capture:
     @bind               a pattern that takes a @value, an instance of a @type or of one of some @kinds, what a value
                         gives to @each turn of a loop, as an @item or when @entered, or what a type is an @alias of.
                         It holds to the end of its block, or only @within a node, or throughout the node that has it
-                        as a @clause.
-                        A callback's parameter is @handed what the language's form of that name finds.
+                        as a @clause. A callback's parameter is @handed what the language's form of that name finds.
     @assign             the same, for a variable that is declared elsewhere, or a member of `self`
     @field              the same, for a member of the enclosing class
     @receiver           the parameter that stands for `self`
