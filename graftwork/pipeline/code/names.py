@@ -24,7 +24,8 @@ def symbols_named(store: "Store", names: Collection[str]) -> dict[str, list[str]
     for name in names:
         words = SEPARATOR.split(name)
         fitting = {id: len(key) for id, key, module in candidates[words[-1]] if _fits(words, key, module)}
-        whole = [id for id, length in fitting.items() if length <= len(words)]
+        longest = max((length for length in fitting.values() if length <= len(words)), default=0)
+        whole = [id for id, length in fitting.items() if length == longest]
         found[name] = whole if whole and (len(words) > 1 or words[0][:1].isupper()) else list(fitting)
     return found
 
