@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from textwrap import dedent
 from unicodedata import east_asian_width
 
 from graftwork.pipeline.evolution.documents import RELAYED, counted, place, preview, reach_sentence, state
@@ -28,13 +29,17 @@ def cards(ideas: Sequence[Idea]) -> Iterator[str]:
     margin = " " * (SHORT_ID + 2)
     for idea in ideas:
         plan = idea["plan"]
-        quote = plan["evidence"][0]["quote"] if plan and plan["evidence"] else ""
-        if " ".join(quote.split()).startswith(idea["name"].rstrip("…")):  # a post's name is only its opening
+        quote = plan["headline"] if plan else ""
+        if quote and _is_opening(idea["name"], " ".join(quote.split())):
             yield from wrap(f"“{quote}”", f"{short_id(idea)}  ", margin, most=4)
         else:
             yield from wrap(idea["name"], f"{short_id(idea)}  ", margin, most=2)
             yield from wrap(quote and f"“{quote}”", margin, most=3)
         yield from wrap(_named(plan["targets"][0]) if plan and plan["targets"] else "", f"{margin}→ ", f"{margin}  ")
+        if plan and plan["prior"]["likely"]:
+            yield from wrap(
+                "The project already has “{term}” ({path}:{line}).".format(**plan["prior"]["found"][0]), margin
+            )
         support = f" · {counted(idea['support'] + 1, 'item')}" if idea["support"] else ""
         yield from wrap(f"{idea['evolution_score']:.2f}{support} · {_credit(idea, short=True)}", margin)
         yield from wrap(state(idea), margin)
@@ -73,22 +78,39 @@ def wrap(text: str, first: str = "", rest: str | None = None, most: int = 0) -> 
             lines.append(margin + fitting)
             word, margin = word[len(fitting) :], rest
         lines.append(margin + word)
-    return [*lines[: most - 1], _fit(lines[most - 1], width - 2) + " …"] if 0 < most < len(lines) else lines
+    if not 0 < most < len(lines):
+        return lines
+    last = lines[most - 1]
+    while _cells(last) > width - 2:
+        last = last.rpartition(" ")[0] if " " in last.strip() else last[:-1]
+    return [*lines[: most - 1], f"{last} …"]
+
+
+def _is_opening(name: str, quote: str) -> bool:
+    """A post has no title, and is named by its first words."""
+    return name == quote or (name.endswith("…") and quote.startswith(name[:-1]))
 
 
 def _plan(plan: Plan) -> Iterator[str]:
     code = []
     for target in plan["targets"]:
         code += ["", *wrap(_named(target), "  ")]
-        for number, line in enumerate(target["excerpt"].expandtabs(4).split("\n"), target["line"]):
+        for number, line in enumerate(dedent(target["excerpt"].expandtabs(4)).split("\n"), target["excerpt_line"]):
             row = f"  {number:>5} │ {line}".rstrip()
             code.append(row if _cells(row) <= _width() else _fit(row, _width() - 1) + "…")
     yield from _section("The code as it stands", code[1:])
-    reached = [*map(_named, plan["dependents"]), *(f"test {_named(test)}" for test in plan["tests"])]
-    yield from _section("Blast radius", [*wrap(reach_sentence(plan), "  "), *_bullets(reached)])
+    yield from _section(
+        "Blast radius", [*wrap(reach_sentence(plan), "  "), *_bullets([*map(_named, plan["dependents"])])]
+    )
+    tests = [
+        f"{place(test)} {test['name'].rpartition('.')[2] * (test['name'] != test['path'])}" for test in plan["tests"]
+    ]
+    yield from _section("Nearest tests", _bullets(tests))
     prior = plan["prior"]
-    signs = [f"The code has “{found['term']}” at {found['path']}:{found['line']}." for found in prior["found"]]
-    signs += [f"It nowhere mentions {', '.join(f'“{term}”' for term in prior['missing'])}."] * bool(prior["missing"])
+    signs = [f"The project has “{found['term']}” at {found['path']}:{found['line']}." for found in prior["found"]]
+    signs += [f"No line of its code has {' or '.join(f'“{term}”' for term in prior['missing'])}."] * bool(
+        prior["missing"]
+    )
     signs += [f"The project already depends on {name}." for name in prior["dependencies"]]
     yield from _section("Is it there already?", _bullets(signs))
     yield from _draft(plan["draft"]) if plan["draft"] else ()

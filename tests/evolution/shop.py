@@ -59,7 +59,7 @@ def merge_rankings(keyword_hits, vector_hits):
         scores[product] = scores.get(product, 0) + score
     return sorted(scores, key=scores.get, reverse=True)
 ''',
-    "tests/test_retry.py": "from shop.retry import retry_delay\n\n\ndef test_delay():\n    assert retry_delay(1) == 1\n",
+    "tests/test_retry.py": "from shop.retry import retry_delay\ndef test_delay():\n    assert retry_delay(1) == 1\n",
 }
 NOTES = {
     "jitter": (

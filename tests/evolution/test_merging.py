@@ -74,3 +74,14 @@ def test_forgetting_leaves_no_word_of_an_item_and_frees_its_supporters(shop):
     shop.call("forget", target="article:jitter")
     assert "fail together" not in str(list(export_rows(shop.engine.store)))
     assert shop.evolve()["analyzed"] == [idea_id("jitter-post")]
+
+
+@embedded_only
+def test_documents_that_only_share_a_field_stay_apart(shop):
+    rules = [
+        "a limit on attempts", "a deadline", "a budget for each host", "the Retry-After header", "hedged requests",
+        "idempotency keys", "a queue on disk", "logging", "metrics", "a second region", "user cancellation", "tracing",
+    ]  # fmt: skip
+    opening = "An HTTP client retries a failed request after a delay."
+    shop.read(*(note(f"n{n}", rule.capitalize(), f"{opening} We propose {rule}.") for n, rule in enumerate(rules)))
+    assert shop.evolve(limit=1)["merged"] == []

@@ -20,11 +20,13 @@ BREAK = re.compile(
     r"|(?<=[。！？])|\n\s*\n|\n(?=\s*(?:[-*•#|]|\d+\.) )"
 )
 PROPOSES = re.compile(
-    r"\b(?:propos|introduc|we (?:present|show|find|found)|instead|rather than|replac|reduc|improv|avoid|outperform|"
+    r"\b(?:propos|introduces?\b|we (?:present|show|find|found)|instead|rather than|replac|reduc|improv|avoid|outperform|"
     r"faster|speeds? up|should|adds?\b|allows?\b)|\d\s?(?:%|[x×]\b)",
     re.IGNORECASE,
 )
-NOT_PROSE = re.compile(r"^\s*(?:#|\||```|\.\. |>>>|\$ )|:\s*$")
+LEANS = re.compile(r"\(|[a-z]|\d+\. |[-*•] |(?:However|Instead|Also|But|And|It|They|These|That|For the \w+ \w+)\b")
+"""The start of a sentence that makes little sense alone."""
+NOT_PROSE = re.compile(r"^\s*(?:#|\||```|\.\. |>>>|\$ )|:\s*$|[-=~^*]{4}|```|::")
 
 
 def gist(passages: Sequence[Passage], code: Vectors) -> list[Passage]:
@@ -36,11 +38,14 @@ def gist(passages: Sequence[Passage], code: Vectors) -> list[Passage]:
     return [passages[0], others[int(closeness.argmax())]]
 
 
-def evidence(embedder: Embedder, item: Node, passages: Sequence[Passage]) -> list[Evidence]:
-    """The sentences of these passages that say most of what the item is about, and propose something."""
-    text = item.props.get("text", "")
-    quotes = [(text or item.props.get("title", ""), "")] if len(text) <= WHOLE else _best(embedder, item, passages)
-    return [cite(item, quote, place) for quote, place in quotes if is_quotable(item, quote)]
+def evidence(embedder: Embedder, item: Node, passages: Sequence[Passage]) -> tuple[list[Evidence], str]:
+    """The sentences of these passages that say most of what the item is about, and the single best of them."""
+    text = item.props.get("text") or item.props.get("title", "")
+    quotes, headline = _best(embedder, item, text, passages)
+    if len(text) <= WHOLE:
+        quotes, headline = [(text, "")], headline if "title" in item.props else text
+    cited = [cite(item, quote, place) for quote, place in quotes if is_quotable(item, quote)]
+    return cited, (headline or quotes[0][0]) if cited else ""
 
 
 def cite(item: Node, quote: str, place: str = "") -> Evidence:
@@ -48,16 +53,15 @@ def cite(item: Node, quote: str, place: str = "") -> Evidence:
     return Evidence(item=item.id, quote=quote, source=known["source"], date=known["date"], place=place)
 
 
-def _best(embedder: Embedder, item: Node, passages: Sequence[Passage]) -> list[tuple[str, str]]:
-    text = item.props["text"]
+def _best(embedder: Embedder, item: Node, text: str, passages: Sequence[Passage]) -> tuple[list[tuple[str, str]], str]:
     places = {span: passage.place for passage in reversed(passages) for span in _sentences(text, passage.text)}
     if not places:
-        return [(passages[0].text[:WHOLE].rsplit(" ", 1)[0], passages[0].place)] if passages else []
+        return [(text[:WHOLE].rsplit(" ", 1)[0], "")], ""
     spans = list({text[start:end]: (start, end) for start, end in sorted(places, reverse=True)}.values())
     sentences = [text[start:end] for start, end in spans]
     vectors = embedder.embed([item.name, *sentences])
     topic = unit(vectors[0] + unit(vectors[1:].mean(axis=0)))
-    scores = vectors[1:] @ topic + [0.15 * bool(PROPOSES.search(sentence)) for sentence in sentences]
+    scores = vectors[1:] @ topic + [0.15 * (bool(PROPOSES.search(s)) - bool(LEANS.match(s))) for s in sentences]
     chosen: list[tuple[int, int]] = []
     for index in np.argsort(-scores)[:3].tolist():
         if scores[index] >= scores.max() - SECOND_BEST and sum(b - a for a, b in (*chosen, spans[index])) <= WHOLE:
@@ -67,7 +71,7 @@ def _best(embedder: Embedder, item: Node, passages: Sequence[Passage]) -> list[t
         joins = runs and not text[runs[-1][1] : start].strip()
         first, _, place = runs.pop() if joins else (start, end, places[start, end])
         runs.append((first, end, place))
-    return [(text[start:end], place) for start, end, place in runs]
+    return [(text[start:end], place) for start, end, place in runs], sentences[int(scores.argmax())]
 
 
 def _sentences(text: str, passage: str) -> Iterator[tuple[int, int]]:

@@ -112,6 +112,6 @@ def _idea(idea: Idea) -> Iterator[str]:
     support = f", and {counted(idea['support'], 'other item')}" if idea["support"] else ""
     yield f"### {inline(idea['name'])}"
     yield f"{credit(idea)}{support} · score {idea['evolution_score']:.2f}"
-    yield from (f"> {inline(evidence['quote'])}" for evidence in (plan["evidence"][:1] if plan else ()))
+    yield from [f"> {inline(plan['headline'])}"] if plan and plan["headline"] else []
     where = f"In {', '.join(map(named, plan['targets']))}. " if plan and plan["targets"] else ""
     yield f"{where}Read it: `graftwork show {idea['id']}`" + ("" if plan else "; plan it: `graftwork evolve`")

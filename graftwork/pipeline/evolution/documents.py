@@ -119,7 +119,9 @@ def _code(plan: Plan) -> Iterator[str]:
         return
     yield "## The code as it stands"
     for target in plan["targets"]:
-        yield named(target)
+        yield named(target) + (
+            f", from line {target['excerpt_line']}" if target["excerpt_line"] > target["line"] else ""
+        )
         yield block(target["excerpt"], re.sub(r"\W", "", posixpath.splitext(target["path"])[1]))
     yield "## Blast radius"
     yield reach_sentence(plan)
@@ -129,9 +131,11 @@ def _code(plan: Plan) -> Iterator[str]:
 
 def _prior(plan: Plan) -> Iterator[str]:
     prior = plan["prior"]
-    lines = [f"The code has “{inline(m['term'])}” at {code(m['path'] + ':' + str(m['line']))}." for m in prior["found"]]
+    lines = [
+        f"The project has “{inline(m['term'])}” at {code(m['path'] + ':' + str(m['line']))}." for m in prior["found"]
+    ]
     if prior["missing"]:
-        lines.append(f"It nowhere mentions {', '.join(f'“{inline(term)}”' for term in prior['missing'])}.")
+        lines.append(f"No line of its code has {' or '.join(f'“{inline(term)}”' for term in prior['missing'])}.")
     if prior["dependencies"]:
         lines.append(f"The project already depends on {', '.join(map(code, prior['dependencies']))}.")
     yield from ["## Is it there already?", _list(lines)] if lines else []

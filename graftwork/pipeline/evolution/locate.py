@@ -1,7 +1,7 @@
 """Where in the project a described change would go."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.evolution import index as code_index
 from graftwork.pipeline.evolution import signals
 from graftwork.pipeline.evolution.signals import Query, Reading, Scores
-from graftwork.pipeline.evolution.terms import WORD, terms, terms_of
+from graftwork.pipeline.evolution.terms import terms
 from graftwork.pipeline.graph.model import Node
 
 WEIGHTS = {
@@ -29,6 +29,7 @@ WEIGHTS = {
     "window_meaning": 3.0,
     "phrases": 0.5,
     "names": 1.0,
+    "defines": 1.0,
 }
 """Log odds, fitted by benchmarks/locate.py on the commits of pytest, Scrapy, Pylint and Poetry."""
 SHORTLIST = 20
@@ -44,10 +45,6 @@ class Place(NamedTuple):
     """Its share of the odds among the files that were considered."""
     symbols: list[Node]
     """Best first; the file itself if it defines nothing."""
-    closeness: float
-    """The best cosine between the text and a description of this file or its symbols."""
-    words: list[str]
-    """The text's most telling words that the best symbol has too."""
 
 
 class Shortlist(NamedTuple):
@@ -73,8 +70,7 @@ def locate(engine: Engine, text: str, limit: int) -> list[Place]:
     for position, path in zip(best, paths, strict=True):
         reading = found.readings[position]
         symbols = _ranked(held[path], reading, found.query, cosines) or [f for f in [files.get(file_id(path))] if f]
-        closeness, words = found.signals["symbol_meaning"][position], _shared_words(symbols[:1], reading, found.query)
-        places.append(Place(path, round(float(shares[position]), 4), symbols[:MOST_SYMBOLS], float(closeness), words))
+        places.append(Place(path, round(float(shares[position]), 4), symbols[:MOST_SYMBOLS]))
     return places
 
 
@@ -127,13 +123,3 @@ def _ranked(symbols: Sequence[Node], reading: Reading, query: Query, cosines: Ma
     slight = np.array([node.props["end_line"] - node.props["line"] < 3 or "test" in node.props for node in symbols])
     scores = words / max(words.max(initial=0), 1e-9) + 2.5 * meaning - 0.3 * slight
     return [symbols[position] for position in np.argsort(-scores, kind="stable")]
-
-
-def _shared_words(symbols: Sequence[Node], reading: Reading, query: Query) -> list[str]:
-    spans = [range(node.props.get("line", 1) - 1, node.props.get("end_line", len(reading.lines))) for node in symbols]
-    written = {terms_of(word)[-1]: word for word in reversed(WORD.findall(query.text)) if terms_of(word)}
-    shared = Counter[str]()
-    for term in sorted(written.keys() & query.weights.keys()):
-        if not term.isdigit() and any(line in span for line in reading.uses.get(term, ()) for span in spans):
-            shared[written[term]] = round(1000 * query.weights[term] * query.rarity[term])
-    return [word for word, _ in shared.most_common(5)]

@@ -5,23 +5,21 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from graftwork.pipeline import clock
-from graftwork.pipeline.code.excerpts import excerpt
 from graftwork.pipeline.code.impact import radius
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.evolution import claims, prior
-from graftwork.pipeline.evolution.locate import Place, is_beside, locate
+from graftwork.pipeline.evolution import index as code_index
+from graftwork.pipeline.evolution.locate import is_beside, locate
 from graftwork.pipeline.evolution.reach import symbol
-from graftwork.pipeline.evolution.shapes import Findings, Target
+from graftwork.pipeline.evolution.shapes import Findings
 from graftwork.pipeline.evolution.signals import code_vectors
+from graftwork.pipeline.evolution.targets import choose
 from graftwork.pipeline.graph.model import Node
 
-MOST_TARGETS = 3
+MOST_FILES = 4
 MOST_LISTED = 6
-EXCERPT_LINES = 16
-CLOSE_ENOUGH = 0.25
-"""Below this cosine with every description of the best places, only stray words tie an item to the code."""
-RIVAL = 0.4
-"""A further file is a target only if it scores this share of the best."""
+CLOSE_ENOUGH = 0.3
+"""Below this cosine with every symbol of the best files, only stray words tie an item to the code."""
 FIGURE = re.compile(r"(?<![\w.])\d[\d,]*(?:\.\d+)?\s?(?:%|[x×](?!\w)|ms\b|times\b)")
 
 
@@ -35,24 +33,30 @@ class Brief(NamedTuple):
 
 def brief(engine: Engine, item: Node) -> Brief:
     store = engine.store
+    if not code_index.current(engine).paths:
+        return Brief(None, "it has no place in the code, since the project has none yet.")
     passages = claims.gist(store.passages([item.id]), code_vectors(engine).vectors)
     text = "\n".join([item.props.get("title", ""), *(passage.text for passage in passages)])
-    places = [place for place in locate(engine, text, 2 * MOST_TARGETS) if not is_beside(place.path) and place.symbols]
+    places = [place for place in locate(engine, text, 2 * MOST_FILES) if not is_beside(place.path) and place.symbols]
     if not places:
-        return Brief(None, "it has no place in the code: the project has no code that shares its words.")
-    if max(place.closeness for place in places[:MOST_TARGETS]) < CLOSE_ENOUGH:
-        return Brief(
-            None, f"it has no real place in the code: even {places[0].path}, the nearest, is about other things."
-        )
-    targets = [_target(engine, place) for place in places[:MOST_TARGETS] if place.score >= RIVAL * places[0].score]
+        return Brief(None, "it has no real place in the code, outside of tests and examples.")
+    targets, closeness = choose(engine, text, engine.embedder.encode(text).vector, places[:MOST_FILES])
+    if closeness < CLOSE_ENOUGH:
+        return Brief(None, f"it has no real place in the code: the nearest, {places[0].path}, is about other things.")
     near = [target["path"] for target in targets]
     reach = radius(store, [target["id"] for target in targets])
+    order = {target["id"]: position for position, target in enumerate(targets)}
+    dependents, tests = (
+        sorted(some, key=lambda found: (found.depth, order.get(found.via[-1], 0))) for some in reach[:2]
+    )
+    evidence, headline = claims.evidence(engine.embedder, item, passages)
     findings = Findings(
-        evidence=claims.evidence(engine.embedder, item, passages),
+        evidence=evidence,
+        headline=headline,
         targets=targets,
-        dependents=[symbol(dependent.node) for dependent in reach.dependents[:MOST_LISTED]],
+        dependents=[symbol(dependent.node) for dependent in dependents[:MOST_LISTED]],
         dependent_count=len(reach.dependents),
-        tests=[symbol(test.node) for test in reach.tests[:MOST_LISTED]],
+        tests=[symbol(test.node) for test in tests[:MOST_LISTED]],
         test_count=len(reach.tests),
         counts_cut=reach.truncated,
         prior=prior.survey(engine, item, text, near),
@@ -60,24 +64,15 @@ def brief(engine: Engine, item: Node) -> Brief:
         draft=None,
         planned_at=clock.now(),
     )
-    findings["checks"] = _checks(findings, [test.node.props["path"] for test in reach.tests])
+    findings["checks"] = _checks(findings, [test.node.props["path"] for test in tests])
     return Brief(findings, prior.already_done(engine, item, findings["prior"], near), text)
-
-
-def _target(engine: Engine, place: Place) -> Target:
-    node = place.symbols[0]
-    lines = excerpt(engine.store, node, EXCERPT_LINES).rstrip()
-    start = symbol(node)
-    end = node.props.get("end_line", start["line"] + lines.count("\n"))
-    return Target(**start, end_line=end, excerpt=lines, shared_words=place.words)
 
 
 def _checks(findings: Findings, test_paths: Sequence[str]) -> list[str]:
     """Only what follows from this item and this code. It repeats no outside words but figures."""
     checks, first = [], findings["targets"][0]["name"]
-    if (known := findings["prior"])["found"] and not known["missing"]:
-        where = known["found"][0]
-        checks.append(f"The code has all of its key terms, so it may do this already: read `{where['path']}` first.")
+    if (known := findings["prior"])["likely"]:
+        checks.append(f"It may be there already: read `{known['found'][0]['path']}` first.")
     if known["dependencies"]:
         checks.append(f"See whether `{known['dependencies'][0]}`, already a dependency, does this for you.")
     figures = list(dict.fromkeys(found for e in findings["evidence"] for found in FIGURE.findall(e["quote"])))[:3]

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby, pairwise
 
 from graftwork.pipeline.code.excerpts import sources
+from graftwork.pipeline.code.facts import file_id
 from graftwork.pipeline.code.impact import is_test
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.evolution import index as code_index
@@ -11,13 +13,18 @@ from graftwork.pipeline.evolution.index import Index
 from graftwork.pipeline.evolution.origins import is_relayed
 from graftwork.pipeline.evolution.shapes import Mention, Prior
 from graftwork.pipeline.evolution.terms import PART, URL, stems
-from graftwork.pipeline.graph.model import Node
+from graftwork.pipeline.graph import words
+from graftwork.pipeline.graph.model import ANY, PROJECT_DOCS, Node
 from graftwork.pipeline.project import PROJECT_ID
 
-NAME = re.compile(r"`([A-Za-z_][\w.]{2,40})(?:\(\))?`|\b([A-Z][a-z]+[A-Z]\w+|[A-Z]{2,}\d+\w*|[a-z]+_[a-z_]+)\b")
+NAME = re.compile(
+    r"`([A-Za-z_][\w.]{2,40})(?:\(\))?`|(?<![@#\w])([A-Z][a-z]+[A-Z]\w+|[A-Z]{2,}\d+\w*|[a-z]+_[a-z_]+)\b"
+)
 """What a text calls a thing by: in backticks, CamelCase, snake_case, or like BM25."""
-MOST_TERMS = 6
-MOST_FILES = 12
+WISH = re.compile(r"\b(?:TODO|FIXME|XXX|not (?:yet|supported|implemented)|unsupported|unlike|instead of)\b", re.I)
+"""A line that names a thing only to say that it is absent."""
+MOST_TERMS = 4
+MOST_FILES = 300
 
 
 def survey(engine: Engine, item: Node, text: str, near: Sequence[str]) -> Prior:
@@ -28,6 +35,7 @@ def survey(engine: Engine, item: Node, text: str, near: Sequence[str]) -> Prior:
         found=[place for place in places.values() if place],
         missing=[term for term, place in places.items() if not place],
         dependencies=_dependencies(engine, item, text),
+        likely=bool(next(iter(places.values()), None)),
     )
 
 
@@ -38,34 +46,47 @@ def already_done(engine: Engine, item: Node, prior: Prior, near: Sequence[str]) 
     title = item.props.get("title", "").partition(":")[0]
     # Two words may only name the topic; then the item must also bring no term that is new to the code.
     specific = len(stems(title)) >= 2 and (len(title.split()) > 2 or not prior["missing"])
-    if specific and (place := mention(code_index.current(engine), title, near)):
+    if specific and (place := mention(code_index.current(engine), title, near, docs=False)):
         return f"the code already has “{title}”, at {place['path']}:{place['line']}."
     return ""
 
 
 def key_terms(item: Node, text: str) -> list[str]:
-    """The names that the text uses, and its concepts of more than one word, none of them part of another."""
-    text = URL.sub(" ", text)
+    """What the idea is called, first: the phrases of its title, its names, and the concepts that it dwells on."""
+    text, title = URL.sub(" ", text), item.props.get("title", "")
+    said = f" {' '.join(stems(text))} "
     names = [quoted or bare for quoted, bare in NAME.findall(text)]
-    names = sorted(dict.fromkeys(names), key=lambda name: -names.count(name))[: MOST_TERMS // 2]
+    names = sorted(dict.fromkeys(names), key=lambda name: -names.count(name))[:2]
+    runs = groupby(re.findall(r"\w[\w'’./+-]*\w|\S", title), lambda word: bool(stems(word)))
+    phrases = [_short_name(list(run), said) for is_content, run in runs if is_content]
+    concepts = [concept for concept in item.props.get("concepts", ()) if 2 <= len(concept.split()) <= 3]
+    dwelt_on = [concept for concept in concepts if said.count(f" {' '.join(stems(concept))} ") > 1]
     chosen: dict[str, str] = {}
-    for term in [*names, *(concept for concept in item.props.get("concepts", ()) if len(stems(concept)) > 1)]:
+    for term in (*(p for p in phrases if 2 <= len(stems(p)) <= 4), *dwelt_on, *([] if title else concepts[:2]), *names):
         key = f" {' '.join(stems(term))} "
-        if key.strip() and not any(key in other or other in key for other in chosen):
-            written = re.search(r"[\s_-]+".join(map(re.escape, term.split())) + r"\w*", text, re.IGNORECASE)
-            chosen[key] = term if term in names or not written else " ".join(written[0].split())
+        if key.strip() and key in said and not any(key in other or other in key for other in chosen):
+            chosen[key] = term
     return list(chosen.values())[:MOST_TERMS]
 
 
-def mention(index: Index, term: str, near: Sequence[str]) -> Mention | None:
-    """A line of code, outside the tests, that has the term's words in a row, in prose or in a name."""
+def _short_name(phrase: Sequence[str], said: str) -> str:
+    """Of "explicit lazy imports", the "lazy imports" that the text goes on to say again and again."""
+    uses = {text: said.count(f" {' '.join(stems(text))} ") for text in map(" ".join, (phrase, *pairwise(phrase)))}
+    whole, most = " ".join(phrase), max(uses, key=lambda text: uses[text])
+    return most if uses[most] >= 3 * max(1, uses[whole]) else whole
+
+
+def mention(index: Index, term: str, near: Sequence[str], docs: bool = True) -> Mention | None:
+    """A line, outside the tests, that has the term's words in a row, in prose or in a name. Code comes before docs."""
     wanted = stems(term)
     paths = sorted((p for p in index.files_with(wanted) if not is_test(p)), key=lambda p: p not in near)[:MOST_FILES]
-    texts, phrase = sources(index.store, paths), f" {' '.join(wanted)} "
-    hint = max(wanted, key=len, default="")[:3]
+    matches = index.store.search_text(words.terms(term), [PROJECT_DOCS], ANY, 10) if docs else []
+    paths += dict.fromkeys(match.passage.node.removeprefix(file_id("")) for match in matches)
+    phrase, hint = f" {' '.join(wanted)} ", max(wanted, key=len, default="")[:-1]
+    texts = sources(index.store, paths)
     for path in paths:
         for number, line in enumerate(texts.get(path, "").split("\n"), 1):
-            if hint in line.lower() and phrase in f" {' '.join(stems(line))} ":
+            if hint in line.lower() and phrase in f" {' '.join(stems(line))} " and not WISH.search(line):
                 return Mention(term=term, path=path, line=number)
     return None
 

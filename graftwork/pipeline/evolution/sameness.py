@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -12,7 +12,7 @@ from graftwork.classifiers.vectors import Vectors, unit, unpack
 from graftwork.pipeline.evolution.candidates import DECIDED
 from graftwork.pipeline.evolution.origins import is_relayed
 from graftwork.pipeline.evolution.terms import stems
-from graftwork.pipeline.graph.model import Edge, Node, Passage
+from graftwork.pipeline.graph.model import ANY, KNOWLEDGE, Edge, Node, Passage
 from graftwork.pipeline.graph.store import Store
 
 COPY = 0.95
@@ -22,9 +22,9 @@ RELATED = 0.45
 SAME = 0.88
 """Two texts retell each other when their cosine, common words and a common key phrase add up to this."""
 WORDS, KEY_PHRASE = 0.5, 0.15
-CROWD, UNCROWDED = 10, 0.3
-"""All the papers of one field are alike. Two documents must be more so, by as much as the cosine with their tenth
-nearest document exceeds the usual."""
+CROWD, UNCROWDED, MOST_MARGIN = 10, 0.3, 0.27
+"""All the papers of one field are alike. Two documents must be more so, by as much as the cosine with the tenth
+nearest document in the store exceeds the usual."""
 OPENING = 3
 """A text states its idea in its first passages."""
 COPIES = {"REPOSTS", "DUPLICATE_OF"}
@@ -49,6 +49,10 @@ class Carrier:
         return "compared" not in self.candidate.props
 
     @property
+    def is_document(self) -> bool:
+        return "title" in self.item.props
+
+    @property
     def thread(self) -> str:
         """The first post of its thread, else the item itself."""
         return str(self.item.props.get("thread", self.item.id))
@@ -70,8 +74,8 @@ class Carrier:
 def group(store: Store, candidates: Sequence[Node]) -> dict[str, str]:
     """The lead that each of these should now be merged into, for those that should.
 
-    Only pairs with a candidate not yet `compared` are looked at. A decided candidate is never merged. An item joins
-    a lead through one of its supporters only if it is related to the lead too, so that no chain of retellings drifts
+    Only pairs with a candidate not yet `compared` are looked at. A decided candidate is never merged. Copies aside, a
+    supporter leads on to its lead only a related post, and never one document to another, so that no chain of retellings drifts
     from one idea to another.
     """
     carriers = [c for start in range(0, len(candidates), PAGE) for c in _load(store, candidates[start : start + PAGE])]
@@ -80,7 +84,7 @@ def group(store: Store, candidates: Sequence[Node]) -> dict[str, str]:
     carriers.sort(key=_precedence)
     vectors = np.array([carrier.vector for carrier in carriers])
     earlier = defaultdict[int, list[tuple[float, int]]](list)
-    for a, b, cosine in (*_linked(carriers, vectors), *_retold(carriers, vectors)):
+    for a, b, cosine in (*_linked(carriers, vectors), *_retold(store, carriers, vectors)):
         if a != b and (carriers[a].is_fresh or carriers[b].is_fresh):
             earlier[max(a, b)].append((-cosine, min(a, b)))
     ids = [carrier.candidate.id for carrier in carriers]
@@ -95,13 +99,17 @@ def group(store: Store, candidates: Sequence[Node]) -> dict[str, str]:
             position = leads[position]
         return position
 
+    def follows(own: int, lead: int) -> bool:
+        documents = carriers[own].is_document and carriers[lead].is_document
+        return not documents and bool(vectors[own] @ vectors[lead] >= RELATED)
+
     for own, carrier in enumerate(carriers):
         if leads[own] == own and carrier.candidate.props["status"] not in DECIDED:
             options = ((-distance, other, root(other)) for distance, other in sorted(earlier[own]))
             fitting = (
                 lead
                 for cosine, other, lead in options
-                if lead != own and (lead == other or cosine >= COPY or vectors[own] @ vectors[lead] >= RELATED)
+                if lead != own and (lead == other or cosine >= COPY or follows(own, lead))
             )
             leads[own] = next(fitting, own)
     return {id: ids[root(own)] for own, id in enumerate(ids) if root(own) != before[own]}
@@ -148,22 +156,28 @@ def _linked(carriers: Sequence[Carrier], vectors: Vectors) -> Iterator[Pair]:
                 yield own, other, cosine
 
 
-def _retold(carriers: Sequence[Carrier], vectors: Vectors) -> Iterator[Pair]:
+def _retold(store: Store, carriers: Sequence[Carrier], vectors: Vectors) -> Iterator[Pair]:
     """For each fresh carrier, those of its nearest that say the same."""
     fresh = [position for position, carrier in enumerate(carriers) if carrier.is_fresh]
-    titled = np.array(["title" in carrier.item.props for carrier in carriers])
+    margin = cache(lambda position: _crowding(store, vectors[position]))
     for start in range(0, len(fresh), PAGE):
         rows = fresh[start : start + PAGE]
         for own, cosines in zip(rows, vectors[rows] @ vectors.T, strict=True):
-            crowd = cosines[titled & (cosines > UNCROWDED) & (cosines < COPY)] if titled[own] else cosines[:0]
-            margin = float(np.partition(crowd, -CROWD)[-CROWD]) - UNCROWDED if len(crowd) >= CROWD else 0.0
             near = np.flatnonzero(cosines >= RELATED)
             nearest = near[np.argpartition(-cosines[near], min(10, len(near) - 1))[:10]]
             # The first few as well: among a crowd of copies, the one that leads comes first.
             for other in {*near[:3].tolist(), *np.flatnonzero(cosines >= COPY)[:1].tolist(), *nearest.tolist()} - {own}:
-                cosine = float(cosines[other])
-                if cosine >= COPY or cosine + _wording(carriers[own], carriers[other]) >= SAME + margin * titled[other]:
+                cosine, a, b = float(cosines[other]), carriers[own], carriers[other]
+                excess = MOST_MARGIN if cosine >= COPY else cosine + _wording(a, b) - SAME
+                documents = a.is_document and b.is_document
+                if excess >= MOST_MARGIN or (excess >= 0 and (not documents or excess >= margin(own))):
                     yield own, other, cosine
+
+
+def _crowding(store: Store, vector: Vectors) -> float:
+    matches = store.search_vector(vector, [KNOWLEDGE], ANY, 10 * CROWD)
+    others = {passage.node: cosine for passage, cosine in reversed(matches) if passage.title and cosine < COPY}
+    return sorted(others.values())[-CROWD] - UNCROWDED if len(others) >= CROWD else 0.0
 
 
 def _wording(a: Carrier, b: Carrier) -> float:

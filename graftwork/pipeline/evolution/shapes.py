@@ -41,8 +41,8 @@ class Symbol(TypedDict):
 class Target(Symbol):
     end_line: int
     excerpt: str
-    """The lines from `line` on."""
-    shared_words: list[str]
+    excerpt_line: int
+    """Where the excerpt starts."""
 
 
 class Mention(TypedDict):
@@ -59,6 +59,8 @@ class Prior(TypedDict):
     found: list[Mention]
     missing: list[str]
     dependencies: list[str]
+    likely: bool
+    """The project has the term that names the idea: the first of `found`."""
 
 
 class Step(TypedDict):
@@ -80,6 +82,8 @@ class Findings(TypedDict):
     """What a Plan node stores. It holds words of its own item only, so they go when that item does."""
 
     evidence: list[Evidence]
+    headline: str
+    """The one quote for a list; empty where there is no evidence."""
     targets: list[Target]
     dependents: list[Symbol]
     """The nearest few."""

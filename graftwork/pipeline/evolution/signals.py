@@ -17,8 +17,8 @@ from graftwork.pipeline.code.facts import split_id
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.evolution import index as code_index
 from graftwork.pipeline.evolution.index import Index
-from graftwork.pipeline.evolution.terms import PART, URL, WORD, stems, terms
-from graftwork.pipeline.graph.model import CODE
+from graftwork.pipeline.evolution.terms import PART, URL, WORD, spoken, stems, terms
+from graftwork.pipeline.graph.model import CODE, where
 
 T = TypeVar("T")
 Scores = NDArray[np.float64]
@@ -126,11 +126,15 @@ def close(engine: Engine, index: Index, query: Query, readings: Mapping[int, Rea
     marked = [word for found in MARKED.findall(query.text) for word in WORD.findall("".join(found))]
     names = {*marked, *(word for word in WORD.findall(query.text) if len(PART.findall(word)) > 1)}
     excerpts = [
-        " ".join(PART.findall(" ".join([posixpath.splitext(index.paths[file])[0], *lines]))).lower()[:300]
+        spoken(" ".join([posixpath.splitext(index.paths[file])[0], *lines]))[:300]
         for file, (_, lines) in zip(readings, windows, strict=True)
     ]
     meaning = np.zeros(len(windows)) if query.vector is None else engine.embedder.embed(excerpts) @ query.vector
+    defined = defaultdict[str, Counter[str]](Counter)
+    for node in engine.store.named(names, where("Class", "Function")) if names else ():
+        defined[split_id(node.id)[0]][node.name] = 1
     return {
+        "defines": _shared([defined[index.paths[file]] for file in readings], names) / query.scale,
         "window": _relative(np.array([score for score, _ in windows])),
         "window_meaning": meaning.astype(float),
         "phrases": _shared([r.pairs for r in readings.values()], set(pairwise(stems(query.text)))) / query.scale,

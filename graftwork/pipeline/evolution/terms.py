@@ -31,6 +31,11 @@ def terms_of(word: str) -> tuple[str, ...]:
     return *parts(word), *parts("".join(pieces).lower())[:1]
 
 
+def spoken(code: str) -> str:
+    """As plain words, which the model reads better than names and punctuation."""
+    return " ".join(PART.findall(code)).lower()
+
+
 def stems(text: str) -> list[str]:
     return list(chain.from_iterable(map(parts, WORD.findall(URL.sub(" ", text)))))
 

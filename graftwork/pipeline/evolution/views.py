@@ -1,10 +1,11 @@
-"""Ideas as the user sees them. Reading them writes nothing and loads no model."""
+"""Ideas as the user sees them."""
 
 import posixpath
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import cast
 
+from graftwork.errors import NotFound
 from graftwork.pipeline import project
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.evolution import candidates, documents
@@ -15,18 +16,20 @@ from graftwork.pipeline.evolution.shapes import Findings, Idea, Ideas, Plan, Pri
 from graftwork.pipeline.graph.model import Node, Where
 from graftwork.pipeline.graph.store import Store
 from graftwork.pipeline.patches import candidate_id
+from graftwork.pipeline.scoring import verdicts
 
 MOST_TEXT = 20_000
 MOST_SUPPORTERS = 20
 NO_FINDINGS = Findings(
     evidence=[],
+    headline="",
     targets=[],
     dependents=[],
     dependent_count=0,
     tests=[],
     test_count=0,
     counts_cut=False,
-    prior=Prior(found=[], missing=[], dependencies=[]),
+    prior=Prior(found=[], missing=[], dependencies=[], likely=False),
     checks=[],
     draft=None,
     planned_at="",
@@ -41,6 +44,7 @@ def ideas(
     if not engine.has_store:
         return Ideas(ideas=[], truncated=False)
     store = engine.store
+    verdicts.refresh(engine)
     with store.snapshot():
         window, cut = _window(store, [status] if status else OPEN, path and _relative(engine, path), since, limit)
         support = candidates.supporters(store, [node.id for node in window])
@@ -55,9 +59,12 @@ def ideas(
 def show(engine: Engine, id: str) -> Shown:
     from graftwork.pipeline.evolution.reach import picture
 
+    if not engine.has_store:
+        raise NotFound("there are no ideas yet; start with `graftwork init`")
     store = engine.store
+    (item,) = verdicts.up_to_date(engine, [find_item(store, id)])
     with store.snapshot():
-        item = find_item(store, id)
+        item = find_item(store, item.id)
         support = candidates.supporters(store, [candidate_id(item.id)])
         (idea,) = _ideas(store, [item.id], support)
         others = [node.props["item"] for node in support[idea["id"]][:MOST_SUPPORTERS]]
@@ -145,6 +152,7 @@ def _ideas(store: Store, item_ids: Sequence[str], support: Mapping[str, list[Nod
         if stored := nodes.get(plan_id(id)):
             findings = cast(Findings, {key: stored.props.get(key, empty) for key, empty in NO_FINDINGS.items()})
             findings["evidence"] = [e for e in findings["evidence"] if is_quotable(item, e["quote"])]
+            findings["headline"] *= is_quotable(item, findings["headline"])
             stale = any(current.get(owner) != mark for owner, mark in stored.props.get("basis", {}).items())
             idea["plan"] = plan = Plan(**findings, stale=stale, markdown="")
             plan["markdown"] = stored.props.get("markdown") or documents.markdown(idea)

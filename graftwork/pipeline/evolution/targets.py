@@ -1,0 +1,75 @@
+"""The symbols that a plan names, and the lines of each that it shows."""
+
+import math
+import posixpath
+from collections.abc import Collection, Sequence
+
+from graftwork.classifiers.vectors import Vectors
+from graftwork.pipeline.code.excerpts import sources
+from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.evolution.locate import Place
+from graftwork.pipeline.evolution.reach import symbol
+from graftwork.pipeline.evolution.shapes import Target
+from graftwork.pipeline.evolution.terms import spoken, terms
+from graftwork.pipeline.graph.model import Node
+
+MOST_TARGETS = 3
+SYMBOLS_PER_FILE = 4
+MEANING = 10.0
+"""The weight of a symbol's cosine with the idea, beside half of its file's log odds."""
+RIVAL = 0.6
+"""A further symbol is a target only if it scores within this of the best."""
+EXCERPT_LINES = 16
+
+
+def choose(engine: Engine, text: str, vector: Vectors, places: Sequence[Place]) -> tuple[list[Target], float]:
+    """The best symbols of these files, and the highest cosine of any with the idea.
+
+    Only descriptions have stored vectors, so the model here reads each symbol's body too.
+    """
+    texts = {path: source.split("\n") for path, source in sources(engine.store, [p.path for p in places]).items()}
+    options = [
+        (node, math.log(place.score + 1e-4) / 2 - 0.2 * rank - _is_vague(node))
+        for place in places
+        for rank, node in enumerate(place.symbols[:SYMBOLS_PER_FILE])
+    ]
+    bodies = [texts.get(n.props["path"], [])[n.props.get("line", 1) - 1 : n.props.get("end_line")] for n, _ in options]
+    readings = [_reading(node, body) for (node, _), body in zip(options, bodies, strict=True)]
+    cosines = (engine.embedder.embed(readings) @ vector).tolist()
+    scores = [odds + MEANING * cosine for (_, odds), cosine in zip(options, cosines, strict=True)]
+    chosen: list[Target] = []
+    for position in sorted(range(len(options)), key=lambda position: -scores[position]):
+        target = _target(options[position][0], bodies[position], set(terms(text)))
+        if scores[position] >= max(scores) - RIVAL and not any(_overlap(target, other) for other in chosen):
+            chosen.append(target)
+    return chosen[:MOST_TARGETS], max(cosines)
+
+
+def _is_vague(node: Node) -> bool:
+    """To name a long class says little more than to name its file."""
+    return bool(node.label == "Class" and node.props["end_line"] - node.props["line"] > 100)
+
+
+def _reading(node: Node, body: Sequence[str]) -> str:
+    name = f"{posixpath.splitext(node.props['path'])[0]} {node.props.get('qualname', '')}"
+    return f"{spoken(name)}\n{node.props.get('doc', '')[:300]}\n{spoken(' '.join(body[:80]))}"[:900]
+
+
+def _overlap(a: Target, b: Target) -> bool:
+    return a["path"] == b["path"] and a["line"] <= b["end_line"] and b["line"] <= a["end_line"]
+
+
+def _target(node: Node, body: Sequence[str], wanted: Collection[str]) -> Target:
+    """A short symbol is shown whole. Of a long one, the lines of code, not of documentation, that bear on the idea."""
+    start, length = 0, len(body)
+    if length > EXCERPT_LINES + 4:
+        about = " ".join(f"{node.props.get('signature', '')} {node.props.get('doc', '')}".split())
+        lines = [" ".join(line.strip(" \t\"'").rstrip(",").split()) for line in body]
+        worth = [-0.5 * bool(line) if line in about else 0.5 + len({*terms(line)} & {*wanted}) for line in lines]
+        worth[0] = 4  # where it costs little, start at the name
+        start = max(range(length - EXCERPT_LINES + 1), key=lambda at: sum(worth[at : at + EXCERPT_LINES]))
+        while start < length - 1 and not body[start].strip():
+            start += 1
+        length = EXCERPT_LINES
+    known, excerpt = symbol(node), "\n".join(line[:240] for line in body[start : start + length]).rstrip()
+    return Target(**known, end_line=known["line"] + len(body) - 1, excerpt=excerpt, excerpt_line=known["line"] + start)
