@@ -1,3 +1,4 @@
+import pytest
 
 from graftwork.pipeline.actor import ActorContext
 from tests.conftest import embedded_only
@@ -5,6 +6,13 @@ from tests.evolution.shop import RETRY, idea_id
 from tests.model_server import Fail
 
 pytestmark = embedded_only
+
+
+@pytest.fixture(autouse=True)
+def no_judge(isolated, monkeypatch):
+    monkeypatch.setenv("GRAFTWORK_JUDGE_ENABLED", "false")
+
+
 PROPOSAL = {
     "objection": "",
     "summary": "Draw the result of `retry_delay` at random.",

@@ -80,6 +80,17 @@ def standings(store: Store, nodes: Sequence[Node], merged_in: Mapping[str, list[
     return found
 
 
+def stale(store: Store, plans: Collection[Node]) -> set[str]:
+    """The plans whose item or files have changed. A plan's `basis` holds their fingerprints."""
+    bases = {plan.id: plan.props.get("basis", {}) for plan in plans}
+    now = fingerprints(store, {owner for basis in bases.values() for owner in basis})
+    return {id for id, basis in bases.items() if not basis.items() <= now.items()}
+
+
+def fingerprints(store: Store, owners: Collection[str]) -> dict[str, str]:
+    return {owner: known.fingerprint for owner, known in store.owners(owners).items()}
+
+
 def release(store: Store, ids: Collection[str]) -> None:
     """Make what was merged into these candidates pending again, now that they are gone."""
     items = [node.props["item"] for nodes in supporters(store, ids).values() for node in nodes]

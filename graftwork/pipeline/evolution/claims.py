@@ -20,8 +20,8 @@ BREAK = re.compile(
     r"|(?<=[。！？])|\n\s*\n|\n(?=\s*(?:[-*•#|]|\d+\.) )"
 )
 PROPOSES = re.compile(
-    r"\b(?:propos|introduces?\b|we (?:present|show|find|found)|instead|rather than|replac|reduc|improv|avoid|outperform|"
-    r"faster|speeds? up|should|adds?\b|allows?\b)|\d\s?(?:%|[x×]\b)",
+    r"\b(?:propos|introduces?\b|we (?:present|show|find|found)|instead|rather than|replac|reduc|improv|avoid|"
+    r"outperform|faster|speeds? up|should|adds?\b|allows?\b)|\d\s?(?:%|[x×]\b)",
     re.IGNORECASE,
 )
 LEANS = re.compile(r"\(|[a-z]|\d+\. |[-*•] |(?:However|Instead|Also|But|And|It|They|These|That|For the \w+ \w+)\b")

@@ -1,13 +1,12 @@
 """One run of self-evolution: merge, refresh the plans whose ground has moved, and plan the best of the rest."""
 
 import os
-from collections.abc import Sequence
 
 from graftwork.errors import GraftworkError, StoreError, reason
 from graftwork.pipeline import clock, llm, project
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.evolution import candidates, drafting, planner
-from graftwork.pipeline.evolution.candidates import CANDIDATE, DECIDED, FIELDS, leads, plan_id, restated
+from graftwork.pipeline.evolution.candidates import CANDIDATE, DECIDED, FIELDS, OPEN, leads, plan_id, restated
 from graftwork.pipeline.evolution.sameness import group
 from graftwork.pipeline.evolution.shapes import Cycle, Findings
 from graftwork.pipeline.graph.model import Edge, Node, Patch, Props, digest, where
@@ -19,6 +18,7 @@ TRIES_PER_PLAN = 20
 """A run ends after setting aside this many candidates for each plan that was asked for."""
 QUESTIONS_PER_PLAN = 3
 """And it asks an LLM at most this often for each."""
+RECHECKED = 20
 
 
 def evolve(engine: Engine, limit: int = 5) -> Cycle:
@@ -76,19 +76,19 @@ class _Run:
         self.cycle = Cycle(cycle=id, analyzed=[], refreshed=[], merged=[], set_aside=[], waiting=0, notes=[])
 
     def refresh(self) -> None:
-        """Plan again where the code or the item has changed, or a draft is owed; and plan all that is accepted."""
+        """Plan again what is stale or is owed a draft, and plan what was accepted without a plan.
+
+        Any change to the code may move a blast radius or offer a better place, so the best few are checked for that.
+        """
         planned = self.store.select(leads("analyzed", "accepted"), "-evolution_score", fields=FIELDS)
         plans = self.store.nodes([plan_id(candidate.id) for candidate in planned])
-        items = self.store.owners([candidate.props["item"] for candidate in planned])
-        for candidate in planned:
-            item, plan = candidate.props["item"], plans.get(plan_id(candidate.id))
-            due = candidate.props.get("code_version") != self.code_version
+        stale = candidates.stale(self.store, plans.values())
+        for rank, candidate in enumerate(planned):
+            plan = plans.get(plan_id(candidate.id))
             if plan and "basis" not in plan.props:  # the expert agent's own
                 continue
-            if plan and item in items:
-                due |= plan.props["basis"][item] != items[item].fingerprint
-                due |= self.questions_left > 0 and "asked" not in plan.props
-            if due or (not plan and "set_aside_because" not in candidate.props):
+            moved = rank < RECHECKED and candidate.props.get("code_version") != self.code_version
+            if not plan or plan.id in stale or moved or (self.questions_left and "asked" not in plan.props):
                 self._plan(candidate, plan)
 
     def plan_best(self) -> None:
@@ -128,10 +128,10 @@ class _Run:
         if not store.atomically(write):
             return
         if len(patch.nodes) == 1:
-            self.cycle["set_aside"] += [candidate.id] if candidate.props["status"] != "set_aside" else []
+            self.cycle["set_aside"] += [candidate.id] if candidate.props["status"] in OPEN else []
         elif not earlier:
             self.cycle["analyzed"].append(candidate.id)
-        elif any(earlier.props.get(key) != patch.nodes[1].props.get(key) for key in ("basis", *_content(findings))):
+        elif earlier.with_props({"planned_at": None}) != patch.nodes[1].with_props({"planned_at": None}):
             self.cycle["refreshed"].append(candidate.id)
 
     def _draft(self, item: Node, findings: Findings, text: str, earlier: Node | None) -> tuple[str, Props]:
@@ -143,7 +143,7 @@ class _Run:
         if not self.questions_left and "asked" not in before:
             return "", {}
         asked = drafting.question(self.engine, findings, text)
-        mark = {"asked": digest(asked, self._basis([item.id]))}
+        mark = {"asked": digest(asked, candidates.fingerprints(self.store, [item.id]))}
         if before.get("asked") == mark["asked"]:
             if "set_aside_because" in before:
                 return before["set_aside_because"], mark
@@ -169,7 +169,7 @@ class _Run:
         symbols = [*findings["targets"], *(step["symbol"] for step in steps)]
         paths = list(dict.fromkeys(symbol["path"] for symbol in symbols))
         patch = restated(item, "analyzed", paths=paths, code_version=self.code_version)
-        basis = self._basis([item.id, *(f"file:{path}" for path in paths)])
+        basis = candidates.fingerprints(self.store, [item.id, *(f"file:{path}" for path in paths)])
         plan = Node(plan_id(patch.owner), "Plan", {"name": item.name, "basis": basis}).with_props({**findings, **notes})
         patch.nodes.append(plan)
         patch.edges += [
@@ -177,12 +177,3 @@ class _Run:
             *(Edge(patch.owner, "TARGETS", s["id"]) for s in symbols),
         ]
         return patch
-
-    def _basis(self, owners: Sequence[str]) -> dict[str, str]:
-        """What a plan rests on: it is stale once one of these has another fingerprint."""
-        known = self.store.owners(owners)
-        return {owner: known[owner].fingerprint if owner in known else "" for owner in owners}
-
-
-def _content(findings: Findings | None) -> list[str]:
-    return [key for key in findings or () if key != "planned_at"]

@@ -1,5 +1,6 @@
 """Which items carry one idea."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -75,8 +76,8 @@ def group(store: Store, candidates: Sequence[Node]) -> dict[str, str]:
     """The lead that each of these should now be merged into, for those that should.
 
     Only pairs with a candidate not yet `compared` are looked at. A decided candidate is never merged. Copies aside, a
-    supporter leads on to its lead only a related post, and never one document to another, so that no chain of retellings drifts
-    from one idea to another.
+    supporter leads on to its lead only a related post, and never one document to another, so that no chain of
+    retellings drifts from one idea to another.
     """
     carriers = [c for start in range(0, len(candidates), PAGE) for c in _load(store, candidates[start : start + PAGE])]
     if not any(carrier.is_fresh for carrier in carriers):
@@ -168,10 +169,17 @@ def _retold(store: Store, carriers: Sequence[Carrier], vectors: Vectors) -> Iter
             # The first few as well: among a crowd of copies, the one that leads comes first.
             for other in {*near[:3].tolist(), *np.flatnonzero(cosines >= COPY)[:1].tolist(), *nearest.tolist()} - {own}:
                 cosine, a, b = float(cosines[other]), carriers[own], carriers[other]
-                excess = MOST_MARGIN if cosine >= COPY else cosine + _wording(a, b) - SAME
-                documents = a.is_document and b.is_document
-                if excess >= MOST_MARGIN or (excess >= 0 and (not documents or excess >= margin(own))):
+                excess = 0.0 if cosine >= COPY else cosine + _wording(a, b) - SAME
+                if cosine < COPY and excess >= 0 and a.is_document and b.is_document:
+                    excess -= min(MOST_MARGIN, margin(own)) if _names(a, b) or _names(b, a) else math.inf
+                if excess >= 0:
                     yield own, other, cosine
+
+
+def _names(a: Carrier, b: Carrier) -> bool:
+    """Whether most of one's title is in the other's text. Otherwise the two may only share a template."""
+    title = set(stems(a.item.props["title"]))
+    return 2 * len(title & b.words) > len(title)
 
 
 def _crowding(store: Store, vector: Vectors) -> float:

@@ -132,8 +132,7 @@ def _without_repeats(store: Store, window: list[Node], support: dict[str, list[N
 def _ideas(store: Store, item_ids: Sequence[str], support: Mapping[str, list[Node]]) -> list[Idea]:
     ids = [candidate_id(item) for item in item_ids]
     nodes = store.nodes([*item_ids, *ids, *map(plan_id, ids)])
-    bases = [nodes[plan_id(id)].props.get("basis", {}) for id in ids if plan_id(id) in nodes]
-    current = {id: o.fingerprint for id, o in store.owners({owner for basis in bases for owner in basis}).items()}
+    stale = candidates.stale(store, [node for node in nodes.values() if node.label == "Plan"])
     standing, found = candidates.standings(store, [nodes[id] for id in ids if id in nodes], support), []
     for item, id in ((nodes[item], id) for item, id in zip(item_ids, ids, strict=True) if item in nodes):
         props = nodes[id].props if id in nodes else {}
@@ -153,8 +152,7 @@ def _ideas(store: Store, item_ids: Sequence[str], support: Mapping[str, list[Nod
             findings = cast(Findings, {key: stored.props.get(key, empty) for key, empty in NO_FINDINGS.items()})
             findings["evidence"] = [e for e in findings["evidence"] if is_quotable(item, e["quote"])]
             findings["headline"] *= is_quotable(item, findings["headline"])
-            stale = any(current.get(owner) != mark for owner, mark in stored.props.get("basis", {}).items())
-            idea["plan"] = plan = Plan(**findings, stale=stale, markdown="")
+            idea["plan"] = plan = Plan(**findings, stale=stored.id in stale, markdown="")
             plan["markdown"] = stored.props.get("markdown") or documents.markdown(idea)
         found.append(idea)
     return found
