@@ -37,6 +37,7 @@ class Request:
     query: dict
     headers: object
     time: float
+    body: bytes = b""
 
 
 def in_turn(*replies):
@@ -89,6 +90,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         parts, routes = urlsplit(self.path), self.server.routes
         request = Request(self.path, parts.path, dict(parse_qsl(parts.query)), self.headers, time.time())
+        request.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.requests.append(request)
         reply = next((routes[key] for key in (self.path, parts.path, "*") if key in routes), Reply(status=404))
         while callable(reply):
@@ -107,6 +109,8 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(OSError):
             for chunk in body if isinstance(body, Iterator) else [body]:
                 self.wfile.write(chunk)
+
+    do_POST = do_GET
 
     def log_message(self, *_):
         pass

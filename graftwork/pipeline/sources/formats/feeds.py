@@ -41,8 +41,8 @@ def from_xml(data: bytes, url: str, charset: str = "") -> Feed:
 
     if data.count(b"<") > MOST_TAGS:
         raise SourceError(f"it has more than {MOST_TAGS:,} tags, which is the limit")
-    if re.search(rb"<!ENTITY\s+[^\s>]+\s+[\"'][^\"']{200}", data):
-        raise SourceError("it declares long XML entities, which are not expanded")
+    if re.search(rb"<!ENTITY\s+[^\s>]+\s+[\"'](?:[^\"']{40}|[^\"']*&[^#])", data):
+        raise SourceError("it declares long or nested XML entities, which are not expanded")
     headers = {"content-type": f"application/xml; charset={charset}" if charset else "application/xml"}
     stream = io.BytesIO(CAPTION.sub(rb"<\1caption\2>", data.lstrip()))
     parsed = feedparser.parse(stream, response_headers=headers, sanitize_html=False, resolve_relative_uris=False)
