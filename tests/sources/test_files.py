@@ -73,7 +73,7 @@ def test_text_that_mentions_pdf_or_a_models_token_is_ordinary_text(engine, tmp_p
 
 def test_markdown_with_front_matter(engine, tmp_path):
     front = "---\ntitle: 1.10\nauthors: [Ada Invented, No]\ndate: 2024-03-01\n---\n"
-    body = f"## First\n\n{prose(1, 160)}\n\n```sh\n# no heading\n```\n\nSecond\n------\n\n{prose(2, 160)}"
+    body = f"## First\n\n{prose(1, 160)}\n\n```sh\n# no heading\n```\n\nSecond\n------\n\n{prose(2, 400)}"
     write_files(tmp_path, {"a.md": "\ufeff" + (front + body).replace("\n", "\r\n")})
     take(engine, "a.md")
     note = only(engine)

@@ -36,6 +36,7 @@ FORMS = {
     "array.json": json.dumps(ROWS, indent=2),
     "array.jsonl": json.dumps(ROWS),
     "envelope.json": json.dumps({"title": "My list", "items": ROWS}),
+    "references.json": json.dumps([{"id": i, "title": t, "abstract": a, "cites": ROWS} for i, (t, a) in CLEAN.items()]),
     "numbers.json": json.dumps(ROWS[:1])[:-1] + ', {"ID": 8, "Title": "NA", "text": 1.10, "url": NaN}]',
 }
 

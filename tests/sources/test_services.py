@@ -165,7 +165,9 @@ def test_githubs_empty_and_error_replies(engine, web, repositories):
 @pytest.fixture
 def origin(tmp_path, web):
     """A repository whose README is a link to outside it, served by git's own HTTP backend."""
-    folder = write_files(tmp_path / "served/queue", {"docs/README.md": "# Leases", "lease.go": "package lease"})
+    folder = write_files(
+        tmp_path / "served/queue", {"docs/README.md": "# Leases", "lease.go": "package lease", "go.mod": ""}
+    )
     (folder / "README.md").symlink_to(write_files(tmp_path, {"outside.md": "secret"}) / "outside.md")
     who = ["-c", "user.name=Invented", "-c", "user.email=invented@example.test", "-c", "commit.gpgsign=false"]
     for command in ["init", "-q"], ["add", "."], [*who, "commit", "-qm", "Start"]:

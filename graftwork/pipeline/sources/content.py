@@ -3,6 +3,7 @@
 import io
 import posixpath
 import re
+import threading
 from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import NamedTuple
@@ -28,6 +29,9 @@ LISTINGS = {"feed": "feed", "sitemap": "sitemap", "opml": "links", "bookmarks": 
 """Kinds that list other things, and the module whose `listed` reads each."""
 ROOT = re.compile(rb"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\])?\s*>)*+<(?:\w+:)?(\w+)", re.S | re.I)
 PRIVATE_KEY = re.compile(rb"\s*-----BEGIN [A-Z ]*PRIVATE KEY")
+
+_extracting = threading.Lock()
+"""A hundred threads may hold a page each, but a parsed one takes far more memory, and Python runs one at a time."""
 
 
 class Body(NamedTuple):
@@ -62,7 +66,9 @@ def read_body(engine: Engine, ref: Ref, body: Body) -> Iterator[Found]:
 
         yield from items(io.BytesIO(body.data), suffix.lower(), ref)
     elif kind == "html":
-        yield from _page(engine, ref, body, stem)
+        with _extracting:
+            found = list(_page(ref, body, stem))
+        yield from found
     else:
         yield _item(_reader(kind, body.charset)(body.data), ref, body, stem)
 
@@ -123,11 +129,14 @@ def _text(data: bytes, charset: str) -> str:
 def _item(text: Text, ref: Ref, body: Body, stem: str) -> Found:
     if not text.text.strip() and not text.title:
         raise SourceError("it has no text")
-    text.title = text.title.strip() or stem
+    # A name such as `2403.00001` says less than the first line does.
+    text.title = text.title.strip() or (
+        stem if re.search(r"[^\W\d]{2}", stem) else text.text.strip().partition("\n")[0][:150]
+    )
     return article(text, url_id(body.address) if body.url else file_id(ref.location), ref, body.address)
 
 
-def _page(engine: Engine, ref: Ref, body: Body, stem: str) -> Iterator[Found]:
+def _page(ref: Ref, body: Body, stem: str) -> Iterator[Found]:
     from graftwork.pipeline.sources.formats import html
 
     tree = html.parse(body.data, body.charset)
@@ -135,7 +144,12 @@ def _page(engine: Engine, ref: Ref, body: Body, stem: str) -> Iterator[Found]:
         yield from (Ref("link", url) for url in dict.fromkeys([body.url, *html.all_links(tree, body.url)]))
     elif ref.data.get("watch") and not ref.data.get("as") and (feeds := html.feed_links(tree, body.url)):
         yield Outcome("skipped", ref.location, f"only this page is watched; its feed is {feeds[0]}", times=0)
-    yield _item(html.main_text(tree, body.url), ref, body, stem)
+    try:
+        yield _item(html.main_text(tree, body.url), ref, body, stem)
+    except html.NoText as error:
+        if not ref.data.get("crawl"):
+            raise
+        yield Outcome("skipped", ref.location, str(error))  # an index page, whose links are what counts
 
 
 def _offered_feed(engine: Engine, ref: Ref, body: Body) -> Ref:

@@ -84,7 +84,7 @@ def _rows(file: BinaryIO, suffix: str) -> Iterator[rows.Row]:
     # Bytes that are not UTF-8 come through marked, so that only the records that hold them fail.
     text = io.TextIOWrapper(file, "utf-8-sig", "surrogateescape")
     if not head:
-        return iter(())
+        raise rows.NotRecords("it is empty")
     if suffix in (".csv", ".tsv") or (suffix not in (".json", ".jsonl", ".ndjson") and head[0] not in b"[{"):
         return rows.from_table(text)
     is_one_value = suffix == ".json" or re.match(rb"\[\s*[{\]]|\{\s*\n", head)

@@ -1,9 +1,7 @@
 """HTML: a page's main text through trafilatura, and the plain text of a fragment."""
 
 import logging
-import os
 import re
-import threading
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -16,7 +14,7 @@ from graftwork.errors import SourceError
 from graftwork.pipeline.sources.formats import Text
 from graftwork.pipeline.sources.formats.dates import stamp_of
 
-warnings.filterwarnings("ignore", "SOCKS support in urllib3")
+warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # trafilatura imports it, for a fetcher that is not used
 for noisy in "trafilatura", "htmldate", "courlan":
     logging.getLogger(noisy).setLevel(logging.CRITICAL)
 
@@ -34,8 +32,9 @@ BLOCKS = {"p", "div", "br", "li", "tr", "blockquote", "pre", "dt", "dd", "figcap
 FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
 DATES = {"extensive_search": False, "original_date": True}
 
-_extracting = threading.Semaphore(os.cpu_count() or 1)
-"""A hundred threads may hold a page each, but a parsed one takes far more memory, and more at once is no faster."""
+
+class NoText(SourceError):
+    pass
 
 
 def parse(data: bytes, charset: str = "") -> HtmlElement:
@@ -47,10 +46,9 @@ def parse(data: bytes, charset: str = "") -> HtmlElement:
     declared = re.search(rb"(?i)<meta[^>]{0,200}charset=[\"']?([\w-]+)", data[:2048])
     with suppress(LookupError, UnicodeDecodeError):
         source = data.decode(charset or (declared[1].decode() if declared else "utf-8"))
-    with _extracting:
-        tree = load_html(source)
-        if tree is None and isinstance(source, str):
-            tree = load_html(f"<html><body>{source}</body></html>")
+    tree = load_html(source)
+    if tree is None and isinstance(source, str):
+        tree = load_html(f"<html><body>{source}</body></html>")
     if tree is None:
         raise SourceError("the page is empty")
     return tree
@@ -60,18 +58,17 @@ def main_text(tree: HtmlElement, url: str = "") -> Text:
     from trafilatura import bare_extraction
     from trafilatura.xml import xmltotxt
 
-    with _extracting:
-        page = bare_extraction(
-            tree,
-            url or None,
-            include_comments=False,
-            include_links=True,
-            with_metadata=True,
-            date_extraction_params=DATES,
-        )
+    page = bare_extraction(
+        tree,
+        url or None,
+        include_comments=False,
+        include_links=True,
+        with_metadata=True,
+        date_extraction_params=DATES,
+    )
     if page is None or isinstance(page, dict):
         _refuse_wall(" ".join(tree.xpath("//noscript//text() | //title/text()")))
-        raise SourceError("the page has no main text")
+        raise NoText("the page has no main text")
     links = _absolute(page.body.xpath("//ref/@target"), url)
     etree.strip_tags(page.body, "ref")
     text = xmltotxt(page.body, False)

@@ -22,6 +22,7 @@ COLUMNS = {
 """Each field, and the names that it goes by, best first."""
 KNOWN = {name for names in COLUMNS.values() for name in names}
 CONTENT = {*COLUMNS["title"], *COLUMNS["text"]}
+ENVELOPES = {"items", "records", "rows", "data", "results", "entries", "articles", "posts", "papers", "documents"}
 SEPARATORS = ",;\t|"
 ABOVE_HEADER = 30
 NO_CONTENT = "it has neither a title nor a text"
@@ -58,7 +59,9 @@ def from_json(file: TextIO) -> Iterator[Row]:
 def _unwrapped(value: Any) -> list[Any]:
     """The records inside an envelope such as `{"items": [...]}`, else the value itself."""
     if isinstance(value, dict) and not isinstance(value.get("text"), str):
-        lists = [member for member in value.values() if isinstance(member, list) and member]
+        # A record with content of its own keeps it, whatever else it lists, such as its references.
+        members = [member for key, member in value.items() if column(key) in ENVELOPES or not _has_content(value)]
+        lists = [member for member in members if isinstance(member, list) and member]
         if inner := [record for some in lists if _has_content(some[0]) for record in some]:
             return inner
     return [value]
