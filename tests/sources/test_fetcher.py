@@ -1,10 +1,16 @@
 import gzip
 import itertools
 import socket
+import ssl
 import time
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from ipaddress import ip_address
 
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives.asymmetric import ed25519
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from graftwork import Graftwork
 from graftwork.errors import SourceError, TransientError
@@ -167,6 +173,25 @@ def test_an_answer_that_drips_is_given_up(engine, web, monkeypatch):
 def test_a_compressed_answer_is_unpacked(engine, web):
     web.routes["/"] = Reply(gzip.compress(b"one ") + gzip.compress(b"two"), headers={"Content-Encoding": "gzip"})
     assert fetch(engine, web.url()).body == b"one two"
+
+
+def test_https_needs_a_certificate_that_is_trusted(engine, tmp_path, monkeypatch):
+    key, name = ed25519.Ed25519PrivateKey.generate(), x509.Name.from_rfc4514_string("CN=invented")
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, datetime(2000, 1, 1), datetime(2100, 1, 1))
+    signed = builder.add_extension(x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))]), False).sign(
+        key, None
+    )
+    pem = tmp_path / "server.pem"
+    pem.write_bytes(
+        signed.public_bytes(Encoding.PEM) + key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+    )
+    (tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(pem)
+    with WebServer(tls=tls) as server:
+        server.routes["/"] = "text"
+        with pytest.raises(SourceError, match=r"certificate of .* is not trusted"):
+            fetch(engine, server.url())
+        monkeypatch.setenv("SSL_CERT_FILE", str(pem))
+        assert fetch(Graftwork(tmp_path / "other"), server.url()).body == b"text"
 
 
 def test_the_proxy_comes_from_the_environment_and_is_no_way_round_the_guard(engine, web, outside, monkeypatch):

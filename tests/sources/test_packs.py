@@ -65,7 +65,8 @@ def test_a_pack_prunes_but_only_after_a_complete_listing(engine, tmp_path):
 def test_a_node_with_only_a_url_is_fetched_until_it_has_been_read(engine, web, tmp_path):
     web.routes["/a"] = in_turn(Reply(status=500), html_page("Fetched", prose(1)))
     path = write_pack(tmp_path, [{"id": "a", "type": "article", "url": web.url("/a")}])
-    assert "500" in why(take(engine, path))
+    report = take(engine, path, embed=True)
+    assert counts(report) == {"failed": 1} and "500" in why(report) and only(engine).name == "a"
     assert [counts(take(engine, path)) for _ in range(2)] == [{"updated": 1}, {"unchanged": 1}]
     assert prose(1) in only(engine).props["text"] and len(web.requests) == 2
     assert related(engine, only(engine, "KnowledgePack"), "CONTAINS") == ["Fetched"]
@@ -82,6 +83,11 @@ def test_a_folder_of_papers_with_or_without_a_pack_file(engine, tmp_path):
     assert counts(report) == {"added": 4} and "knowledge pack" in report["notes"][0]
     take(engine, "bundle/pack.yml")
     assert related(engine, engine.store.node("pack:invented"), "CONTAINS") == ["C", "Leases", "Outbox", "Tool"]
+
+
+def test_a_broken_pack_file_does_not_sink_the_papers_beside_it(engine, tmp_path):
+    write_files(tmp_path / "papers", {"pack.yaml": "name: p\nnodes: [", "a.md": "# A"})
+    assert counts(take(engine, "papers")) == {"added": 1, "failed": 1}
 
 
 def test_a_pack_cannot_pass_for_graftworks_own_records(engine, tmp_path):

@@ -146,6 +146,15 @@ def test_a_github_repository_is_one_item_by_url_or_by_search(engine, web, reposi
     ]
 
 
+def test_the_operators_token_opens_no_private_repository_to_a_remote_caller(engine, repositories):
+    repositories[0]["private"] = True
+    assert counts(take(engine.acting_as(REMOTE), "github:queue", "https://github.com/invented/r0")) == {
+        "added": 2,
+        "failed": 1,
+    }
+    assert counts(take(engine, "https://github.com/invented/r0")) == {"added": 1}
+
+
 def test_githubs_empty_and_error_replies(engine, web, repositories):
     del web.routes["/repos/Invented/r1/readme"]
     web.routes["/repos/Invented/r1/git/trees/main"] = Reply({"message": "Git Repository is empty."}, 409)

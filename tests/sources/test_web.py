@@ -169,6 +169,29 @@ def test_a_page_reached_by_feed_and_by_url_is_one_item_with_the_pages_text(engin
     assert prose(2) in only(engine).props["text"]
 
 
+def test_two_feeds_that_tease_one_page_do_not_fetch_it_for_ever(engine, web):
+    web.routes["/page"] = html_page("Page", prose(1))
+    for day in "12":
+        web.routes[f"/{day}"] = rss(item("Page", web.url("/page"), "…", f"<pubDate>2024-03-0{day}</pubDate>"))
+    assert [counts(take(engine, web.url(f"/{day}"))) for day in "1212"][2:] == [{"unchanged": 1}] * 2
+    assert len(web.asked("/page")) == 2
+
+
+def test_what_came_through_a_feed_is_grouped_under_it(engine, web):
+    web.routes["/page"] = html_page("Page", prose(1))
+    web.routes["/feed"] = rss(item("A", web.url("/page"), "…"), item("B", web.url("/gone"), "…"), item("C", "", "Text"))
+    take(engine, web.url("/feed"))
+    assert len(engine.store.group(url_id(web.url("/feed")))) == 3
+
+
+def test_a_feed_with_a_servers_warning_before_it_is_still_a_feed(engine, web):
+    web.routes["/"] = Reply(
+        "Warning: invented\n" + rss(item("A", "", "Text")), 200, {"Content-Type": "application/rss+xml"}
+    )
+    take(engine, web.url())
+    assert only(engine).props["text"] == "Text"
+
+
 def test_entries_that_share_an_address_stay_apart(engine, web):
     web.routes["/"] = rss(
         *(item(f"v{n}", web.url(f"/changes#v{n}"), f"Change {n}", f"<guid>v{n}</guid>") for n in (1, 2))

@@ -5,6 +5,7 @@ Keys of `Ref.data` that several readers share:
 - `via`: the URL was not typed, so robots.txt applies, and it may be private only on this host and port.
 - `leaf`: it was found in a folder or behind a link, so the lists of links in it are not followed.
 - `as`: the kind that the user says it is.
+- `group`: the pack, feed or list that it came through.
 - `fresh`: read it even if it has not changed.
 """
 
@@ -70,16 +71,25 @@ def web_ref(url: str, discovered: bool = False, data: Mapping[str, Any] = {}, ty
     if "as" not in data and (post := x.discover_name(url)):
         return replace(post, discovered=discovered)
     if ids.arxiv_paper(url) or ids.github_repository(url):
-        return Ref("arxiv" if ids.arxiv_paper(url) else "github", url, True, discovered)
+        return Ref("arxiv" if ids.arxiv_paper(url) else "github", url, True, discovered, group_in(data))
     return Ref("web", url, True, discovered, ({"via": "", "leaf": True} if discovered and not typed else {}) | {**data})
 
 
 def link_ref(engine: Engine, parent: Ref, url: str, data: Mapping[str, Any] = {}) -> Ref:
     """A reference to a link that was found in `parent`."""
     via = "" if engine.actor.remote else parent.data.get("via", ids.host_of(parent.location) if parent.remote else "")
-    options = {"via": via, "leaf": True, **data}
+    options = {"via": via, "leaf": True, **group_in(parent.data), **data}
     is_special = ids.is_web(url) and not data.get("crawl")
     return web_ref(url, parent.discovered, options) if is_special else Ref("web", url, True, parent.discovered, options)
+
+
+def as_group(ref: Ref) -> Ref:
+    """The reference to a list, marked so that all that is read through it can be forgotten together."""
+    return replace(ref, data=ref.data | {"group": ids.url_id(ref.location) if ref.remote else ref.location})
+
+
+def group_in(data: Mapping[str, Any]) -> dict[str, str]:
+    return {"group": data["group"]} if "group" in data else {}
 
 
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:

@@ -8,7 +8,7 @@ from typing import ClassVar
 from graftwork.errors import SourceError, TransientError
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.items import Checkpoint, Found, Item, Outcome, Ref
-from graftwork.pipeline.sources import receipts
+from graftwork.pipeline.sources import group_in, receipts
 from graftwork.pipeline.sources.articles import article
 from graftwork.pipeline.sources.fetcher import Refused, fetch
 from graftwork.pipeline.sources.formats import Text, feeds, pdf
@@ -48,7 +48,7 @@ def abstract(paper: str, text: Text, ref: Ref, version: str = "") -> Item:
     url = f"https://arxiv.org/abs/{paper}"
     summary = re.sub(r"^arXiv:\S+ Announce Type: \S+ Abstract: ", "", " ".join(text.text.split()))
     item = article(replace(text, text=summary, content_type="research_paper"), url_id(url), ref, url)
-    item.whole, item.follow = False, [Ref("arxiv", url, True, ref.discovered, {"full": version})]
+    item.whole, item.follow = False, [Ref("arxiv", url, True, ref.discovered, {"full": version, **group_in(ref.data)})]
     return item
 
 

@@ -5,6 +5,7 @@ import posixpath
 import re
 import threading
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from importlib import import_module
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -12,6 +13,7 @@ from urllib.parse import unquote, urlsplit
 from graftwork.errors import SourceError
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.items import Found, Outcome, Ref
+from graftwork.pipeline.sources import as_group, link_ref
 from graftwork.pipeline.sources.articles import article
 from graftwork.pipeline.sources.formats import Text, decode
 from graftwork.pipeline.sources.ids import file_id, url_id
@@ -23,7 +25,9 @@ DOCUMENTS = {
     **{".rst": "rst", ".pdf": "pdf", ".docx": "docx", ".ipynb": "notebook"},
 }
 RECORDS = (".jsonl", ".ndjson", ".json", ".csv", ".tsv")
-MEDIA_TYPES = {"text/html": "html", "application/xhtml+xml": "html", "text/markdown": "markdown"}
+MEDIA_TYPES = {"text/html": "html", "application/xhtml+xml": "html", "text/markdown": "markdown"} | dict.fromkeys(
+    ["application/rss+xml", "application/atom+xml", "application/feed+json"], "feed"
+)
 ROOTS = {"rss": "feed", "feed": "feed", "rdf": "feed", "urlset": "sitemap", "sitemapindex": "sitemap", "opml": "opml"}
 LISTINGS = {"feed": "feed", "sitemap": "sitemap", "opml": "links", "bookmarks": "links", "urls": "links"}
 """Kinds that list other things, and the module whose `listed` reads each."""
@@ -51,20 +55,21 @@ def read_body(engine: Engine, ref: Ref, body: Body) -> Iterator[Found]:
     name = unquote(posixpath.basename(urlsplit(body.url).path)) if body.url else re.split(r"[\\/]", ref.location)[-1]
     stem, suffix = posixpath.splitext(name)
     kind, wanted = kind_of(body, suffix.lower()), ref.data.get("as")
+    if wanted in LISTINGS and (wanted, kind) != ("feed", "html"):
+        kind = wanted
+    elif wanted and kind in LISTINGS:
+        kind = "html" if kind == "bookmarks" else "text"
     if wanted == "feed" and kind == "html":
         yield _offered_feed(engine, ref, body)
-    elif wanted in LISTINGS and kind != wanted and wanted != "urls":
-        raise SourceError(f"it is not a {wanted}" if wanted != "opml" else "it is not an OPML file")
-    elif wanted == "urls" or (kind in LISTINGS and not (wanted == "document" and kind == "urls")):
+    elif kind in LISTINGS:
         if ref.data.get("leaf"):
             yield Outcome("skipped", ref.location, "it is a list of links, which is followed only as a target")
         else:
-            kind = wanted or kind
-            yield from import_module(f"{__package__}.{LISTINGS[kind]}").listed(engine, ref, body, kind)
+            yield from import_module(f"{__package__}.{LISTINGS[kind]}").listed(engine, as_group(ref), body, kind)
     elif kind == "records" and not ref.data.get("leaf"):
         from graftwork.pipeline.sources.records import items
 
-        yield from items(io.BytesIO(body.data), suffix.lower(), ref)
+        yield from items(io.BytesIO(body.data), suffix.lower(), replace(ref, location=body.address))
     elif kind == "html":
         with _extracting:
             found = list(_page(ref, body, stem))
@@ -83,7 +88,7 @@ def kind_of(body: Body, suffix: str) -> str:
         return "bookmarks"
     if not body.url and named not in ("", "text"):
         return named
-    root = match[1].decode().lower() if (match := ROOT.match(head)) else ""
+    root = match[1].decode().lower() if (match := ROOT.match(body.data[:65536].removeprefix(b"\xef\xbb\xbf"))) else ""
     if root in ROOTS:
         return ROOTS[root]
     if head.startswith(b"{") and (listing := json_listing(head)):
@@ -153,7 +158,6 @@ def _page(ref: Ref, body: Body, stem: str) -> Iterator[Found]:
 
 
 def _offered_feed(engine: Engine, ref: Ref, body: Body) -> Ref:
-    from graftwork.pipeline.sources import link_ref
     from graftwork.pipeline.sources.formats import html
 
     feeds = html.feed_links(html.parse(body.data, body.charset), body.url)

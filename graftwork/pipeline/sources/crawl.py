@@ -20,8 +20,8 @@ NOT_A_DOCUMENT = re.compile(
 
 
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:
-    web = engine.settings.read(Web)
-    options = {"crawl": True, "leaf": True, "dry_run": ref.data.get("dry_run", False)}
+    web, ref = engine.settings.read(Web), sources.as_group(ref)
+    options = {"crawl": True, "leaf": True, "group": ref.data["group"], "dry_run": ref.data.get("dry_run", False)}
     level = [Ref("web", ref.location, True, ref.discovered, options)]
     seen, sites, budget = {url_id(ref.location)}, {site_of(ref.location)}, web.crawl_pages - 1
     with ThreadPoolExecutor(PER_HOST) as pool:

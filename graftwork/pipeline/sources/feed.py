@@ -49,5 +49,6 @@ def _linked(engine: Engine, ref: Ref, entry: feeds.Entry) -> Found:
         return replace(abstract(paper, entry.text, ref), first_hand=False)
     if len(text) < SHORTEST_WHOLE[entry.is_summary] or TRAILS_OFF.search(text[-150:]):
         link = link_ref(engine, ref, entry.url)
-        return Ref("entry", entry.url, True, ref.discovered, {"link": asdict(link), "text": asdict(entry.text)})
+        data = {"id": ref.data["group"], "group": ref.data["group"], "link": asdict(link), "text": asdict(entry.text)}
+        return Ref("entry", entry.url, True, ref.discovered, data)
     return replace(article(entry.text, url_id(entry.url), ref, entry.url), first_hand=False)

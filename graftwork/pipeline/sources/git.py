@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -32,15 +33,16 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
     parts = urlsplit(url if "://" in url else "ssh://" + url.replace(":", "/", 1))
     options = _options(engine, url)
     with tempfile.TemporaryDirectory(prefix="graftwork-") as scratch:
+        git = partial(_git, scratch, _environment(engine, scratch))
         clone = ["clone", "--quiet", "--bare", "--template=", "--depth=1", f"--filter=blob:limit={5 * README_BYTES}"]
-        _git(scratch, [*options, *clone, "--", url, "clone"], LARGEST)
+        git([*options, *clone, "--", url, "clone"], LARGEST)
         inside = [*options, "--git-dir=clone"]
-        if not (date := _git(scratch, [*inside, "log", "--all", "-1", "--format=%ct", "--no-show-signature"])):
+        if not (date := git([*inside, "log", "--all", "-1", "--format=%ct", "--no-show-signature"])):
             raise SourceError("the repository is empty")
-        entries = _git(scratch, [*inside, "ls-tree", "-rz", "HEAD"]).decode(errors="replace").split("\0")
+        entries = git([*inside, "ls-tree", "-rz", "HEAD"]).decode(errors="replace").split("\0")
         paths = [entry.partition("\t")[2] for entry in entries if entry.startswith("100")]  # no links or submodules
         name = readme_among(paths)
-        readme = _git(scratch, [*inside, "cat-file", "blob", f"HEAD:{name}"]) if name else b""
+        readme = git([*inside, "cat-file", "blob", f"HEAD:{name}"]) if name else b""
     path = unquote(parts.path).strip("/").removesuffix(".git")
     site = site_of(url) if is_web(url) else parts.hostname
     id = repository_id(site, path) if site else f"repository:{digest(str(Path(unquote(parts.path)).resolve()))}"
@@ -51,7 +53,7 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
 
 
 def _options(engine: Engine, url: str) -> list[str]:
-    """A remote caller gets only http and https, on a public address, and none of the operator's credentials."""
+    """A remote caller gets only http and https, on a public address."""
     settings = ["protocol.allow=never", f"core.hooksPath={os.devnull}", "credential.interactive=false"]
     protocols = ["http", "https"] if engine.actor.remote else ["http", "https", "ssh", "git"]
     if url.lower().startswith("file://"):
@@ -60,7 +62,7 @@ def _options(engine: Engine, url: str) -> list[str]:
     if engine.actor.remote:
         if not re.fullmatch(r"https?://[A-Za-z0-9.-]+(:\d+)?/[\w./~%+-]*", url):
             raise SourceError("a remote caller may clone only from a plain http or https address")
-        settings += ["credential.helper=", "http.extraHeader=", "http.cookieFile=", "http.followRedirects=false"]
+        settings += ["http.followRedirects=false"]
         if not is_trusted(engine, url, ""):
             settings.append(f"http.curloptResolve={host_of(url)}:{_checked_address(url)}")
     if is_web(url):
@@ -79,11 +81,16 @@ def _checked_address(url: str) -> str:
     return f"[{address}]" if ":" in address else address
 
 
-def _git(scratch: str, arguments: list[str], largest: int = LARGEST_LISTING) -> bytes:
+def _environment(engine: Engine, scratch: str) -> dict[str, str]:
+    """The operator's git settings and credentials serve the operator alone."""
+    kept = ("GIT_SSL",) if engine.actor.remote else ("GIT_SSL", "GIT_SSH", "GIT_CONFIG_")
+    given = {name: value for name, value in os.environ.items() if name[:4] != "GIT_" or name.startswith(kept)}
+    given |= {"HOME": scratch, "XDG_CONFIG_HOME": scratch, "GIT_CONFIG_NOSYSTEM": "1"} if engine.actor.remote else {}
+    return given | {"GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
+
+
+def _git(scratch: str, environment: dict[str, str], arguments: list[str], largest: int = LARGEST_LISTING) -> bytes:
     """Run git in a scratch folder, and stop it if it takes too long or writes too much."""
-    hidden = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_ALLOW_PROTOCOL")
-    environment = {name: value for name, value in os.environ.items() if name not in hidden}
-    environment |= {"GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "", "SSH_ASKPASS": "", "LC_ALL": "C"}
     output, errors = Path(scratch, "output"), Path(scratch, "errors")
     with output.open("wb") as out, errors.open("wb") as err:
         limit, deadline = _size(scratch) + largest, time.monotonic() + SECONDS

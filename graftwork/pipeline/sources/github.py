@@ -4,6 +4,7 @@ from base64 import b64decode
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
+from urllib.parse import quote
 
 from graftwork.errors import SourceError, TransientError
 from graftwork.pipeline.engine import Engine
@@ -31,7 +32,7 @@ class Github:
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:
     if name := github_repository(ref.location):
         about = ref.data.get("about") or _get(engine, f"repos/{name}")
-        if about is None:
+        if about is None or (about.get("private") and engine.actor.remote):  # the token is the operator's
             raise SourceError("GitHub has no such repository, or it is private (see the setting github.token)")
         yield from receipts.once(
             engine, replace(ref, data=ref.data | {"about": 0}), _version(about), _one(engine, ref, about)
@@ -56,7 +57,7 @@ def _search(engine: Engine, ref: Ref, query: str) -> Iterator[Found]:
         total, hits = page.get("total_count", 0), page.get("items", [])[: wanted - count]
         if page.get("incomplete_results"):
             yield Outcome("skipped", ref.location, "GitHub's search ran out of time, so results may be missing", 0)
-        for hit in hits:
+        for hit in (hit for hit in hits if not (hit.get("private") and engine.actor.remote)):
             about = {key: hit.get(key) for key in ("full_name", "description", "topics", "pushed_at", "default_branch")}
             yield Ref("github", f"https://github.com/{hit['full_name']}", True, True, {"about": about})
         count += len(hits)
@@ -70,7 +71,9 @@ def _search(engine: Engine, ref: Ref, query: str) -> Iterator[Found]:
 def _one(engine: Engine, ref: Ref, about: dict[str, Any]) -> Iterator[Item]:
     name = about["full_name"]
     readme = _get(engine, f"repos/{name}/readme") or {}
-    tree = _get(engine, f"repos/{name}/git/trees/{about.get('default_branch') or 'HEAD'}", {"recursive": 1}) or {}
+    tree = (
+        _get(engine, f"repos/{name}/git/trees/{quote(about.get('default_branch') or 'HEAD')}", {"recursive": 1}) or {}
+    )
     paths = [entry["path"] for entry in tree.get("tree", ()) if entry["type"] == "blob"]
     id, url = repository_id("github.com", name), f"https://github.com/{name}"
     item = describe(id, name, b64decode(readme.get("content") or ""), paths, ref, url, about.get("description") or "")

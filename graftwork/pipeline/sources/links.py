@@ -6,7 +6,7 @@ from html import unescape
 
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.items import Found, Outcome, Ref
-from graftwork.pipeline.sources import link_ref, web_ref
+from graftwork.pipeline.sources import group_in, link_ref, web_ref
 from graftwork.pipeline.sources.content import Body
 from graftwork.pipeline.sources.formats import decode
 from graftwork.pipeline.sources.formats.data import load_json, load_xml
@@ -18,7 +18,7 @@ def listed(engine: Engine, ref: Ref, body: Body, kind: str) -> Iterator[Found]:
     if not links:
         yield Outcome("skipped", ref.location, "it lists no links", times=0)
     for url, is_feed in links:
-        options = {"as": "feed", "leaf": False} if is_feed else {}
+        options = group_in(ref.data) | ({"as": "feed", "leaf": False} if is_feed else {})
         if not is_web(url):
             yield Outcome("skipped", url[:200], "it stands in a list of links, and is not a web address")
         elif body.url:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 
 from graftwork.errors import SourceError
@@ -68,8 +68,8 @@ def bundled(name: str) -> Ref:
 
 
 def pack_files(folder: Path) -> list[Path]:
-    listed = (folder / file.path for file in listing.files(folder) if "/" not in file.path and not file.skipped)
-    return [path for path in listed if is_pack_file(path)]
+    at_top = takewhile(lambda file: "/" not in file.path, listing.files(folder))
+    return [folder / file.path for file in at_top if not file.skipped and is_pack_file(folder / file.path)]
 
 
 def is_pack_file(path: Path) -> bool:

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from graftwork.errors import SourceError, TransientError
+from graftwork.pipeline import clock
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.items import Found, Outcome, Ref
+from graftwork.pipeline.patches import item_patch, passages_of
 from graftwork.pipeline.sources import receipts
 from graftwork.pipeline.sources.entry import linked_item
 from graftwork.pipeline.sources.formats.packs import PackNode
@@ -21,7 +23,8 @@ def _read(ref: Ref, engine: Engine) -> Iterator[Found]:
     try:
         linked = linked_item(engine, Ref(**ref.data["link"]))
     except (SourceError, TransientError) as error:
-        yield replace(node, whole=False)  # so that the pack's edges have their node
+        # The node is written all the same, for the pack's edges; as a patch, since it is counted as failed.
+        yield item_patch(replace(node, whole=False), passages_of(node), clock.now())
         yield Outcome("failed", ref.location, str(error), transient=isinstance(error, TransientError))
         return
     is_untitled = node.title == node.props["record_id"]

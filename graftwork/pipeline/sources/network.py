@@ -7,7 +7,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache
 from typing import Any
 from urllib.request import getproxies, proxy_bypass
 
@@ -70,18 +69,13 @@ def _check_for_proxy(url: httpx.URL) -> None:
             raise SourceError(f"{host} is a private name, which only the operator may name") from None
 
 
-@cache
-def _tls() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
-
-
 def _pool(proxy: str, guarded: bool) -> httpcore.ConnectionPool:
     through = None
     if proxy:
         parsed = httpx.Proxy(proxy if "://" in proxy else f"http://{proxy}")
         through = httpcore.Proxy(str(parsed.url), parsed.raw_auth)
     return httpcore.ConnectionPool(
-        _tls(),
+        httpx.create_ssl_context(),
         through,
         max_connections=None,
         max_keepalive_connections=256,

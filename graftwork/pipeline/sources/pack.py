@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from graftwork.errors import SourceError
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.graph.model import CODE_LABELS, Edge, Node, Patch, digest
 from graftwork.pipeline.items import Found, Item, Listing, Outcome, Ref
@@ -34,7 +35,11 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
         return
     bundles = local.pack_files(path)
     if len(bundles) == 1:
-        pack = load(bundles[0])
+        try:
+            pack = load(bundles[0])
+        except SourceError:  # reading the folder reports it, beside the documents
+            yield from folder.read(ref, engine)
+            return
         id = pack_id(pack)
         yield from _bundle(pack, replace(ref, location=str(bundles[0])))
     else:  # a folder's name alone, such as `papers`, could be another pack's too

@@ -35,7 +35,7 @@ def recall(engine: Engine, ref: Ref) -> Receipt | None:
     items = [row for receipt in (saved, *parts.values()) for row in receipt["items"]]
     stored = engine.store.owners([id for id, _, _ in items])
     for id, fingerprint, rank in items:
-        if id not in stored or stored[id].rank < rank + (stored[id].fingerprint != fingerprint):
+        if id not in stored or stored[id].rank < rank + (fingerprint not in ("", stored[id].fingerprint)):
             return None
     unchanged = [Outcome("unchanged", ref.location, times=len(items))] if items else []
     return Receipt(saved["version"], [*unchanged, *(Ref(**child) for child in saved["refs"])])
@@ -49,7 +49,8 @@ def record(engine: Engine, ref: Ref, version: Any, things: Iterable[Found]) -> I
         if not wanted or len(saved["items"]) + len(saved["refs"]) > MOST_ITEMS:
             wanted = False
         elif isinstance(found, Item):
-            saved["items"].append((found.id, found.fingerprint, found.rank))
+            # Two feeds date one page differently. Either's copy will do, or each would fetch it again for ever.
+            saved["items"].append((found.id, "" if ref.kind == "entry" else found.fingerprint, found.rank))
         elif isinstance(found, Ref) and found.kind in (
             "entry",
             "member",
@@ -75,4 +76,4 @@ def _key(ref: Ref) -> str:
 
 
 def _asked(ref: Ref) -> str:
-    return digest(EDITION, ref.data | {"dry_run": None})
+    return digest(EDITION, ref.data | {"dry_run": None, "group": None})

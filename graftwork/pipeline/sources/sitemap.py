@@ -49,6 +49,8 @@ def _newest(pages: dict[str, str], limit: int) -> dict[str, str]:
 def _locations(data: bytes) -> tuple[dict[str, str], list[str]]:
     """Pages with their dates, and further sitemaps, newest first."""
     root = load_xml(data)
+    if not root.tag.endswith(("urlset", "sitemapindex")):
+        raise SourceError("it is not a sitemap")
     pages, maps = (
         {
             url: stamp_of(entry.findtext("{*}lastmod")) or ""
