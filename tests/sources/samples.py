@@ -4,6 +4,7 @@ import io
 import random
 import zipfile
 from html import escape
+from itertools import groupby
 
 from graftwork.pipeline.actor import ALL_RIGHTS, ActorContext
 from graftwork.pipeline.graph.model import where
@@ -49,7 +50,8 @@ def related(engine, node, type):
 
 
 def places(engine, node):
-    return {passage.place: passage.text for passage in engine.store.passages([node.id])}
+    by_place = groupby(engine.store.passages([node.id]), lambda passage: passage.place)
+    return {place: " ".join(passage.text for passage in passages) for place, passages in by_place}
 
 
 def rss(*items):

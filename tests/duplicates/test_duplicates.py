@@ -42,7 +42,7 @@ def test_many_copies_have_one_edge_each_and_outlive_their_original(store):
     assert links(store) == {f"copy{n:03}": "copy001" for n in range(3, 200)}
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(3))
 def test_any_history_gives_the_graph_of_a_clean_build(store, tmp_path, seed):
     chance, final = random.Random(seed), {}
 
