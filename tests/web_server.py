@@ -49,6 +49,13 @@ def redirect(url, status=301):
     return Reply(status=status, headers={"Location": url})
 
 
+def tagged(body, tag='"v1"'):
+    """A reply that honours conditional requests."""
+    return lambda request: (
+        Reply(status=304) if request.headers["If-None-Match"] == tag else Reply(body, 200, {"ETag": tag})
+    )
+
+
 def html_page(title, *paragraphs, head="", body=""):
     text = "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs)
     return (

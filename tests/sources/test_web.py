@@ -14,15 +14,9 @@ from graftwork.pipeline.readers import PER_HOST
 from graftwork.pipeline.sources.ids import url_id
 from tests.conftest import write_files
 from tests.sources.samples import articles, counts, item, only, pdf, prose, related, rss, take, why
-from tests.web_server import Reply, WebServer, html_page, in_turn, redirect
+from tests.web_server import Reply, WebServer, html_page, in_turn, redirect, tagged
 
 CODE = "def wait(n):\n    if n < 3:\n        return n"
-
-
-def tagged(body, tag='"v1"'):
-    return lambda request: (
-        Reply(status=304) if request.headers["If-None-Match"] == tag else Reply(body, 200, {"ETag": tag})
-    )
 
 
 def test_a_page_keeps_its_title_author_date_code_and_links(engine, web):

@@ -12,7 +12,7 @@ from graftwork.pipeline.sources import group_in, receipts
 from graftwork.pipeline.sources.articles import article
 from graftwork.pipeline.sources.fetcher import Refused, fetch
 from graftwork.pipeline.sources.formats import Text, feeds, pdf
-from graftwork.pipeline.sources.ids import PAPER, arxiv_paper, url_id
+from graftwork.pipeline.sources.ids import PAPER, arxiv_paper, link, url_id
 
 PAGE = 100
 MOST_SINCE_LAST_RUN = 1000
@@ -33,22 +33,21 @@ class Arxiv:
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:
     query = re.sub(r"(?i)^arxiv:\s*", "", ref.location).strip()
     paper = arxiv_paper(query) or (match[1] if (match := re.fullmatch(PAPER, query)) else None)
-    if paper and "full" in ref.data:
-        yield from receipts.once(engine, ref, "", _full_text(engine, ref, paper))
-    elif paper:
-        found = _papers(engine, ref, _ask(engine, {"id_list": paper}))
-        if not found:
-            raise SourceError("arXiv has no such paper")
-        yield from found
-    else:
+    if not paper:
         yield from _search(engine, ref, query)
+    elif not (found := _abstracts(ref, _ask(engine, {"id_list": paper}))):
+        raise SourceError("arXiv has no such paper")
+    elif ref.data.get("full"):
+        yield from receipts.once(engine, ref, found[0].props["version"], _in_full(engine, found[0], paper))
+    else:
+        yield found[0]
 
 
-def abstract(paper: str, text: Text, ref: Ref, version: str = "") -> Item:
+def abstract(paper: str, text: Text, ref: Ref) -> Item:
     url = f"https://arxiv.org/abs/{paper}"
     summary = re.sub(r"^arXiv:\S+ Announce Type: \S+ Abstract: ", "", " ".join(text.text.split()))
-    item = article(replace(text, text=summary, content_type="research_paper"), url_id(url), ref, url)
-    item.whole, item.follow = False, [Ref("arxiv", url, True, ref.discovered, {"full": version, **group_in(ref.data)})]
+    item = article(replace(text, text=summary, content_type="research_paper", links=()), url_id(url), ref, url)
+    item.whole, item.follow = False, [Ref("arxiv", url, True, ref.discovered, {"full": True, **group_in(ref.data)})]
     return item
 
 
@@ -80,7 +79,7 @@ def _search(engine: Engine, ref: Ref, query: str) -> Iterator[Found]:
         page = _ask(engine, asked | {"start": len(dates), "max_results": min(PAGE, limit - len(dates))})
         if not page.entries and len(dates) < page.total:
             raise TransientError("arXiv gave an empty page in the middle of its results")
-        yield from _papers(engine, ref, page)
+        yield from _abstracts(ref, page)
         dates += [entry.text.published_at or "" for entry in page.entries]
         if not page.entries or len(dates) >= page.total or (since and sum(d <= since for d in dates) >= OVERLAP):
             break
@@ -109,24 +108,18 @@ def _ask(engine: Engine, params: dict[str, str | int]) -> feeds.Feed:
     return feed
 
 
-def _papers(engine: Engine, ref: Ref, page: feeds.Feed) -> list[Found]:
-    """The abstracts, and the full text of those that were found promising before but have a new version or none."""
-    named = [(re.search(rf"/abs/({PAPER})$", entry.guid), entry.text) for entry in page.entries]
-    items = [abstract(match[2], text, ref, match[1]) for match, text in named if match]
-    stored = engine.store.nodes([item.id for item in items]) if engine.has_store else {}
-    promising = {id for id, node in stored.items() if node.props.get("action") == "ingest_and_evolve"}
-    wanted = [item.follow[0] for item in items if item.id in promising]
-    return [*items, *(full for full in wanted if not receipts.recall(engine, full))]
+def _abstracts(ref: Ref, page: feeds.Feed) -> list[Item]:
+    items = []
+    for entry in page.entries:
+        if named := re.search(rf"/abs/{PAPER}$", entry.guid):
+            items.append(item := abstract(named[1], entry.text, ref))
+            item.props["version"] = entry.guid[named.end(1) :]
+    return items
 
 
-def _full_text(engine: Engine, ref: Ref, paper: str) -> Iterator[Found]:
+def _in_full(engine: Engine, item: Item, paper: str) -> Iterator[Found]:
     settings = engine.settings.read(Arxiv)
-    entries = _ask(engine, {"id_list": paper}).entries
-    if not entries:
-        raise SourceError("arXiv has no such paper")
     body = pdf.read(fetch(engine, f"{settings.pdfs}/{paper}", service=True, pause=settings.pause).body)
-    summary = abstract(paper, entries[0].text, ref).text + "\n\n"
-    places = [(0, "abstract"), *((start + len(summary), page) for start, page in body.places)]
-    text = replace(entries[0].text, text=summary + body.text, places=places, links=body.links)
-    url = f"https://arxiv.org/abs/{paper}"
-    yield article(replace(text, content_type="research_paper"), url_id(url), ref, url)
+    opening = item.text + "\n\n"
+    places = [(0, "abstract"), *((start + len(opening), page) for start, page in body.places)]
+    yield link(replace(item, text=opening + body.text, places=places, whole=True, follow=[]), body.links)

@@ -1,0 +1,43 @@
+"""The same targets through the queue, where each reference crosses as JSON, and under a watch."""
+
+from graftwork import Graftwork
+from graftwork.pipeline import clock
+from graftwork.pipeline.tools import execute
+from tests.conftest import graph_of, write_files
+from tests.sources.samples import item, pdf, prose, rss, take
+from tests.web_server import Reply, html_page, tagged
+
+
+def test_the_queue_gives_the_graph_of_a_direct_ingest(engine, cli, web, tmp_path):
+    web.routes |= {"/robots.txt": "", "/paper": pdf([prose(1)]), "*": lambda r: html_page(r.path, prose(r.path))}
+    web.routes["/feed"] = rss(item("Teaser", web.url("/entry"), "…"), item("Note", "", "Text"))
+    web.routes["/site"] = html_page("Site", prose(2), body='<a href="/deeper">on</a>')
+    files = {
+        "feeds.opml": f'<opml><body><outline xmlUrl="{web.url("/feed")}"/></body></opml>',
+        "urls.txt": web.url("/paper"),
+        "pack/pack.yaml": f"name: p\nnodes: [{{id: a, type: article, url: '{web.url('/member')}'}}]",
+        "pack/a.md": "# A",
+        "pack/rows.csv": "title\nA row",
+    }
+    write_files(tmp_path, files)
+    targets = "feeds.opml", "urls.txt", "pack", f"crawl:{web.url('/site')}"
+    cli("enqueue", *targets)
+    cli("worker", "--drain")
+    direct = Graftwork(tmp_path / "direct")
+    report = take(direct, *targets, embed=True)
+    assert report["added"] + report["skipped"] == 8
+    assert graph_of(engine.store) == graph_of(direct.store)
+    direct.close()
+
+
+def test_a_watch_tells_a_stale_feed_and_a_failing_one_from_a_quiet_one(engine, web):
+    dated = {"/stale": "2020-01-01T00:00:00Z", "/quiet": clock.now()}
+    for path, date in dated.items():
+        web.routes[path] = tagged(rss(item(path, web.url(f"{path}/a"), "…", f"<pubDate>{date}</pubDate>")))
+    web.routes |= {"/failing": Reply(status=404), "/robots.txt": "", "*": lambda r: html_page(r.path, prose(r.path))}
+    for path in *dated, "/failing":
+        execute(engine, "watch", {"action": "add", "target": web.url(path), "every": "1h"})
+    for _ in range(3):
+        watches = execute(engine, "watch", {"action": "run", "even_early": True})["watches"]
+    assert [watch["health"] for watch in watches] == ["failing", "ok", "stale"]
+    assert len(web.asked("/quiet/a")) == 1 and web.asked("/quiet")[-1].headers["If-None-Match"]
