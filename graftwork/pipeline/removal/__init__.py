@@ -8,8 +8,9 @@ from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.evolution import candidates
 from graftwork.pipeline.graph.model import Node, Patch
 from graftwork.pipeline.graph.store import Store
-from graftwork.pipeline.landing import BATCH_ITEMS, land
+from graftwork.pipeline.landing import land
 from graftwork.pipeline.patches import candidate_id, candidate_patch
+from graftwork.pipeline.scoring import verdicts
 
 
 def remove(store: Store, owners: Collection[str]) -> None:
@@ -39,12 +40,12 @@ def erase(engine: Engine, ids: Collection[str], people: Sequence[str] = ()) -> l
 
     store, nodes = engine.store, with_dependants(engine.store, ids)
     gone = [node.id for node in nodes]
-    # The copies go first: if this is interrupted, the items are still there to be named again.
-    _rewrite_threads(engine, [node for node in nodes if "thread" in node.props])
-    copies.scrub(store, nodes)
+    in_threads = [node for node in nodes if "thread" in node.props]
+    copies.scrub(store, nodes)  # first, so that if this is interrupted the items are still there to be named again
 
     def write() -> None:
         remove(store, gone)
+        _rewrite_threads(engine, in_threads)
         copies.unlearn(store, nodes)
         for kind in "pin", "annotation", "kept":
             store.put(kind, dict.fromkeys(gone))
@@ -52,20 +53,21 @@ def erase(engine: Engine, ids: Collection[str], people: Sequence[str] = ()) -> l
 
     store.atomically(write)
     store.purge()
+    if in_threads and store.get("meta", "embedder"):
+        verdicts.complete(engine)
     return nodes
 
 
 def _rewrite_threads(engine: Engine, gone: Sequence[Node]) -> None:
-    """A thread's first post holds the words of the rest, and its plan may quote them."""
+    """A thread's first post holds the words of the rest, and its plan may quote them. It is scored again afterwards."""
     if not gone:
         return
-    from graftwork.pipeline.sources.x import threads
+    from graftwork.pipeline.sources.x.threads import rejoined
 
-    store, items = engine.store, threads.rejoined(engine, [node.id for node in gone], gone=True)
+    store = engine.store
     first_posts = store.nodes({node.props["thread"] for node in gone}).values()
     planned = store.nodes([candidate_id(node.id) for node in first_posts])
     store.apply([candidate_patch(node) for node in first_posts if candidate_id(node.id) in planned])
-    for start in range(0, len(items), BATCH_ITEMS):
-        for outcome in land(engine, items[start : start + BATCH_ITEMS], bool(store.get("meta", "embedder"))).outcomes:
-            if outcome.status == "failed":
-                raise GraftworkError(f"the thread of {outcome.item} cannot be written again: {outcome.reason}")
+    for outcome in land(engine, rejoined(engine, [node.id for node in gone]), embed=False).outcomes:
+        if outcome.status == "failed":
+            raise GraftworkError(f"the thread of {outcome.item} cannot be written again: {outcome.reason}")

@@ -54,15 +54,14 @@ def items(
         yield Outcome("unchanged", ref.location, note, times=0)
 
 
-def rejoined(engine: Engine, ids: Collection[str], gone: bool = False) -> list[Item]:
-    """The threads of these nodes, as the store's posts make them now or, with `gone`, once these have been deleted.
+def rejoined(engine: Engine, ids: Collection[str]) -> list[Item]:
+    """The threads of these nodes, as the store's posts make them now.
 
-    Readers that run side by side do not see each other's posts, so a thread is joined again after its posts land.
+    Readers that run side by side do not see each other's posts, so a thread is joined again after they land.
     """
     store, follow = engine.store, engine.settings.read(X).follow_links
-    numbers = {id.rpartition(":")[2] for id in ids}
-    groups = _groups(store, store.get_many(NEIGHBOURS, numbers), {})
-    stored = stored_posts(store, {id for group in groups for id in group if not (gone and id in numbers)})
+    groups = _groups(store, store.get_many(NEIGHBOURS, {id.rpartition(":")[2] for id in ids}), {})
+    stored = stored_posts(store, {id for group in groups for id in group})
     return [item for group in groups for item in _thread_items([stored[id] for id in group if id in stored], follow)]
 
 
