@@ -111,6 +111,13 @@ def test_rst_notebooks_html_and_docx(engine, tmp_path):
     }
 
 
+def test_a_key_in_a_notebooks_code_is_masked(engine, tmp_path):
+    key = "ghp_" + "aB3x" * 9
+    write_files(tmp_path, {"a.ipynb": json.dumps({"cells": [{"cell_type": "code", "source": f'token = "{key}"'}]})})
+    take(engine, "a.ipynb")
+    assert "token = " in only(engine).props["text"] and key not in only(engine).props["text"]
+
+
 def test_changed_text_replaces_the_old_and_a_link_to_the_file_is_the_same_item(engine, tmp_path):
     write_files(tmp_path, {"note.txt": "Old text"})
     take(engine, "note.txt")

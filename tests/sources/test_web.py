@@ -186,6 +186,14 @@ def test_a_feed_with_a_servers_warning_before_it_is_still_a_feed(engine, web):
     assert only(engine).props["text"] == "Text"
 
 
+def test_half_an_emoji_sinks_no_feed(engine, web):
+    entry = {"id": "\ud83d", "url": "/a", "title": "Cut \ud83d", "content_text": "It ends in \ud83d"}
+    web.routes["/json"] = {"items": [entry], "padding": " " * 5000, "version": "https://jsonfeed.org/version/1"}
+    web.routes["/rss"] = rss(item("Whole &#55357;&#56832; and cut &#xD83D;", "", "Text"))
+    take(engine, web.url("/json"), web.url("/rss"))
+    assert sorted(articles(engine)) == ["Cut", "Whole 😀 and cut"]
+
+
 def test_entries_that_share_an_address_stay_apart(engine, web):
     web.routes["/"] = rss(
         *(item(f"v{n}", web.url(f"/changes#v{n}"), f"Change {n}", f"<guid>v{n}</guid>") for n in (1, 2))

@@ -17,7 +17,7 @@ from typing import Any
 
 from graftwork.errors import SourceError, StoreError, TransientError, UsageError, reason
 from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.items import Found, Outcome, Ref
+from graftwork.pipeline.items import Found, Outcome, Ref, clean
 from graftwork.pipeline.sources import files, ids, receipts, x
 
 CONTENT_KINDS = ("bookmarks", "document", "feed", "opml", "page", "sitemap", "urls")
@@ -35,6 +35,8 @@ def discover(engine: Engine, target: str, kind: str | None = None) -> Ref:
         raise UsageError(f"--as takes one of: {', '.join(sorted(KINDS))}")
     if not (target := target.strip()):
         raise SourceError("the target is empty")
+    if clean(target) != target:
+        raise SourceError("its name is not valid UTF-8")
     scheme, colon, rest = target.partition(":")
     scheme = scheme.lower() if colon else ""
     if kind in (None, "x") and (ref := x.discover_name(target)):

@@ -91,7 +91,7 @@ def kind_of(body: Body, suffix: str) -> str:
     root = match[1].decode().lower() if (match := ROOT.match(body.data[:65536].removeprefix(b"\xef\xbb\xbf"))) else ""
     if root in ROOTS:
         return ROOTS[root]
-    if head.startswith(b"{") and (listing := json_listing(head)):
+    if head.startswith(b"{") and (listing := json_listing(body.data)):
         return listing
     if body.media_type == "application/pdf":
         return "pdf"
@@ -106,10 +106,10 @@ def kind_of(body: Body, suffix: str) -> str:
     return "urls" if urls and 3 * urls >= 2 * len(lines) and named in ("", "text") else named or "text"
 
 
-def json_listing(head: bytes) -> str:
-    if re.search(rb'"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org', head):
+def json_listing(data: bytes) -> str:
+    if re.search(rb'"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org', data):
         return "feed"
-    return "bookmarks" if re.search(rb'"roots"\s*:\s*\{\s*"bookmark_bar"|"text/x-moz-place', head) else ""
+    return "bookmarks" if re.search(rb'"roots"\s*:\s*\{\s*"bookmark_bar"|"text/x-moz-place', data[:4096]) else ""
 
 
 def _reader(kind: str, charset: str) -> Callable[[bytes], Text]:

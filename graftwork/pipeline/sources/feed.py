@@ -4,13 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, replace
+from typing import Any
 
 from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.items import Found, Outcome, Ref
+from graftwork.pipeline.items import Found, Outcome, Ref, clean
 from graftwork.pipeline.sources import link_ref
 from graftwork.pipeline.sources.articles import article
 from graftwork.pipeline.sources.content import Body
-from graftwork.pipeline.sources.formats import feeds
+from graftwork.pipeline.sources.formats import Text, feeds
 from graftwork.pipeline.sources.ids import arxiv_paper, content_id, file_id, is_web, url_id
 
 SHORTEST_WHOLE = {True: 1500, False: 300}
@@ -28,8 +29,8 @@ def listed(engine: Engine, ref: Ref, body: Body, kind: str) -> Iterator[Found]:
         if is_web(entry.url) and sharing[url_id(entry.url)] == 1:
             yield _linked(engine, ref, entry)
         elif entry.text.title or entry.text.text:
-            own = entry.guid or entry.text.title + (entry.text.published_at or "")
-            id = file_id(url_id(ref.location), own) if own else content_id("", entry.text.text)
+            own = clean(entry.guid or entry.text.title + (entry.text.published_at or ""))
+            id = file_id(url_id(ref.location), own) if own else content_id("", clean(entry.text.text))
             item = article(entry.text, id, ref, body.address)
             item.props = {**item.props, "url": entry.url if is_web(entry.url) else None}
             yield item
@@ -41,6 +42,12 @@ def listed(engine: Engine, ref: Ref, body: Body, kind: str) -> Iterator[Found]:
         yield Outcome("skipped", ref.location, "the feed has no entries", times=0)
 
 
+def _as_json(text: Text) -> dict[str, Any]:
+    """A teaser is often cut in the middle of an emoji, and no queue can carry half a character."""
+    lists = {"authors": [clean(name) for name in text.authors], "links": [clean(url) for url in text.links]}
+    return asdict(text) | lists | {"title": clean(text.title), "text": clean(text.text)}
+
+
 def _linked(engine: Engine, ref: Ref, entry: feeds.Entry) -> Found:
     text, paper = entry.text.text, arxiv_paper(entry.url)
     if paper and len(text) >= SHORTEST_WHOLE[False]:
@@ -49,6 +56,6 @@ def _linked(engine: Engine, ref: Ref, entry: feeds.Entry) -> Found:
         return replace(abstract(paper, entry.text, ref), first_hand=False)
     if len(text) < SHORTEST_WHOLE[entry.is_summary] or TRAILS_OFF.search(text[-150:]):
         link = link_ref(engine, ref, entry.url)
-        data = {"id": ref.data["group"], "group": ref.data["group"], "link": asdict(link), "text": asdict(entry.text)}
+        data = {"id": ref.data["group"], "group": ref.data["group"], "link": asdict(link), "text": _as_json(entry.text)}
         return Ref("entry", entry.url, True, ref.discovered, data)
     return replace(article(entry.text, url_id(entry.url), ref, entry.url), first_hand=False)

@@ -198,7 +198,10 @@ def _ask(
                 continue
             raise _failure(error, host, web) from error
         response = Response(str(url), answer.status, received, body)
-        if response.status not in (429, 503) or (wait := retry_after(response)) is None:
+        wait = retry_after(response) if response.status in (429, 503) else None
+        if wait is None and response.status == 429 and attempt < tries:
+            wait = attempt * (4 * pause)  # it did not say for how long
+        if wait is None:
             break
         politeness.leave_alone(engine, host, wait)
         if wait > web.patience:
@@ -207,6 +210,8 @@ def _ask(
 
 
 def _failure(error: Exception, host: str, web: Web) -> Exception:
+    if isinstance(error, httpcore.ConnectTimeout):
+        return TransientError(f"{host} cannot be reached: it does not take the connection")
     if isinstance(error, httpcore.TimeoutException):
         return TransientError(f"{host} did not finish answering in {web.timeout:g} s")
     cause = error.args[0] if error.args and isinstance(error.args[0], Exception) else error

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from html import unescape
 
 from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.items import Found, Outcome, Ref
+from graftwork.pipeline.items import Found, Outcome, Ref, clean
 from graftwork.pipeline.sources import group_in, link_ref, web_ref
 from graftwork.pipeline.sources.content import Body
 from graftwork.pipeline.sources.formats import decode
@@ -46,7 +46,7 @@ def _bookmarks(body: Body) -> Iterator[tuple[str, bool]]:
         if isinstance(node, dict):
             waiting += node.get("children", ())
             if url := node.get("url") or node.get("uri"):
-                yield str(url), False
+                yield clean(str(url)), False
 
 
 def _subscriptions(body: Body) -> Iterator[tuple[str, bool]]:

@@ -56,7 +56,7 @@ def of_file(path: Path) -> Ref:
     suffix = path.suffix.lower()
     if suffix in WORKBOOKS:
         raise SourceError("it is a workbook; save the sheet as CSV UTF-8")
-    is_records = suffix in RECORDS and not (suffix == ".json" and json_listing(files.head(path)))
+    is_records = suffix in RECORDS and not (suffix == ".json" and json_listing(files.head(path, LARGEST_PACK)))
     return Ref("pack" if is_pack_file(path) else "records" if is_records else "document", str(path))
 
 

@@ -16,6 +16,7 @@ import httpx
 from graftwork.errors import SourceError
 from graftwork.pipeline.engine import Engine
 
+CONNECT_SECONDS = 15.0
 NAT64 = ipaddress.ip_network("64:ff9b::/96")
 _deadline: ContextVar[float] = ContextVar("deadline")
 
@@ -99,10 +100,10 @@ class _Backend(httpcore.SyncBackend):
         *others, last = (public_addresses if self._guarded else resolve)(host, port)
         for address in others:
             try:
-                return _Stream(super().connect_tcp(address, port, _time_left() / 4))
+                return _Stream(super().connect_tcp(address, port, min(_time_left(), CONNECT_SECONDS) / 3))
             except (httpcore.ConnectError, httpcore.ConnectTimeout):
                 continue
-        return _Stream(super().connect_tcp(last, port, _time_left()))
+        return _Stream(super().connect_tcp(last, port, min(_time_left(), CONNECT_SECONDS)))
 
 
 class _Stream(httpcore.NetworkStream):

@@ -17,7 +17,9 @@ from graftwork.pipeline.evolution import decisions
 from graftwork.pipeline.graph.model import PROJECT_DOCS, where
 from graftwork.pipeline.project import PROJECT_ID
 
-README_PASSAGES = 3
+README_PARAGRAPHS = 3
+SENTENCE_WORDS = 8
+NOT_PROSE = re.compile(r"\[[^][]*\]\([^)]*\)|\]\([^)]*\)|<[^<>]*>|https?://\S+|(?m:^\s*(\.\. |:\w+:).*)")
 TOPICS = 6
 SHORT_INTEREST = 4
 """In words. A longer interest is searched for by its key phrases."""
@@ -63,12 +65,13 @@ def _topics(engine: Engine) -> Iterator[tuple[str, str]]:
 
 
 def _self_description(engine: Engine) -> list[str]:
+    """The manifest's description and the README's first prose, without its badges, menus and code."""
     store, repository = engine.store, engine.store.node(PROJECT_ID)
     readmes = store.select(where("File").having("id", "prefix", ["file:README", "file:readme", "file:Readme"]), limit=1)
-    passages = [p.text for p in store.passages([node.id for node in readmes]) if p.space == PROJECT_DOCS]
-    prose = [re.sub(r"(?s)```.*?(```|$)|<[^>]*>|!\[[^]]*]|\]\([^)]*\)|https?://\S+", " ", text) for text in passages]
+    readme = "\n\n".join(p.text for p in store.passages([node.id for node in readmes]) if p.space == PROJECT_DOCS)
+    paragraphs = [NOT_PROSE.sub(" ", part) for part in re.sub(r"(?s)```.*?(```|$)", "", readme).split("\n\n")]
     about = [repository.props["description"]] if repository and "description" in repository.props else []
-    return about + [text for text in prose if len(text.split()) >= 5][:README_PASSAGES]
+    return about + [text for text in paragraphs if len(re.findall(r"\w+", text)) >= SENTENCE_WORDS][:README_PARAGRAPHS]
 
 
 def _key_phrases(engine: Engine, passages: list[str]) -> list[str]:

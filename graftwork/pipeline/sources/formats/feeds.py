@@ -9,6 +9,7 @@ from urllib.parse import urljoin
 
 from graftwork.errors import SourceError
 from graftwork.pipeline import clock
+from graftwork.pipeline.items import clean
 from graftwork.pipeline.sources.formats import Text
 from graftwork.pipeline.sources.formats.data import load_json
 from graftwork.pipeline.sources.formats.dates import stamp_of
@@ -18,6 +19,8 @@ from graftwork.pipeline.sources.formats.markup import names_in, plain
 MOST_TAGS = 500_000
 CAPTION = re.compile(rb"<(/?)(?:media:description|itunes:summary)\b[^<>]*?(/?)>")
 """feedparser would take these for the entry's text. Under another name they stay apart."""
+SURROGATES = re.compile(rb"(?i)(?:&#(?:xd[89a-f][0-9a-f]{2}|5[5-7]\d{3});)+")
+"""An emoji written as the two numbers of UTF-16, on which feedparser would give up the whole feed."""
 
 
 class Entry(NamedTuple):
@@ -44,7 +47,7 @@ def from_xml(data: bytes, url: str, charset: str = "") -> Feed:
     if re.search(rb"<!ENTITY\s+[^\s>]+\s+[\"'](?:[^\"']{40}|[^\"']*&[^#])", data):
         raise SourceError("it declares long or nested XML entities, which are not expanded")
     headers = {"content-type": f"application/xml; charset={charset}" if charset else "application/xml"}
-    stream = io.BytesIO(CAPTION.sub(rb"<\1caption\2>", data.lstrip()))
+    stream = io.BytesIO(SURROGATES.sub(_character, CAPTION.sub(rb"<\1caption\2>", data.lstrip())))
     parsed = feedparser.parse(stream, response_headers=headers, sanitize_html=False, resolve_relative_uris=False)
     if not parsed.get("version"):
         raise SourceError("it is not an RSS, Atom or JSON feed")
@@ -55,6 +58,12 @@ def from_xml(data: bytes, url: str, charset: str = "") -> Feed:
         int(total) if total.isdecimal() else 0,
         bool(parsed.bozo) and not re.search(rb"</(\w+:)?(rss|feed|RDF)\s*>", data),
     )
+
+
+def _character(match: re.Match[bytes]) -> bytes:
+    numbers = [int(number.replace(b"x", b"0x"), 0) for number in re.findall(rb"\w+", match[0].lower())]
+    text = "".join(map(chr, numbers)).encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore")
+    return text.encode("ascii", "xmlcharrefreplace")
 
 
 def _xml_entry(entry: Any, feed_url: str) -> Entry:
@@ -100,5 +109,5 @@ def from_json(data: bytes, url: str) -> Feed:
 
 def _join(base: str, link: object) -> str:
     with suppress(ValueError):
-        return urljoin(base, link.strip()) if isinstance(link, str) and link.strip() else ""
+        return urljoin(base, clean(link).strip()) if isinstance(link, str) and link.strip() else ""
     return ""

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from graftwork.errors import SourceError
+from graftwork.pipeline.code.secrets import mask
 from graftwork.pipeline.sources.formats import Text, joined
 from graftwork.pipeline.sources.formats.data import load_json, load_yaml
 from graftwork.pipeline.sources.formats.dates import stamp_of
@@ -37,14 +38,14 @@ def restructured(text: str) -> Text:
 
 
 def notebook(data: bytes) -> Text:
-    """The prose and the code, without outputs."""
+    """The prose and the code, without outputs or secrets."""
     book = load_json(data)
     if not isinstance(book, dict) or not isinstance(book.get("cells"), list):
         raise SourceError("it is not a notebook of format 4: it has no list of cells")
     parts = []
     for number, cell in enumerate(book["cells"], 1):
         if source := "".join(cell.get("source") or "").strip():
-            parts.append((f"cell {number}", f"```\n{source}\n```" if cell.get("cell_type") == "code" else source))
+            parts.append((f"cell {number}", f"```\n{mask(source)}\n```" if cell.get("cell_type") == "code" else source))
     text, places = joined(parts)
     found = _described(text, book.get("metadata") or {}, hashes=True)
     found.places = places
