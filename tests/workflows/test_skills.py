@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from graftwork.errors import UsageError
 from graftwork.pipeline.actor import ActorContext
 from graftwork.pipeline.workflows import SkillCompiler, WorkflowStore, run_workflow
-from graftwork.pipeline.workflows.skill_text import parse
+from graftwork.pipeline.workflows.skill_text import mapping, parse
 from graftwork.pipeline.workflows.skills import plan_of
-from tests.conftest import embedded_only, write_files
+from tests.conftest import ROOT, embedded_only, write_files
 from tests.workflows.conftest import statuses, step_of
 from tests.x.stand_ins import post, url
 from tests.x.test_parsers import seeded
@@ -87,11 +87,27 @@ def test_the_expert_gets_the_step_and_earlier_results(engine, model_server, x):
     assert all(words in said for words in ("in one line.", "my topic", "words from outside"))
 
 
+@embedded_only
+def test_the_examples_in_the_manual(engine, tmp_path):
+    manual = (ROOT / "docs/workflows.md").read_text()
+    plan, skill = (
+        manual.split(start)[1].split(end)[0] for start, end in [("```yaml\n", "```"), ("````markdown\n", "````")]
+    )
+    folder = write_files(tmp_path / "shelf", {"retry.py": 'def retry():\n    """Retry logic with backoff."""\n'})
+    engine.call("init", path=str(folder))
+    engine.call("ingest", targets=[str(write_files("notes", {"a.md": "Retry logic needs jittered backoff."}))])
+    engine.call("workflow", action="save", name="where", plan=mapping(plan))
+    assert step_of(run_workflow(engine, "where", "retry logic"), "place")["result"][0]["files"][0]["path"] == "retry.py"
+    SkillCompiler.compile_skill(write_files("skill", {"SKILL.md": skill}), engine)
+    assert list(statuses(run_workflow(engine, "triage", "retry")).values()) == ["done", "done", "failed"]
+
+
 def test_the_three_forms():
     assert needs("1. **Fetch**: get it.\n   1. **Inner** detail\n2. **Fetch** again\n3. plain\n") == {
         "fetch": [],
         "fetch_2": ["fetch"],
     }
+    assert needs("### Step 0: a [mcp_tool: t.u]\n### Step 1b: b [depends_on: a]") == {"a": [], "b": ["a"]}
     assert needs("Just do the thing.\n\n1. first\n2. second\n") == {"step": []}
     assert needs(
         "### Step 0: a [skill: other]\n1. **Bold** item\n### Step 1 - b\n### STEP 2. c [depends_on: other, 1]"

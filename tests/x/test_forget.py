@@ -126,6 +126,18 @@ def test_a_source_goes_whole_and_can_be_handed_in_again(engine, ingest, ingest_l
 
 
 @embedded_only
+def test_a_feed_goes_with_its_entries(engine, ingest, web):
+    story = "A whole story, told at length. " * 60
+    entry = "<item><title>Story {0}</title><link>{1}</link><description>{0} {2}</description></item>"
+    entries = "".join(entry.format(n, web.url(f"/story/{n}"), story) for n in (1, 2))
+    web.routes["/feed"] = (
+        f'<?xml version="1.0"?><rss version="2.0"><channel><title>Sample</title>{entries}</channel></rss>'
+    )
+    assert ingest(web.url("/feed"))["added"] == 2
+    assert engine.call("forget", target=web.url("/feed"))["forgotten"] == 2 and not copies(engine.store, "told at")
+
+
+@embedded_only
 def test_the_projects_own_code_is_never_forgotten(engine, project, ingest):
     ingest(project / "papers", embed=True)
     before = engine.store.count(where("File", "Class", "Function"))

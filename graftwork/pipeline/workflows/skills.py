@@ -22,7 +22,7 @@ from graftwork.pipeline.workflows.skill_text import Draft, mapping, parse
 
 LARGEST_FILE = 1_000_000
 ARGUMENTS = re.compile(r"^ *```(?:json|ya?ml) *\n(.*?)^ *```", re.S | re.M)
-SUBJECTS = ("query", "text", "task")
+SUBJECTS = ("query", "text", "task", "url")
 """A tool that requires only one of these is given the run's task for it."""
 
 
@@ -43,9 +43,9 @@ class SkillCompiler:
             front, drafts = parse(_read(path))
             plan = plan_of(drafts)
         name, description = str(front.get("name") or path.parent.name), str(front.get("description") or "").strip()
-        given = read_mapping(team_path) if team_path.exists() else {}
-        with _naming(team_path):
-            team = _team(given, name, description, plan)
+        given = read_mapping(team_path) if team_path.exists() else front.get("team_config")
+        with _naming(team_path if team_path.exists() else path):
+            team = _team(given if isinstance(given, dict) else {}, name, description, plan)
         library, team_id = WorkflowStore(engine), f"team:{name}"
 
         def write() -> str:
@@ -101,7 +101,7 @@ def plan_of(drafts: Sequence[Draft]) -> GraphPlan:
         raise UsageError(f"line {drafts[MOST_STEPS].line}: a workflow has at most {MOST_STEPS} steps")
     ids: list[str] = []
     for position, draft in enumerate(drafts, 1):
-        id = _slug(draft.title or draft.skill)[:80] or "step"
+        id = (_title(draft) or _slug(draft.skill))[:80] or "step"
         while id in (*ids, TASK, ITEM):
             id = f"{id}_{position}"
         ids.append(id)
@@ -123,18 +123,14 @@ def _needs(position: int, drafts: Sequence[Draft], ids: Sequence[str]) -> list[s
     mark = drafts[position].depends_on
     if mark is None:
         return list(ids[max(0, position - 1) : position])
-    needs = []
+    names = [(id, _slug(d.number), _title(d), _slug(d.skill)) for id, d in zip(ids, drafts, strict=True)]
+    others, needs = names[:position] + names[position + 1 :], []
     for word in [word.strip() for word in mark.value.split(",") if _slug(word) not in ("", "none")]:
         wanted = _slug(word)
-        others = [(id, draft) for id, draft in zip(ids, drafts, strict=True) if id != ids[position]]
         found = (
-            [
-                id
-                for id, d in zip(ids, drafts, strict=True)
-                if _slug(d.number) == wanted.removeprefix("step").lstrip("_")
-            ]
-            or [id for id, d in others if wanted in (id, _slug(d.title))]
-            or [id for id, d in others if wanted == _slug(d.skill)]
+            [id for id, number, _, _ in names if wanted in (number, f"step{number}", f"step_{number}")]
+            or [id for id, _, title, _ in others if wanted in (id, title)]
+            or [id for id, _, _, skill in others if wanted == skill]
             or [id for id in ids if id == wanted]
         )
         if len(found) != 1:
@@ -171,6 +167,11 @@ def _team(given: dict[str, Any], name: str, description: str, plan: GraphPlan) -
     defaults = {"name": name, "description": description, "task_pattern": description or name}
     team = {key: str(given.get(key) or default) for key, default in defaults.items()}
     return team | {"workflow": name, "specialist_ids": [str(each) for each in specialists]}
+
+
+def _title(draft: Draft) -> str:
+    """Without the marks that other tools read, such as `[mcp_tool: NAME]`."""
+    return _slug(re.sub(r"\[\w+:[^\[\]]*\]", "", draft.title))
 
 
 def _slug(text: str) -> str:

@@ -31,7 +31,6 @@ class Haul:
     answer: str = ""
     more: bool = False
     """The search stopped at its limit."""
-
     error: Exception | None = None
     """The latest failure."""
 

@@ -86,13 +86,13 @@ def find(engine: Engine, ways: Access, query: Query, watch: str = "", reuse: boo
         store.atomically(write)
 
     try:
-        for cursor in (_by_grok if ways.grok else _by_api)(engine, ways, query, haul, cursor):  # noqa: B020
-            save(cursor)
+        for reached in (_by_grok if ways.grok else _by_api)(engine, ways, query, haul, cursor):
+            save(cursor := reached)
     except (SourceError, TransientError, BudgetSpent) as error:
         if not haul.ids:
             raise
         haul.fail(f"x:{query.text}", error)
-    save(cursor, complete=not any(outcome.status == "failed" for outcome in haul.outcomes))
+    save(cursor, complete=not any(outcome.transient for outcome in haul.outcomes))
     return haul
 
 
@@ -145,10 +145,8 @@ def _by_api(engine: Engine, ways: Access, query: Query, haul: Haul, cursor: Curs
         newest = max([newest or position.get("since_id", "0"), *page.ids], key=int)
         if page.next_token and wanted > 0:
             position["next_token"] = page.next_token
-            gap = {key: id for key, id in position.items() if key != "next_token"}
-            yield gap | (
-                {"until_id": min(page.ids, key=int), "newest_id": newest} if page.ids else {"newest_id": newest}
-            )
+            gap = {key: id for key, id in position.items() if key != "next_token"} | {"newest_id": newest}
+            yield gap | {"until_id": min(page.ids, key=int)} if page.ids else gap
             continue
         if page.next_token:
             haul.more = True
