@@ -171,6 +171,16 @@ def test_a_watch_never_pays_twice_even_when_a_page_fails(engine, x, token, watch
     assert sorted(x.billed) == [number(n) for n in range(46)]
 
 
+def test_a_real_watch_keeps_its_cursor_through_the_queue(engine, x, token):
+    engine.call("watch", action="add", target="x:cache", every="1h")
+    for n in 1, 2:
+        x.add(post(n, f"finding number {n}", to="ann", replies=n - 1))
+        [job] = engine.call("watch", action="run", even_early=True)["jobs"]
+        assert job["status"] == "done"
+    assert x.billed == [number(1), number(2)] and not engine.store.states("cache", "x_held:")
+    assert engine.store.node(node(1)).props["text"] == "finding number 1\n\nfinding number 2"
+
+
 def test_a_cursor_older_than_x_allows_is_dropped(x, token, watch):
     x.add(*many([1]))
     watch("x:cache")
