@@ -106,7 +106,8 @@ def _place(hit: Hit) -> str:
     place = str(about["url"] or about["source"] or "").removeprefix(f"{Path.cwd()}/")
     if "line" in about:
         return f"{place}:{about['line']}"
-    record = f"record {about['record_id']}" if about["record_id"] and not about["url"] else ""
+    in_id = hit["document_id"].endswith(f":{about['record_id']}")
+    record = f"record {about['record_id']}" if about["record_id"] and not (about["url"] or in_id) else ""
     return ", ".join(filter(None, [place, record, about.get("place")]))
 
 

@@ -13,7 +13,7 @@ from graftwork.pipeline.graph.store import Store
 Few = Annotated[int, Interval(ge=1, le=50)]
 ALWAYS = ("source", "title", "url", "content_type", "record_id")
 WHERE_KNOWN = ("published_at", "path", "line", "importance", "tags", "tier", "created_at")
-FIELDS = ("name", "action", "ingested_at", "text_origin", "skipped", *ALWAYS, *WHERE_KNOWN)
+FIELDS = ("name", "action", "ingested_at", "text_origin", "skipped", "qualname", "signature", *ALWAYS, *WHERE_KNOWN)
 HALF_LIFE_DAYS = 30
 OLDEST = 0.5
 """The share of its score that a decaying item never loses."""
@@ -57,14 +57,17 @@ def hit(node: Node, passage: Passage, score: float) -> Hit:
     props = node.props
     metadata = {key: props.get(key) for key in ALWAYS} | {key: props[key] for key in WHERE_KNOWN if key in props}
     metadata["source"] = metadata["source"] or props.get("path")
-    metadata["title"] = metadata["title"] or passage.title or node.name
+    metadata["title"] = metadata["title"] or props.get("qualname") or props.get("path") or node.name
     metadata["content_type"] = metadata["content_type"] or passage.space
     metadata["label"] = node.label
     if passage.place:
         metadata["place"] = passage.place
     if props.get("text_origin") == "model":
         metadata["relayed"] = True
-    return Hit(document_id=node.id, content=passage.text or passage.title, score=round(score, 4), metadata=metadata)
+    content = passage.text or passage.title
+    if (signature := props.get("signature", "")) not in content:
+        content = f"{signature}\n{passage.text}".strip()
+    return Hit(document_id=node.id, content=content, score=round(score, 4), metadata=metadata)
 
 
 def hits(store: Store, matches: Sequence[Match]) -> list[Hit]:
