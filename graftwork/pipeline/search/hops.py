@@ -1,12 +1,12 @@
 """One hop beyond the best hits. Part of an answer often lies in a text that the question's words do not reach."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from graftwork.pipeline.graph.model import ANY, ITEM_LABELS, KNOWLEDGE, Match, Passage, Where
 from graftwork.pipeline.graph.store import Store
+from graftwork.pipeline.graph.words import WORD
 from graftwork.pipeline.search import wording
 from graftwork.pipeline.search.hits import per_node, summaries
 from graftwork.pipeline.search.scope import Scope
@@ -37,12 +37,13 @@ NOT_LINKS = frozenset(
         "REFERENCES",
     }
 )
-QUALIFIER = re.compile(r"\s*\([^()]*\)$|[.!?]+$")
 
 
 def favour_named(query: str, matches: Sequence[Match]) -> list[Match]:
     """The gain is whole for a title that makes up a third of the query. A symbol is named by its last part too."""
-    titled = _by_title(matches, wording.bare)
+    folded = query.casefold()
+    likely = [m for m in matches if m.passage.space != KNOWLEDGE or _opening(m.passage.title) in folded]
+    titled = _by_title(likely, wording.bare)
     gains = {
         match.passage.node: NAMED * min(1, 3 * len(name) / len(query))
         for name in wording.held(query, titled)
@@ -77,13 +78,21 @@ def _led_to(seed: Match, passage: Passage, share: float) -> Match:
     return Match(passage, seed.score * min(0.99, share))
 
 
+def _opening(title: str) -> str:
+    first = WORD.search(title)
+    return first[0][:3].casefold() if first else ""
+
+
 def _by_title(matches: Sequence[Match], fold: Callable[[str], str]) -> dict[str, list[Match]]:
     """`Dune (novel)` is also called `Dune`, and `Store.apply` `apply`."""
     titled = defaultdict(list)
     for match in matches:
         title = match.passage.title
-        short = QUALIFIER.sub("", title) if match.passage.space == KNOWLEDGE else title.rpartition(".")[2]
-        for name in {fold(title), fold(short)} if title else ():
+        if match.passage.space != KNOWLEDGE:
+            short = title.rpartition(".")[2]
+        else:
+            short = title.rpartition(" (")[0] if title.endswith(")") else title.rstrip(".!?")
+        for name in {fold(name) for name in {title, short} if name}:
             titled[name].append(match)
     return dict(titled)
 
@@ -123,7 +132,7 @@ def _bridged(store: Store, query: str, seed: Passage, scope: Scope) -> tuple[lis
     """Passages that share a name with the seed; and those of them that hold what it left unanswered of the query."""
     rest = wording.unheard(wording.telling(query), f"{seed.title} {seed.text}")
     names = wording.unheard(wording.proper_words(f"of {seed.title} of {seed.text}"), query)[:MOST_NAMES]
-    if seed.space != KNOWLEDGE or not rest or not names:
+    if seed.space != KNOWLEDGE or not names or not rest:
         return [], []
     sharing = [
         m for m in store.search_text(names, [KNOWLEDGE], scope.where, BRIDGE_POOL) if m.passage.node != seed.node

@@ -73,8 +73,8 @@ def _fuse(engine: Engine, query: str, vector: "Vectors | None", scope: Scope, li
             own[passage] += weight * max(0, scores.get(passage, min(rest, best.get(passage.node, rest)))) / total
         for node in whole:
             whole[node] += weight * max(0, best.get(node, rest)) / total
-    matches = [Match(*pair) for pair in own.items()]
-    return [*(Match(passage, whole[passage.node]) for passage, _ in per_node(matches)), *matches]
+    best_passages = {passage.node: passage for passage in sorted(own, key=own.__getitem__)}
+    return [Match(p, whole[p.node] if p is best_passages[p.node] else score) for p, score in own.items()]
 
 
 def _vector(engine: Engine, query: str) -> "Vectors | None":

@@ -66,7 +66,7 @@ class Mirror:
     def in_spaces(self, rows: Rows, spaces: Collection[str]) -> NDArray[np.bool_]:
         with self._lock:
             wanted = np.array([space in spaces for space in self._codes], bool)
-        return wanted[rows.spaces]
+        return np.ones(len(rows.spaces), bool) if wanted.all() else wanted.take(rows.spaces)
 
     def _read(self, first: int) -> Rows:
         keys, passages, spaces, column = self._db.run(self._page, [first, first + PAGE - 1])[0]
