@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import orjson
 import pytest
 
@@ -63,6 +65,21 @@ def test_what_is_written_survives_later_ingests(library, store, project):
         ("adr:1", "APPLIES_TO", DELAY, {"why": "outage"}),
         ("jitter", "SUPPORTS", "adr:1", None),
     ]
+
+
+def test_writers_at_once_lose_nothing(engine, store):
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda n: node(engine, "shared", "Note", **{f"p{n}": n}), range(8)))
+    assert store.node("shared").props.items() >= {f"p{n}": n for n in range(8)}.items()
+
+
+def test_forget_deletes_what_was_written(library, store):
+    written = [node(library, "note", "Note"), edge(library, "bread", "RELATES_TO", "cars")]
+    written.append(library.call("MemoryStoreTool", content="Mine."))
+    for it in written:
+        library.call("forget", target=it["id"])
+    assert not store.nodes([it["id"] for it in written]) and not store.edges(["cars"], "in")
+    assert len(store.nodes(["bread", "cars"])) == 2
 
 
 def test_writing_an_edge_that_an_item_has_keeps_the_items_own(library, store):

@@ -8,7 +8,7 @@ from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.graph.model import Match, Node
 from graftwork.pipeline.graph.store import Store
 from graftwork.pipeline.search import hybrid
-from graftwork.pipeline.search.hits import Hit, hits, openings, summaries
+from graftwork.pipeline.search.hits import Hit, hits, is_readable, openings, summaries
 from graftwork.pipeline.search.scope import EVERYTHING
 from graftwork.pipeline.search.walk import is_listed, other_end, walk
 
@@ -47,7 +47,7 @@ def weighted(
             touches.setdefault(other_end(edge, entity), set()).add(entity)
     nearness = {id: sum(weights[entity] for entity in entities) for id, entities in touches.items()}
     others = {id: n for id, n in summaries(store, nearness.keys() - close.keys()).items() if is_listed(n)}
-    readable = openings(store, {id: n for id, n in others.items() if {"source", "path"} & n.props.keys()})
+    readable = openings(store, {id: n for id, n in others.items() if is_readable(n)})
     graph = graph if weights else 0
     top, total = max(nearness.values(), default=1), semantic + graph or 1
     matches = [

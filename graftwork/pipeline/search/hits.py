@@ -7,13 +7,15 @@ from typing import Annotated, Any, NotRequired
 from annotated_types import Interval
 from typing_extensions import TypedDict
 
-from graftwork.pipeline.graph.model import ANY, Match, Node, Passage, Where
+from graftwork.pipeline.graph.model import ANY, CODE_LABELS, Match, Node, Passage, Where
 from graftwork.pipeline.graph.store import Store
 
 Few = Annotated[int, Interval(ge=1, le=50)]
 ALWAYS = ("source", "title", "url", "content_type", "record_id")
 WHERE_KNOWN = ("published_at", "path", "line", "importance", "tags", "tier", "created_at")
 FIELDS = ("name", "action", "ingested_at", "text_origin", "skipped", "qualname", "signature", *ALWAYS, *WHERE_KNOWN)
+SPARE = 15
+"""How many more are ranked than shown, since age may yet lower some."""
 HALF_LIFE_DAYS = 30
 OLDEST = 0.5
 """The share of its score that a decaying item never loses."""
@@ -53,11 +55,17 @@ def summaries(store: Store, ids: Collection[str], where: Where = ANY) -> dict[st
     return {node.id: node for node in found}
 
 
+def is_readable(node: Node) -> bool:
+    """Whether it is an item, code or something written, and not just a name."""
+    return not node.props.keys().isdisjoint(["source", "path", "created_at"])
+
+
 def hit(node: Node, passage: Passage, score: float) -> Hit:
     props = node.props
     metadata = {key: props.get(key) for key in ALWAYS} | {key: props[key] for key in WHERE_KNOWN if key in props}
     metadata["source"] = metadata["source"] or props.get("path")
-    metadata["title"] = metadata["title"] or props.get("qualname") or props.get("path") or node.name
+    own_name = props.get("qualname") or props.get("path") if node.label in CODE_LABELS else metadata["title"]
+    metadata["title"] = own_name or node.name
     metadata["content_type"] = metadata["content_type"] or passage.space
     metadata["label"] = node.label
     if passage.place:
@@ -65,7 +73,7 @@ def hit(node: Node, passage: Passage, score: float) -> Hit:
     if props.get("text_origin") == "model":
         metadata["relayed"] = True
     content = passage.text or passage.title
-    if (signature := props.get("signature", "")) not in content:
+    if node.label in CODE_LABELS and (signature := props.get("signature", "")) not in content:
         content = f"{signature}\n{passage.text}".strip()
     return Hit(document_id=node.id, content=content, score=round(score, 4), metadata=metadata)
 

@@ -23,20 +23,11 @@ MOST_LINKS = 30
 LINKED = 0.6
 """The share of a seed's score that passes along a link. The hit's own score can earn it the rest."""
 BRIDGED = 0.6
+"""The same for the best passage that shares a name with the best hit and answers the rest of the query."""
 BRIDGE_POOL = 100
 MOST_NAMES = 24
-NOT_LINKS = frozenset(
-    {
-        "ABOUT",
-        "CREATED_BY_PERSON",
-        "DUPLICATE_OF",
-        "EVOLUTION_CANDIDATE_OF",
-        "CONTAINS",
-        "IMPORTS",
-        "CALLS",
-        "REFERENCES",
-    }
-)
+NOT_LINKS = frozenset({"DUPLICATE_OF", "CONTAINS", "IMPORTS", "CALLS", "REFERENCES"})
+JUST_NAMES = "concept:", "person:"
 
 
 def favour_named(query: str, matches: Sequence[Match]) -> list[Match]:
@@ -48,6 +39,8 @@ def favour_named(query: str, matches: Sequence[Match]) -> list[Match]:
         match.passage.node: NAMED * min(1, 3 * len(name) / len(query))
         for name in wording.held(query, titled)
         for match in titled[name]
+        # Any plain word is the name of some function.
+        if match.passage.space == KNOWLEDGE or len(name.split()) > 1 or len(query.split()) == 1
     }
     raised = per_node(Match(passage, score + gains.get(passage.node, 0)) for passage, score in matches)
     return [Match(passage, score / max(1, raised[0].score)) for passage, score in raised]
@@ -113,7 +106,7 @@ def _links(store: Store, seeds: Sequence[Match], titled: Mapping[str, list[Match
         for name in wording.names_among(found, names):
             # A title that many share, such as `Introduction`, names none of them.
             ids += called[name] if name not in titles[seed] and len(set(called[name])) <= LINKS_PER_SEED else []
-        links[seed] = [id for id in dict.fromkeys(ids) if id != seed][:MOST_LINKS]
+        links[seed] = [id for id in dict.fromkeys(ids) if id != seed and not id.startswith(JUST_NAMES)][:MOST_LINKS]
     return links
 
 

@@ -1,10 +1,12 @@
 """Keywords, vectors and one hop of links, fused."""
 
+from collections import Counter
 from collections.abc import Callable, Collection
+from functools import partial
 from typing import TYPE_CHECKING
 
 from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.model import ANY, Match, Where
+from graftwork.pipeline.graph.model import ANY, Match, Passage, Where
 from graftwork.pipeline.search import hops
 from graftwork.pipeline.search.hits import per_node
 from graftwork.pipeline.search.scope import Scope
@@ -18,7 +20,8 @@ Ranker = Callable[[Engine, str, Collection[str], int, Where], list[Match]]
 
 POOL = 100
 CHECKED = 30
-MOST_PASSAGES = 5000
+ROUNDS = 12
+CROWDING = 25
 MEANING = 2
 """The weight of a cosine, where the best match by words has 1."""
 UNRELATED = 0.15
@@ -82,17 +85,23 @@ def _vector(engine: Engine, query: str) -> "Vectors | None":
 
 
 def _by_words(engine: Engine, query: str, scope: Scope, nodes: int) -> list[Match]:
-    words = telling(query)
-    return _enough(lambda size: engine.store.search_text(words, *scope, size), nodes)
+    return _enough(partial(engine.store.search_text, telling(query), scope.spaces), scope.where, nodes)
 
 
 def _by_meaning(engine: Engine, vector: "Vectors | None", scope: Scope, nodes: int) -> list[Match]:
-    return [] if vector is None else _enough(lambda size: engine.store.search_vector(vector, *scope, size), nodes)
+    if vector is None:
+        return []
+    return _enough(partial(engine.store.search_vector, vector, scope.spaces), scope.where, nodes)
 
 
-def _enough(search: Callable[[int], list[Match]], nodes: int) -> list[Match]:
-    """Passages of so many nodes, even where one long document holds all of the best."""
-    size = max(POOL, nodes + nodes // 2)
-    while len(found := search(size)) == size < MOST_PASSAGES and len({p.node for p, _ in found}) < nodes:
-        size *= 4
-    return found
+def _enough(search: Callable[[Where, int], list[Match]], where: Where, nodes: int) -> list[Match]:
+    """Passages of so many nodes. Where a few long documents hold all of the best, it asks again without them."""
+    size, found = max(POOL, 2 * nodes), dict[Passage, float]()
+    for _ in range(ROUNDS):
+        page = search(where, size)
+        found.update(page)
+        if len(page) < size or len({passage.node for passage in found}) >= nodes:
+            break
+        for node, _ in Counter(passage.node for passage, _ in page).most_common(CROWDING):
+            where = where.having("id", "!=", node)
+    return sorted(map(Match._make, found.items()), key=lambda match: -match.score)

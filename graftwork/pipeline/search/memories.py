@@ -71,7 +71,9 @@ def remember(
         }
         all_tags = sorted({*old.props["tags"], *filter(None, (clean(tag).strip() for tag in tags or ()))})
         node = old.with_props(
-            more | own | {"tags": all_tags, "published_at": now, "created_at": old.props["created_at"]}
+            more
+            | own
+            | {"tags": all_tags, "published_at": more.get("published_at") or now, "created_at": old.props["created_at"]}
         )
         tagged = [passage._replace(title=" ".join(all_tags)) for passage in passages]
         writing.save(engine, Patch(id, group=writing.WRITTEN, nodes=[node], passages=tagged))

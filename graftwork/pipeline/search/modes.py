@@ -11,7 +11,20 @@ from graftwork.pipeline.graph.model import ANY, CODE, KNOWLEDGE, PROJECT_DOCS, M
 from graftwork.pipeline.graph.store import Store
 from graftwork.pipeline.graph.words import terms
 from graftwork.pipeline.search import hybrid
-from graftwork.pipeline.search.hits import Hit, Results, Step, best_first, cut, hit, hits, openings, per_node, summaries
+from graftwork.pipeline.search.hits import (
+    SPARE,
+    Hit,
+    Results,
+    Step,
+    best_first,
+    cut,
+    hit,
+    hits,
+    is_readable,
+    openings,
+    per_node,
+    summaries,
+)
 from graftwork.pipeline.search.scope import EVERYTHING, Scope
 from graftwork.pipeline.search.walk import is_listed, other_end, walk
 from graftwork.pipeline.search.wording import stems
@@ -27,8 +40,7 @@ PER_HOP = 0.6
 
 
 def ranked(rank: hybrid.Ranker, engine: Engine, query: str, scope: Scope, limit: int) -> Results:
-    """More than the limit is ranked, since age may yet lower some."""
-    found = hits(engine.store, rank(engine, query, scope.spaces, 2 * limit + 20, scope.where))
+    found = hits(engine.store, rank(engine, query, scope.spaces, limit + SPARE, scope.where))
     return cut(found, limit, note=NO_VECTORS if rank is hybrid.semantic and not hybrid.has_vectors(engine) else "")
 
 
@@ -172,7 +184,7 @@ def dci(engine: Engine, query: str, scope: Scope, limit: int) -> Results:
         start = path[0].source if path[0].source in seeds else path[0].target
         own = matches[id].score if id in matches else 0
         # A node with nothing to read, such as a concept, shows in the paths through it and so may rank lower.
-        weight = 1 if {"source", "path"} & nodes[id].props.keys() else PER_HOP**2
+        weight = 1 if is_readable(nodes[id]) else PER_HOP**2
         scores[id] = weight * PER_HOP ** len(path) * (seeds[start]["score"] + own) / 2
     best = sorted(scores, key=lambda id: (-scores[id], id))[:limit]
     passages = openings(store, {id: nodes[id] for id in best if id not in matches})

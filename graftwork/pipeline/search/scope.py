@@ -1,10 +1,10 @@
 """From a caller's filters to the part of the store that a search looks in."""
 
+import os
 import re
 import time
 from collections.abc import Collection, Sequence
 from datetime import datetime
-from pathlib import Path
 from typing import NamedTuple, get_args
 
 from graftwork.classifiers.verdict import SourceType
@@ -64,8 +64,8 @@ def _starts(engine: Engine, source: str) -> list[str]:
         rest = source if site[1] else f"{source.lower()}/"
         starts += [f"{scheme}://{www}{rest}" for scheme in ("https", "http") for www in ("", "www.")]
     if "://" not in source and "\0" not in source and not engine.actor.remote:
-        path = Path(source).expanduser().resolve()
-        return [f"{path}/"] if path.is_dir() else [*starts, str(path)]
+        path = os.path.realpath(os.path.expanduser(source))
+        return [os.path.join(path, "")] if os.path.isdir(path) else [*starts, path]
     return starts
 
 

@@ -41,38 +41,14 @@ KEPT_IDS = re.compile(
     "|repository|run|social|team|workflow):"
 )
 """An ingest or a run could later claim an id that starts so."""
-KEPT_PROPERTIES = frozenset(
-    {
-        *Verdict.__annotations__,
-        "id",
-        "discovered",
-        "skipped",
-        "ingested_at",
-        "text_origin",
-        "companion_id",
-        "written_by",
-    }
+KEPT_PROPERTIES = frozenset(Verdict.__annotations__).union(
+    {"id", "discovered", "skipped", "ingested_at", "text_origin", "companion_id", "written_by"}
 )
-READ_PROPERTIES = frozenset(
-    """name title text content source url content_type record_id published_at aliases pillar path line end_line qualname
-    signature doc language test links""".split()  # noqa: SIM905
+TEXT_PROPERTIES = frozenset({"name", "title", "text", "content", "source", "url", "path", "content_type", "record_id"})
+READ_PROPERTIES = TEXT_PROPERTIES.union(
+    {"published_at", "aliases", "pillar", "links", "line", "end_line", "qualname", "signature", "doc", "test"}
 )
 """What others' nodes are read by, and so cannot be added to them even where it is missing."""
-TEXT_PROPERTIES = (
-    "name",
-    "title",
-    "text",
-    "content",
-    "description",
-    "tier",
-    "source",
-    "path",
-    "qualname",
-    "signature",
-    "url",
-    "content_type",
-    "record_id",
-)
 CODE_EDGES = frozenset({"CONTAINS", "IMPORTS", "DEPENDS_ON", "CALLS", "REFERENCES", "INHERITS", "OVERRIDES"})
 OPEN_EDGES = ("RELATES_TO", "MENTIONS", "ABOUT")
 """The edges that may point at a guarded node."""
@@ -100,7 +76,7 @@ def checked(properties: Props | str | None, allowed: Collection[str] = ()) -> Pr
             raise UsageError(f"the property {key!r} must be named with letters, digits and _, starting with a letter")
         if key in KEPT_PROPERTIES and key not in allowed:
             raise UsageError(f"Graftwork sets the property {key} itself; choose another name")
-        if key in TEXT_PROPERTIES and not isinstance(value, str | None):
+        if key in {*TEXT_PROPERTIES, "description", "tier"} and not isinstance(value, str | None):
             raise UsageError(f"the property {key} must be text")
     if props.get("published_at") is not None:
         props["published_at"] = moment("published_at", str(props["published_at"]))
@@ -110,26 +86,23 @@ def checked(properties: Props | str | None, allowed: Collection[str] = ()) -> Pr
 def add_node(engine: Engine, id: str, node_type: str, props: Props) -> Written:
     """Make a node, or add to one that exists. None removes a property that was written here."""
     store = engine.store
-    if id != clean(id).strip() or not id.isprintable() or len(id) > LONGEST_ID:
+    if id != id.strip() or not id.isprintable() or len(id) > LONGEST_ID:
         raise UsageError(f"node_id must be one line of at most {LONGEST_ID} characters, with no space at either end")
+    old, owner = store.node(id), store.owners([id]).get(id)
+    label = _label(node_type, old)
+    if old and not (owner and owner.group == WRITTEN) and id.partition(":")[0] not in SHARED_IDS:
+        store.atomically(lambda: _annotate(store, id, props))
+        return Written(id=id, status="updated")
+    patch = _own_patch(engine, old or _new(id, label), props)
 
-    def state() -> tuple[Node | None, bool]:
-        owner = store.owners([id]).get(id)
-        return store.node(id), bool(owner and owner.group == WRITTEN)
+    def write() -> bool:
+        if unchanged := store.node(id) == old:
+            save(engine, patch)
+        return unchanged
 
-    while True:  # the model runs outside the transaction, so another writer may get in between
-        old, ours = before = state()
-        label = _label(node_type, old)
-        if old and not ours and id.partition(":")[0] not in SHARED_IDS:
-            store.atomically(lambda: _annotate(store, id, props))
-            return Written(id=id, status="updated")
-        patch = _own_patch(engine, old or _new(id, label), props)
-
-        def write(before: tuple[Node | None, bool] = before, patch: Patch = patch) -> bool:
-            return state() == before and save(engine, patch)
-
-        if store.atomically(write):
-            return Written(id=id, status="updated" if old else "added")
+    if not store.atomically(write):  # the model ran outside the transaction, and another writer got in between
+        return add_node(engine, id, node_type, props)
+    return Written(id=id, status="updated" if old else "added")
 
 
 def _label(node_type: str, old: Node | None) -> str:
@@ -226,7 +199,7 @@ def embedded(engine: Engine, id: str, space: str, title: str, text: str) -> list
     ]
 
 
-def save(engine: Engine, patch: Patch) -> bool:
+def save(engine: Engine, patch: Patch) -> None:
     """Within a transaction."""
     engine.store.put("meta", {"embedder": engine.embedder_name})
-    return not engine.store.apply([patch])
+    engine.store.apply([patch])

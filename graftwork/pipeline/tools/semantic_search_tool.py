@@ -7,7 +7,7 @@ from graftwork.errors import UsageError
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.graph.model import KNOWLEDGE
 from graftwork.pipeline.search import hybrid
-from graftwork.pipeline.search.hits import Few, Timed, hits, timed
+from graftwork.pipeline.search.hits import SPARE, Few, Timed, hits, timed
 from graftwork.pipeline.search.modes import NO_VECTORS
 from graftwork.pipeline.search.scope import scope_of
 from graftwork.pipeline.tool import Text, tool
@@ -32,6 +32,6 @@ def semantic_search_tool(
     start, scope = time.perf_counter(), scope_of(engine, sources=sources)
     if not hybrid.has_vectors(engine) and engine.store.unembedded(1, [KNOWLEDGE]):
         raise UsageError(NO_VECTORS)
-    matches = hybrid.semantic(engine, query, scope.spaces, 2 * limit + 20, scope.where)
+    matches = hybrid.semantic(engine, query, scope.spaces, limit + SPARE, scope.where)
     found = [hit for hit in hits(engine.store, matches) if hit["score"] >= min_score]
     return timed(query, found, limit, time.perf_counter() - start)
