@@ -6,7 +6,6 @@ import pytest
 from graftwork import Graftwork
 from graftwork.errors import Denied, NotFound, UsageError
 from graftwork.pipeline.actor import ActorContext
-from graftwork.pipeline.graph.model import Patch
 from graftwork.pipeline.graph.transfer import export_rows, import_lines
 from graftwork.pipeline.patches import candidate_id
 from graftwork.pipeline.tools import execute
@@ -73,21 +72,24 @@ def test_writers_at_once_lose_nothing(engine, store):
     assert store.node("shared").props.items() >= {f"p{n}": n for n in range(8)}.items()
 
 
-def test_forget_deletes_what_was_written(library, store):
-    written = [node(library, "note", "Note"), edge(library, "bread", "RELATES_TO", "cars")]
-    written.append(library.call("MemoryStoreTool", content="Mine."))
-    for it in written:
-        library.call("forget", target=it["id"])
-    assert not store.nodes([it["id"] for it in written]) and not store.edges(["cars"], "in")
-    assert len(store.nodes(["bread", "cars"])) == 2
+def test_forget_deletes_a_written_node_or_memory(engine, store):
+    written = [node(engine, "note", "Note")["id"], engine.call("MemoryStoreTool", content="Mine.")["id"]]
+    for id in written:
+        engine.call("forget", target=id)
+    assert not store.nodes(written)
 
 
-def test_writing_an_edge_that_an_item_has_keeps_the_items_own(library, store):
-    before = store.edges(["jitter"], "out", ["ABOUT"])
-    written = edge(library, "jitter", "ABOUT", before[0].target)
-    assert written["status"] == "updated"
-    store.apply([Patch(written["id"])])
-    assert store.edges(["jitter"], "out", ["ABOUT"]) == before
+def test_taking_an_edge_back_keeps_the_items_own(library, store):
+    def take_back(type, target):
+        library.call("graph_write", action="remove_edge", source_id="jitter", target_id=target, rel_type=type)
+
+    before = store.edges(["jitter"], "out")
+    for type, target, status in (before[0].type, before[0].target, "updated"), ("RELATES_TO", "cars", "added"):
+        assert edge(library, "jitter", type, target)["status"] == status
+        take_back(type, target)
+    with pytest.raises(NotFound):
+        take_back(before[0].type, before[0].target)
+    assert store.edges(["jitter"], "out") == before
 
 
 @embedded_only

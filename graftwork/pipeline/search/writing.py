@@ -57,7 +57,7 @@ KEPT_EDGES = frozenset({"EVOLUTION_CANDIDATE_OF", "HAS_PLAN"})
 
 class Written(TypedDict):
     id: str
-    status: Literal["added", "updated"]
+    status: Literal["added", "updated", "removed"]
 
 
 def checked(properties: Props | str | None, allowed: Collection[str] = ()) -> Props:
@@ -162,7 +162,7 @@ def add_edge(engine: Engine, source: str, target: str, rel_type: str, props: Pro
         raise UsageError("rel_type must be a name of letters, digits and _, such as RELATES_TO")
     if taken := sorted(props.keys() & {"alias", "rank"}):
         raise UsageError(f"Graftwork sets an edge's {taken[0]} itself; choose another name")
-    id = f"edge:{digest(source, type, target)}"
+    id = _edge_id(source, type, target)
 
     def write() -> Written:
         nodes = store.nodes([source, target])
@@ -175,6 +175,19 @@ def add_edge(engine: Engine, source: str, target: str, rel_type: str, props: Pro
         return Written(id=id, status="updated" if old else "added")
 
     return store.atomically(write)
+
+
+def remove_edge(store: Store, source: str, target: str, rel_type: str) -> Written:
+    """An edge that an ingest also wrote stays, as that ingest's."""
+    id = _edge_id(source, edge_type(rel_type), target)
+    if not store.owners([id]):
+        raise NotFound(f"no {edge_type(rel_type)} edge from {source} to {target} was written with add_edge")
+    store.apply([Patch(id)])
+    return Written(id=id, status="removed")
+
+
+def _edge_id(source: str, type: str, target: str) -> str:
+    return f"edge:{digest(source, type, target)}"
 
 
 def _check_edge(source: Node, type: str, target: Node) -> None:

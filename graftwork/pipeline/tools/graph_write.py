@@ -12,7 +12,7 @@ from graftwork.pipeline.tools.memory_store_tool import memory_store_tool
 @tool(["write"])
 def graph_write(
     engine: Engine,
-    action: Literal["add_node", "add_edge", "store_memory"],
+    action: Literal["add_node", "add_edge", "store_memory", "remove_edge"],
     node_id: str = "",
     node_type: str = "",
     source_id: str = "",
@@ -21,7 +21,7 @@ def graph_write(
     properties: dict[str, Any] | str | None = None,
 ) -> Written:
     """Write to the graph: add a node or annotate an existing one (add_node), link two nodes (add_edge), or keep a
-    memory (store_memory). What is written survives every later ingest.
+    memory (store_memory). What is written survives every later ingest. remove_edge takes back an add_edge.
 
     Args:
         node_id: For add_node: a new id of your choice, or an existing node's, to add properties to it.
@@ -38,6 +38,8 @@ def graph_write(
         _need(action, node_id=node_id)
         return writing.add_node(engine, node_id, node_type, props)
     _need(action, source_id=source_id, target_id=target_id, rel_type=rel_type)
+    if action == "remove_edge":
+        return writing.remove_edge(engine.store, source_id, target_id, rel_type)
     return writing.add_edge(engine, source_id, target_id, rel_type, props)
 
 
