@@ -16,7 +16,7 @@ import numpy as np
 import orjson
 
 from graftwork.classifiers.names import concept_name, singular, spelt_out
-from graftwork.classifiers.stopwords import FOREIGN_STOPWORDS, GENERIC, STOPWORDS
+from graftwork.classifiers.stopwords import FILLERS, FOREIGN_STOPWORDS, GENERIC, STOPWORDS
 
 if TYPE_CHECKING:
     from graftwork.classifiers.embedder import Embedder, Encoded
@@ -26,6 +26,10 @@ CHUNK = re.compile(r"\S+|\n(?![a-z])")
 WORD = re.compile(r"(\W*)(\w+(?:[-\u2010\u2011./]\w+)*(?:\+\+|#)?)((?:['’]s)?\W*)")
 NO_WORD = re.compile(r"[\d.,/-]+[a-zA-Z]{0,3}$|.$|.{40}|(?:e\.g|i\.e|www\..*)$|.*[\u0e00-\u0e7f\u3040-\u9fff]")
 DEFINITION = re.compile(r"\(([A-Z][A-Za-z]{0,6}[A-Z]s?)\)")
+ADVERB = re.compile(r"[a-z]{2,}(?:al|ant|ate|ct|e|ed|ent|ful|ing|ous|ss|[dkrtw]|i)ly$")
+VERB_BEFORE = frozenset({"a", "an", "the", "its", "their", "your", "our", "them", "itself", "nothing", "everything"})
+VERB_AFTER = frozenset({"can", "cannot", "could", "may", "might", "must", "should", "will", "would", "we", "We", "you"})
+"""The word just before one of the first set, or just after one of the second, is a verb."""
 LONGEST = 5
 MOST_CONCEPTS = 10
 FLOOR = -2.2
@@ -43,6 +47,7 @@ class Chunk(NamedTuple):
     end: int = 0
     generic: bool = False
     capitals: bool = False
+    stopword: str = ""
 
 
 class Word(NamedTuple):
@@ -83,19 +88,19 @@ class PhraseFinder:
     def runs(self, text: str, tokens: int) -> Iterator[list[Word]]:
         """The stretches of content words that lie within the first `tokens` tokens."""
         run: list[Word] = []
-        position = 1
-        for size, word, start, end, generic, capitals in map(self._chunk, CHUNK.findall(text)):
+        position, before = 1, ""
+        for size, word, start, end, generic, capitals, stopword in map(self._chunk, CHUNK.findall(text)):
             if position + end >= tokens:
                 break
             if run and (start or not word):
-                yield run
+                yield run[:-1] if stopword in VERB_BEFORE else run
                 run = []
-            if word:
+            if word and before not in VERB_AFTER:
                 run.append(Word(word, position + start, position + end, generic, capitals))
                 if end < size:
                     yield run
                     run = []
-            position += size
+            position, before = position + size, stopword
         if run:
             yield run
 
@@ -132,8 +137,13 @@ class PhraseFinder:
         if not parts or "@" in parts[1] or NO_WORD.match(word := parts[2]):
             return Chunk(tokens)
         lower = word.lower()
-        if lower in STOPWORDS or (lower in FOREIGN_STOPWORDS and not word.isupper()):
-            return Chunk(tokens)
+        if (
+            lower in STOPWORDS
+            or lower in FILLERS
+            or (lower in FOREIGN_STOPWORDS and not word.isupper())
+            or ADVERB.match(lower)
+        ):
+            return Chunk(tokens, stopword=chunk)
         start = self._count(parts[1]) if parts[1] else 0
         end = self._count(parts[1] + word) if parts[3] else tokens
         if not start < end <= tokens:

@@ -18,7 +18,7 @@ from graftwork.classifiers.vectors import Exact, Vectors, unit
 from graftwork.classifiers.verdict import NO_PROFILE, THRESHOLD, Judged, Verdict, action_of, tier_of
 from graftwork.classifiers.wording import spellings, wording
 
-UNRELATED = -6.0
+UNRELATED = -12.0
 """The margin against what the project does not have: code, or interests."""
 NOTABLE = -1.5
 """From this margin up, the reasoning names what matched."""
@@ -166,10 +166,10 @@ class Profile:
         kinds = [whole.source_type for whole, _, _ in passages]
         weights, qualities = zip(*map(importance, texts, wordings, substances, kinds), strict=True)
         unrelated = np.full(len(passages), UNRELATED)
-        code = self.code.margins(vectors, terms) if self.code else unrelated
-        interests = self.interests.margins(vectors, terms) if self.interests else unrelated[:, None]
+        code = self.code.margins(vectors, wordings) if self.code else unrelated
+        interests = self.interests.margins(vectors, wordings) if self.interests else unrelated[:, None]
         interest = interests.max(axis=1)
-        either = np.logaddexp(2 * code, 2 * interest) / 2
+        either = np.logaddexp(code, interest)
         # The slighter the text, the less of a good margin it keeps, and the more it loses besides.
         lack = (1 - np.array(weights) / SLIGHT).clip(0)
         margins = either - lack * (either.clip(0) + 3)

@@ -12,7 +12,7 @@ from graftwork.classifiers.vectors import Vectors
 if TYPE_CHECKING:
     from graftwork.classifiers.embedder import Embedder
 
-LINK = re.compile(r"https?://[^\s<>)\]]+")
+ADDRESSING = re.compile(r"https?://[^\s<>)\]]+|^(?:RT )?(?:@\w+:? )+")
 
 
 class Text(NamedTuple):
@@ -32,8 +32,8 @@ class Reading(NamedTuple):
 
 
 def model_input(title: str, passage: str) -> str:
-    """A link is not content, and a short one can take more tokens than the post around it."""
-    return LINK.sub("", f"{title}\n{passage}" if title and not passage.startswith(title) else passage)
+    """Without links and opening handles, which are not content and can take more tokens than the rest of a post."""
+    return ADDRESSING.sub("", f"{title}\n{passage}" if title and not passage.startswith(title) else passage)
 
 
 def read(embedder: "Embedder", texts: Sequence[Text]) -> list[Reading]:

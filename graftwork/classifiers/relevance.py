@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from graftwork.classifiers.background import Background
 from graftwork.classifiers.vectors import Exact, Vectors, from_text, to_text, unit
-from graftwork.classifiers.wording import wording
+from graftwork.classifiers.wording import Wording, wording
 
 MOST_PARTS = 6000
 GRID = 512
@@ -90,15 +90,17 @@ class Code:
         names, parts, weights, summary, words, bar = dumped
         return cls(background, names, from_text(parts), from_text(weights), from_text(summary), words, bar)
 
-    def margins(self, vectors: Vectors, terms: Sequence[Sequence[str]]) -> Exact:
+    def margins(self, vectors: Vectors, texts: Sequence[Wording]) -> Exact:
         """Four signs: likeness to the code as a whole, to its nearest parts, to the README, and the project's words."""
         whitened = self.background.whiten(vectors)
         grid = _on_grid(whitened)
         cosines = grid @ self._parts
         whole = np.log((np.exp(SHARPNESS * cosines) * self.weights).sum(axis=1, dtype=np.float64)) / SHARPNESS
         nearest = _top_mean(cosines, 5) - _top_mean(grid @ self._ordinary, 3) / 2
-        words = np.array([_wordiness(self.words, some) for some in terms])
-        score = whole + 0.2 * nearest + 0.05 * whitened @ self.summary + 0.3 * np.tanh(words / 2.5)
+        words = 0.3 * np.tanh(np.array([_wordiness(self.words, text.terms) for text in texts]) / 2.5)
+        # A text in another language cannot have the project's words, so its meaning counts twice instead.
+        words = np.where([text.foreign for text in texts], np.maximum(words, whole), words)
+        score = whole + 0.2 * nearest + 0.05 * whitened @ self.summary + words
         margins: Exact = CODE_SLOPE * (score - self.bar)
         return margins
 
@@ -132,9 +134,11 @@ class Interests:
     names: Sequence[str]
     vectors: Vectors
 
-    def margins(self, vectors: Vectors, terms: Sequence[Sequence[str]]) -> Exact:
+    def margins(self, vectors: Vectors, texts: Sequence[Wording]) -> Exact:
         """A column for each interest: likeness in meaning, and the share of its words that the passage has."""
-        shares = [[sum([share.get(t, 0.0) for t in dict.fromkeys(some)]) for share in self._shares] for some in terms]
+        shares = [
+            [sum([share.get(t, 0.0) for t in dict.fromkeys(text.terms)]) for share in self._shares] for text in texts
+        ]
         score = self.background.whiten(vectors) @ self.directions.T + INTEREST_WORDS * np.array(shares)
         margins: Exact = INTEREST_SLOPE * (score - INTEREST_BAR)
         return margins

@@ -16,12 +16,21 @@ your
 STOPWORDS = frozenset(_WORDS.split())
 
 _FOREIGN = """
-aber auch auf aus bei das dass dem der ein eine einem einen einer für ich ist mit nach nicht oder sich sie sind über und
-von werden wird zu zum zur avec ce cette dans du elle est et il le les mais nous pas pour qui sont sur une vous como con
-del el en es esta este las los más para pero por que se su un una y ao da dos em não uma che della di gli è de la
+aber auch auf aus bei das dass dem den der die ein eine einem einen einer für ich ist mit nach nicht oder sich sie sind
+über um und von werden wird zu zum zur avec ce cette dans du elle est et il le les mais nous pas pour qui sont sur une
+vous como con del el en es esta este las los más para pero por que se su un una y ao da dos em não uma che della di gli
+è de la
 """
 FOREIGN_STOPWORDS = frozenset(_FOREIGN.split())
 """Of German, French, Spanish, Portuguese and Italian, less those that are also terms of computing."""
+
+_FILLERS = """
+ago allows anymore anyway apart asks avoids away begins brings came comes finds gave gonna happens helps keep
+keeps kept knew know knows later lets maybe meanwhile need needed needs nothing everything ok okay please said say says
+seem seems soon sooner take takes taking tell tells think together took twice want wanted wants went yes
+"""
+FILLERS = frozenset(_FILLERS.split())
+"""Words that are searched for like any other, but are no part of a concept."""
 
 _GENERIC = """
 ability account advantage amazing amount anybody application approach area article aspect author awesome bad basis

@@ -29,6 +29,23 @@ class Verdict(TypedDict):
     judge: Judged
 
 
+def wordless_verdict() -> Verdict:
+    """For an item that only points at another. It names no profile, since none would score it differently."""
+    return Verdict(
+        importance_score=0.0,
+        evolution_potential=0.0,
+        source_quality=0.0,
+        content_tier="ephemeral",
+        is_permanent=False,
+        concepts=[],
+        matching_kg_topics=[],
+        evolution_reasoning="It has no words of its own.",
+        action="decay",
+        profile_version="",
+        judge="unasked",
+    )
+
+
 def tier_of(importance: float) -> Tier:
     return next(tier for floor, tier in TIERS if importance >= floor)
 

@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import Stemmer
 
-from graftwork.classifiers.stopwords import STOPWORDS
+from graftwork.classifiers.stopwords import FOREIGN_STOPWORDS, STOPWORDS
 
 WORD = re.compile(r"[A-Z]{2,}s\b|[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
 """Also the parts of camelCase and snake_case names."""
 ADDRESS = re.compile(r"\W*(?:https?://|www\.|@\w)")
+OTHER_SCRIPT = re.compile(r"[\u0370-\u1dff\u3040-\ud7af]{2}")
 SPECIFIC = re.compile(r"\d|[a-z][A-Z_]|[A-Z]_|\w\(\)|\w\w\.[a-z]{2}|`|^--\w")
 FEELING = re.compile(
     r"!|\?\W*$|[\u2600-\u27bf\U0001f300-\U0001faff]"
@@ -30,16 +31,18 @@ class Wording(NamedTuple):
     """Figures and identifiers."""
     feelings: int
     """Exclamations, questions, emoji, moods and talk of oneself."""
+    foreign: bool
+    """Whether it seems to be in another language than English."""
 
 
 def wording(text: str) -> Wording:
-    terms, specifics, feelings = zip(*map(_chunk, text.split() or [""]), strict=True)
-    return Wording(list(chain.from_iterable(terms)), sum(specifics), sum(feelings))
+    terms, specifics, feelings, english = zip(*map(_chunk, text.split() or [""]), strict=True)
+    return Wording(list(chain.from_iterable(terms)), sum(specifics), sum(feelings), sum(english) < 0)
 
 
 def spellings(text: str, terms: Iterable[str]) -> list[str]:
     """These stems as the text first writes them."""
-    written = {stem(word.lower()): word for word in reversed(WORD.findall(text))}
+    written = {stem(word.lower()): word.lower() if word.istitle() else word for word in reversed(WORD.findall(text))}
     return [written[term] for term in terms if term in written]
 
 
@@ -50,9 +53,11 @@ def stem(word: str) -> str:
 
 
 @lru_cache(1 << 16)
-def _chunk(chunk: str) -> tuple[tuple[str, ...], bool, bool]:
+def _chunk(chunk: str) -> tuple[tuple[str, ...], bool, bool, int]:
     if ADDRESS.match(chunk):
-        return (), False, False
+        return (), False, False, 0
     words = [word.lower() for word in WORD.findall(chunk)]
     terms = tuple([stem(word) for word in words if len(word) > 1 and word not in STOPWORDS])
-    return terms, chunk[:1] != "#" and bool(SPECIFIC.search(chunk)), bool(FEELING.search(chunk))
+    foreign = chunk.lower() in FOREIGN_STOPWORDS or bool(OTHER_SCRIPT.search(chunk))
+    english = (chunk.lower() in STOPWORDS) - foreign
+    return terms, chunk[:1] != "#" and bool(SPECIFIC.search(chunk)), bool(FEELING.search(chunk)), english

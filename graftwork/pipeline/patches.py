@@ -2,15 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
-from textwrap import shorten
 from typing import Any
 
-from graftwork.classifiers.verdict import Verdict
+from graftwork.classifiers.verdict import Verdict, wordless_verdict
 from graftwork.pipeline.graph.model import KNOWLEDGE, SKIPPED, Edge, Node, Passage, Patch, digest
 from graftwork.pipeline.items import Item, Ref
 from graftwork.pipeline.passages import split
 
 NAME_LENGTH = 80
+UNAVAILABLE = "body unavailable"
+"""The title of a post whose article could not be read."""
+
+
+def opening(text: str, length: int) -> str:
+    """On one line, and cut between words where there are any."""
+    line = " ".join(text[: 4 * length].split())
+    return line if len(line) <= length else f"{line[:length].rpartition(' ')[0] or line[: length - 1]}…"
 
 
 def concept_node(name: str) -> Node:
@@ -21,18 +28,24 @@ def candidate_id(item_id: str) -> str:
     return f"idea:{digest(item_id)[:12]}"
 
 
+def has_words(item: Item) -> bool:
+    """False for a repost, whose words are on the original, and for a post that only links to an unreadable article."""
+    return bool(item.text) or not (item.props.get("post_type") == "repost" or item.title == UNAVAILABLE)
+
+
 def passages_of(item: Item) -> list[Passage]:
     pieces = enumerate(split(item.text, item.places))
-    return [Passage(item.id, seq, KNOWLEDGE, item.title, text, place) for seq, (text, place) in pieces]
+    return [Passage(item.id, seq, KNOWLEDGE, item.title, text, place, has_words(item)) for seq, (text, place) in pieces]
 
 
 def item_patch(item: Item, passages: Sequence[Passage], now: str) -> Patch:
-    """The item before it has a verdict."""
-    name = item.title or shorten(item.text[: 2 * NAME_LENGTH], NAME_LENGTH, placeholder="…").lstrip("…")
+    """The item before the classifier has read it."""
     own = {"title": item.title or None, "text": item.text, "source": item.source, "content_type": item.content_type}
-    node = Node(item.id, item.label, {"name": name or item.text[:NAME_LENGTH]}).with_props(
+    node = Node(item.id, item.label, {"name": item.title or opening(item.text, NAME_LENGTH)}).with_props(
         item.props | own | {"id": None, "discovered": item.discovered, "ingested_at": now}
     )
+    if not has_words(item):
+        node = node.with_props(dict(wordless_verdict()))
     state = {("follow", item.id): [asdict(ref) for ref in item.follow]} if item.follow else {}
     return Patch(
         item.id, item.fingerprint, item.rank, item.group, [node], item.shared, item.edges, list(passages), state

@@ -30,7 +30,7 @@ class SoftLatch:
     def break_stale(self):
         """Remove a stale lock file whose process has died."""
 ''',
-    "tests/test_soft.py": '"""Tests that a stale soft lock file from a crashed process is broken."""\ndef test(): ...\n',
+    "tests/test_soft.py": '"""Tests that the stale lock file of a crashed process is broken."""\ndef test(): ...\n',
 }
 
 

@@ -78,3 +78,12 @@ def test_concepts_follow_the_pillars(engine):
     assert "tomato plant" in {concept.name for concept in engine.store.select(where("Concept"))} - pillars().keys()
     engine.call("interests", action="remove", pillar="voice")
     assert set(pillars().values()) == {"Search"}
+
+
+@embedded_only
+def test_a_verb_is_not_part_of_a_concept(engine):
+    concepts = verdict(engine, "A message relay publishes the outbox rows, and a killed process records nothing.")[
+        "concepts"
+    ]
+    assert "message relay" in concepts
+    assert not [name for name in concepts if "publish" in name or "record" in name]

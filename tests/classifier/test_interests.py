@@ -2,7 +2,9 @@ import pytest
 
 from graftwork.errors import NotFound, UsageError
 from graftwork.pipeline.graph.model import where
-from tests.classifier.conftest import LOCKING, add, want
+from graftwork.pipeline.ingest import ingest_found
+from graftwork.pipeline.items import Item
+from tests.classifier.conftest import LOCKING, add, items_of, want
 from tests.conftest import embedded_only
 
 CHATTER = "omg pizza again tonight lol"
@@ -80,3 +82,13 @@ def test_what_is_handed_in_is_searchable_in_any_language(library):
         ["note:1"],
         ["note:2"],
     ]
+
+
+@embedded_only
+def test_a_repost_is_not_scored_and_stays_out_of_the_inbox(library):
+    repost = Item("social:x:2", "SocialPost", "@a reposted @filelocks", "", "posts.jsonl", "x_post")
+    repost.props["post_type"] = "repost"
+    assert ingest_found(library, [repost, *items_of(LOCKING[:1])])["added"] == 2
+    want(library, "file locks")
+    assert library.store.node(repost.id).props.items() >= {"evolution_potential": 0, "concepts": []}.items()
+    assert [item["id"] for item in library.call("inbox")["items"]] == ["note:0"]

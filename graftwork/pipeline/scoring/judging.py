@@ -14,14 +14,14 @@ from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.graph.model import Where, digest
 from graftwork.pipeline.graph.store import Store
 from graftwork.pipeline.items import Item, clean
-from graftwork.pipeline.patches import passages_of
+from graftwork.pipeline.patches import has_words, passages_of
 from graftwork.pipeline.spend import BudgetSpent
 
 if TYPE_CHECKING:
     from graftwork.classifiers.profile import Profile, Score
     from graftwork.classifiers.reading import Reading
 
-NEAR = 0.8
+NEAR = 0.6
 """The share of the threshold from which an item is shown to the judge."""
 MOST_FAILURES = 3
 REST_SECONDS = 60.0
@@ -67,7 +67,9 @@ def estimate(engine: Engine, items: Sequence[Item]) -> Estimate:
     from graftwork.classifiers.reading import read
     from graftwork.pipeline.scoring.embedding import text_of
 
-    readings = read(engine.embedder, [text_of(passages_of(item), item.content_type) for item in items])
+    readings = read(
+        engine.embedder, [text_of(passages_of(item), item.content_type) for item in items if has_words(item)]
+    )
     questions = _questions(*_local(engine, readings)).values()
     return Estimate(len(questions), sum(llm.estimate(engine, len(judge.INSTRUCTIONS + text)) for text in questions))
 

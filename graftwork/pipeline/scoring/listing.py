@@ -1,12 +1,12 @@
 """Lists of items with their verdicts, as the inbox and the skipped items are shown."""
 
 from collections.abc import Collection
-from textwrap import shorten
 
 from typing_extensions import TypedDict
 
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.graph.model import Node, Where
+from graftwork.pipeline.patches import opening
 from graftwork.pipeline.scoring import verdicts
 
 EXCERPT = 200
@@ -54,5 +54,5 @@ def entry(item: Node) -> Entry:
         evolution_potential=props.get("evolution_potential", 0.0),
         importance_score=props.get("importance_score", 0.0),
         reason=props.get("evolution_reasoning", ""),
-        excerpt=shorten(props["text"][: 2 * EXCERPT], EXCERPT, placeholder="…").lstrip("…") or props["text"][:EXCERPT],
+        excerpt=opening(props["text"], EXCERPT),
     )

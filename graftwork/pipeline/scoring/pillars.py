@@ -48,7 +48,7 @@ def _assign(engine: Engine, pillars: dict[str, list[str]], names: Collection[str
     concepts = [concept for concept in engine.store.nodes(ids).values() if "pillar" not in concept.props]
     if concepts and (interests := current(engine).interests):
         names = [concept.name for concept in concepts]
-        margins = interests.margins(engine.embedder.embed(names), [wording(name).terms for name in names])
+        margins = interests.margins(engine.embedder.embed(names), [wording(name) for name in names])
         labels = {}
         for concept, row in zip(concepts, margins.tolist(), strict=True):
             close = [(m, pillar_of[i]) for m, i in zip(row, interests.names, strict=True) if m >= 0 and i in pillar_of]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import cast
 
 from graftwork.classifiers.verdict import Verdict
-from graftwork.pipeline import llm, project
+from graftwork.pipeline import duplicates, llm, project
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.graph.model import Node, Patch, Where
 from graftwork.pipeline.graph.store import Store
@@ -15,7 +15,7 @@ from graftwork.pipeline.scoring import judging, pillars
 from graftwork.pipeline.scoring.versions import versions
 
 PAGE = 256
-SCORED = Where().having("evolution_potential", ">=", 0)
+SCORED = Where().having("evolution_potential", ">=", 0).having("profile_version", ">", "")
 
 
 def classified(engine: Engine, patches: Sequence[Patch]) -> list[Patch]:
@@ -24,19 +24,20 @@ def classified(engine: Engine, patches: Sequence[Patch]) -> list[Patch]:
     from graftwork.classifiers.vectors import pack
     from graftwork.pipeline.scoring.embedding import text_of
 
-    readings = read(engine.embedder, [text_of(p.passages, p.nodes[0].props["content_type"]) for p in patches])
-    kept = engine.store.get_many("kept", [patch.owner for patch in patches if patch.nodes[0].props["discovered"]])
-    done = []
-    for patch, reading, verdict in zip(patches, readings, judging.verdicts(engine, readings, ask=True), strict=True):
+    worded = [patch for patch in patches if patch.passages[0].embed]
+    readings = read(engine.embedder, [text_of(p.passages, p.nodes[0].props["content_type"]) for p in worded])
+    kept = engine.store.get_many("kept", [patch.owner for patch in worded if patch.nodes[0].props["discovered"]])
+    done = {}
+    for patch, reading, verdict in zip(worded, readings, judging.verdicts(engine, readings, ask=True), strict=True):
         passages = [p._replace(vector=pack(v)) for p, v in zip(patch.passages, reading.vectors, strict=True)]
-        done.append(judged(replace(patch, passages=passages), verdict, reading.concepts, patch.owner in kept))
-    return done
+        done[id(patch)] = judged(replace(patch, passages=passages), verdict, reading.concepts, patch.owner in kept)
+    return [done.get(id(patch), patch) for patch in patches]
 
 
 def write(engine: Engine, patches: Sequence[Patch], rescoring: bool = False) -> None:
     """Store items with their candidates."""
     store = engine.store
-    scored_by = {patch.nodes[0].props.get("profile_version") for patch in patches} - {None}
+    scored_by = {patch.nodes[0].props.get("profile_version") for patch in patches} - {None, ""}
 
     def transaction() -> None:
         current = patches
@@ -45,6 +46,7 @@ def write(engine: Engine, patches: Sequence[Patch], rescoring: bool = False) -> 
             current = [p for p in patches if stored.get(p.owner) == (p.fingerprint, p.rank, p.group)]
         outranked = store.apply(current)
         emit(store, [patch.nodes[0] for patch in current if patch.owner not in outranked], rescoring)
+        duplicates.relink(store, [patch.owner for patch in current if patch.nodes[0].label == "Article"])
         if scored_by:
             store.put("meta", {"embedder": engine.embedder_name})
             if scored_by != {store.get("cache", "refreshed")}:  # the profile may have changed while they were scored
@@ -87,6 +89,7 @@ def complete(engine: Engine) -> list[Ref]:
             follow += [ref for patch in patches if is_promising(patch.nodes[0]) for ref in follow_of(patch)]
         else:
             embed(engine, passages)
+            store.put("cache", {"refreshed": None})  # an item that had no vector could not be scored again
     if llm.available(engine) and (waiting := judging.backlog(store)):
         from graftwork.pipeline.scoring.rescoring import rescore
 
@@ -115,7 +118,7 @@ def refresh(engine: Engine) -> None:
 def up_to_date(engine: Engine, items: Sequence[Node]) -> list[Node]:
     """These nodes, with the current profile's verdict on those that an older one scored."""
     version = versions(engine, project.load(engine)).whole
-    if not (stale := [item.id for item in items if item.props.get("profile_version", version) != version]):
+    if not (stale := [item.id for item in items if (item.props.get("profile_version") or version) != version]):
         return list(items)
     from graftwork.pipeline.scoring.rescoring import rescore
 

@@ -6,7 +6,7 @@ from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.graph.model import digest
 from graftwork.pipeline.project import Project
 
-METHOD = 1
+METHOD = 2
 """Raise it with any change to the scoring or the background, so that stored verdicts and profiles are made again."""
 
 
