@@ -54,7 +54,8 @@ class Batcher:
 def land(engine: Engine, items: Sequence[Item], embed: bool = True, dry_run: bool = False) -> Landed:
     """Every item gets an outcome. One that breaks the batch fails alone."""
     try:
-        return _land(engine, items, embed, dry_run)
+        landed = _land(engine, items, embed, dry_run)
+        return landed if dry_run else _with_threads(engine, landed, embed)
     except (StoreError, UsageError):
         raise
     except Exception as error:
@@ -97,6 +98,17 @@ def _land(engine: Engine, items: Sequence[Item], embed: bool, dry_run: bool) -> 
     if dry_run:
         return Landed(outcomes, [], judging.estimate(engine, fresh) if embed and fresh else NO_COST)
     return Landed(outcomes, _to_follow(engine.store, items))
+
+
+def _with_threads(engine: Engine, landed: Landed, embed: bool) -> Landed:
+    """Posts of one thread may have come from several readers at once. The last batch to land joins them."""
+    written = [o.item for o in landed.outcomes if o.status != "unchanged" and o.item.startswith("social:x:")]
+    if not written:
+        return landed
+    from graftwork.pipeline.sources.x.threads import rejoined
+
+    joined = rejoined(engine, written)
+    return landed._replace(follow=landed.follow + _land(engine, joined, embed, False).follow) if joined else landed
 
 
 def _write(engine: Engine, patches: Sequence[Patch]) -> None:

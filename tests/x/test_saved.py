@@ -105,6 +105,14 @@ def test_a_thread_that_comes_a_post_at_a_time_gives_the_same_graph(store, ingest
     assert graph_of(store) == graph_of(clean.store)
 
 
+def test_a_thread_spread_over_the_targets_of_one_command_is_joined(store, ingest, x, token):
+    x.add(*THREAD)
+    targets = [write_lines("first.jsonl", [page(THREAD[0])]), url(2), write_lines("last.jsonl", [page(THREAD[3])])]
+    ingest(*targets)
+    assert store.node(node(1)).props["text"] == "\n\n".join(THREAD[n]["text"] for n in (0, 1, 3))
+    assert counts(ingest(*targets)).keys() == {"unchanged"}
+
+
 def test_a_broken_line_is_reported_by_number_and_costs_only_itself(ingest):
     lines = [json.dumps({**page(), "data": post(n, f"streamed post {n}")}) for n in range(7)]
     lines[3:3] = ['{"data": {"author_id": "10"', "", json.dumps(page({"id": "1"})), '{"title": "Too Many Requests"}']
