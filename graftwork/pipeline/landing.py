@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from graftwork.errors import StoreError, UsageError, reason
-from graftwork.pipeline import clock, duplicates
+from graftwork.pipeline import clock
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.graph.model import Ownership, Patch, where
 from graftwork.pipeline.graph.store import Store
@@ -88,7 +88,7 @@ def _land(engine: Engine, items: Sequence[Item], embed: bool, dry_run: bool) -> 
         now = clock.now()
         patches = [item_patch(item, passages_of(item), now) for item in fresh]
         patches = verdicts.classified(engine, patches) if embed else patches
-        _write(engine, patches)
+        verdicts.write(engine, patches)
     nodes = {patch.owner: patch.nodes[0].props for patch in patches}
     for item in fresh:
         if nodes.get(item.id, {}).get("skipped"):
@@ -109,11 +109,6 @@ def _with_threads(engine: Engine, landed: Landed, embed: bool) -> Landed:
 
     joined = rejoined(engine, written)
     return landed._replace(follow=landed.follow + _land(engine, joined, embed, False).follow) if joined else landed
-
-
-def _write(engine: Engine, patches: Sequence[Patch]) -> None:
-    verdicts.write(engine, patches)
-    duplicates.relink(engine.store, [patch.owner for patch in patches if patch.nodes[0].label == "Article"])
 
 
 def _as_updates(engine: Engine, items: Sequence[Item], known: Mapping[str, Ownership]) -> Sequence[Item]:

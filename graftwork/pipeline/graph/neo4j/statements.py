@@ -24,6 +24,7 @@ SCHEMA = (
     "CREATE INDEX node_name IF NOT EXISTS FOR (n:_Node) ON (n._gw_folded)",
     "CREATE INDEX node_potential IF NOT EXISTS FOR (n:_Node) ON (n.evolution_potential)",
     "CREATE INDEX node_ingested IF NOT EXISTS FOR (n:_Node) ON (n.ingested_at)",
+    "CREATE INDEX node_skipped IF NOT EXISTS FOR (n:_Node) ON (n.skipped)",
     "CREATE INDEX owner_group IF NOT EXISTS FOR (n:_Owner) ON (n.group)",
     "CREATE INDEX waiting_source IF NOT EXISTS FOR (n:_Waiting) ON (n.from)",
     "CREATE INDEX waiting_target IF NOT EXISTS FOR (n:_Waiting) ON (n.to)",

@@ -18,6 +18,8 @@ CREATE INDEX node_name ON node (folded);
 CREATE INDEX node_potential ON node (props ->> '$."evolution_potential"', label)
     WHERE props ->> '$."evolution_potential"' IS NOT NULL;
 CREATE INDEX node_ingested ON node (props ->> '$."ingested_at"', label) WHERE props ->> '$."ingested_at"' IS NOT NULL;
+CREATE INDEX node_skipped ON node (props ->> '$."skipped"', props ->> '$."ingested_at"')
+    WHERE props ->> '$."skipped"' IS NOT NULL;
 
 CREATE TABLE edge (
     source TEXT, type TEXT, target TEXT, props TEXT, owners TEXT NOT NULL, PRIMARY KEY (source, type, target)
