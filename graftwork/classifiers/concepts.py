@@ -143,7 +143,7 @@ class PhraseFinder:
             or (lower in FOREIGN_STOPWORDS and not word.isupper())
             or ADVERB.match(lower)
         ):
-            return Chunk(tokens, stopword=chunk)
+            return Chunk(tokens, stopword=word if word in VERB_BEFORE and not parts[1] else chunk)
         start = self._count(parts[1]) if parts[1] else 0
         end = self._count(parts[1] + word) if parts[3] else tokens
         if not start < end <= tokens:

@@ -9,12 +9,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any, Self
 
 import numpy as np
 
 from graftwork.classifiers.background import Background
+from graftwork.classifiers.stopwords import STOPWORDS
 from graftwork.classifiers.vectors import Exact, from_text, to_text
 
 ACCEPTED = 3.0
@@ -47,6 +48,7 @@ def features(background: Background, title: str, body: str) -> Features:
 class Taste:
     direction: Exact
     words: dict[str, float]
+    """The strongest first."""
 
     @classmethod
     def fit(cls, vectors: Exact, texts: Sequence[Features], expected: Sequence[float], liked: Sequence[bool]) -> Self:
@@ -68,6 +70,11 @@ class Taste:
     @classmethod
     def parse(cls, dumped: Sequence[Any]) -> Self:
         return cls(from_text(dumped[0]), dumped[1])
+
+    def favourites(self, most: int) -> list[str]:
+        """The single words that most raise a text."""
+        liked = (word for word, weight in self.words.items() if weight > 0 and " " not in word)
+        return list(islice((word for word in liked if word not in STOPWORDS), most))
 
     def shifts(self, vectors: Exact, texts: Sequence[Features]) -> list[float]:
         words = self.words

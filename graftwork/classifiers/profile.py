@@ -24,7 +24,7 @@ NOTABLE = -1.5
 """From this margin up, the reasoning names what matched."""
 SLIGHT = 0.5
 """Below this importance a text loses potential, however close its subject."""
-BEST_PARTS = 0.85
+BEST_PART, CHANCE = 0.85, 0.3
 LEARNT_PASSAGES = 6
 AT_ONCE = 256
 
@@ -149,11 +149,12 @@ class Profile:
         interests = self.interests.names if self.interests else []
         return judge.question(self.description, interests, code, text.title, judge.excerpt(text.passages, score.best))
 
-    def leanings(self) -> list[Vectors]:
+    def leanings(self, learnt_only: bool) -> list[Vectors]:
         """Directions in which a search by vector finds the texts that this profile is likely to score high."""
-        whitened = [self.code.centre] if self.code else []
-        whitened += [self.taste.direction] if self.taste else []
-        whitened += list(self.interests.directions) if self.interests else []
+        whitened = [self.taste.direction] if self.taste else []
+        if not learnt_only:
+            whitened += [self.code.centre] if self.code else []
+            whitened += list(self.interests.directions) if self.interests else []
         return [unit(self.background.whitening @ direction.astype(np.float32)) for direction in whitened]
 
     def _matches(self, passages: Sequence[tuple[Text, str, Vectors]]) -> list[Match]:
@@ -178,11 +179,9 @@ class Profile:
 
 
 def _pooled(margins: Sequence[float]) -> float:
-    """A long text by its best passages and by its whole. Among many passages, one may match by chance."""
-    if len(margins) == 1:
-        return margins[0]
-    best = sorted(margins, reverse=True)[: 1 + len(margins).bit_length() // 4]
-    return BEST_PARTS * sum(best) / len(best) + (1 - BEST_PARTS) * sum(margins) / len(margins)
+    """A long text by its best passage and by its whole. The more passages, the likelier one matches by chance."""
+    whole = sum(margins) / len(margins)
+    return max(whole, BEST_PART * max(margins) + (1 - BEST_PART) * whole - CHANCE * math.log(len(margins)))
 
 
 def _potential(margin: float) -> float:

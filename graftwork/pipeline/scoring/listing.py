@@ -35,8 +35,7 @@ def listed(engine: Engine, wanted: Where, order: str, limit: int, without: Colle
     store = engine.store
     verdicts.refresh(engine)
     for _ in range(MOST_ROUNDS):
-        found = store.select(wanted, order, 2 * limit + len(without), ["profile_version"])
-        found = [node for node in found if node.id not in without]
+        found = verdicts.leading(store, wanted, 2 * limit, without, order)
         if verdicts.up_to_date(engine, found) == found:
             break
     nodes = store.nodes([node.id for node in found[:limit]])

@@ -4,36 +4,45 @@ from collections.abc import Collection, Mapping, Sequence
 
 from graftwork.classifiers.profile import Profile
 from graftwork.classifiers.verdict import Verdict
+from graftwork.pipeline import project
 from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.model import ANY, KNOWLEDGE, SKIPPED, Node, Where
+from graftwork.pipeline.evolution import decisions
+from graftwork.pipeline.graph.model import ANY, KNOWLEDGE, SKIPPED, Node
 from graftwork.pipeline.graph.store import Store
+from graftwork.pipeline.graph.words import terms
 from graftwork.pipeline.patches import is_hidden, is_promising, judged
 from graftwork.pipeline.scoring import judging, pillars
 from graftwork.pipeline.scoring.embedding import stored_readings
 from graftwork.pipeline.scoring.profile import current
-from graftwork.pipeline.scoring.verdicts import SCORED, emit
+from graftwork.pipeline.scoring.verdicts import SCORED, emit, leading
+from graftwork.pipeline.scoring.versions import versions
 
 EVERY = 2500
-"""With no more items than this, all are scored again."""
-SHORTLIST = 300
+"""After a change to the project, a store with no more items than this has all of them scored again."""
+SHORTLIST = 100
+FAVOURITE_WORDS = 8
 PAGE = 500
 
 
-def rescore_stale(engine: Engine) -> str:
-    """Returns the profile's version.
+def rescore_stale(engine: Engine) -> None:
+    """Score again the items that ranked highest, and those that a search finds for what has changed in the profile.
 
-    Of a large store it takes the items that ranked highest and those nearest to what the profile wants, and goes on
-    to twice as many for as long as that changes which are candidates. The rest wait until they are read.
+    It goes on to twice as many until the best unreviewed items are all current, and few candidates come or go. The
+    rest wait until they are read.
     """
-    store, profile = engine.store, current(engine)
-    stale = SCORED.having("profile_version", "!=", profile.version)
-    size = EVERY if len(store.select(SCORED, "evolution_potential", EVERY + 1, ["name"])) <= EVERY else SHORTLIST
-    while leading := _ids(store, stale, size):
-        near = _nearest(store, profile, size) if len(leading) == size else set()
-        if rescore(engine, {*leading, *near}) < size // 10:
-            break
-        size *= 2
-    return profile.version
+    store, version, profile = engine.store, versions(engine, project.load(engine)), current(engine)
+    only_decisions = store.get("cache", "refreshed_project") == version.project
+    if not only_decisions and len(every := store.select(SCORED, "evolution_potential", EVERY + 1, ["name"])) <= EVERY:
+        rescore(engine, [item.id for item in every])
+    else:
+        reviewed, size = decisions.latest(store), SHORTLIST
+        while best := leading(store, SCORED, size, reviewed):
+            changes = rescore(engine, {*(item.id for item in best), *_sought(store, profile, only_decisions, size)})
+            head = {item.props["profile_version"] for item in leading(store, SCORED, SHORTLIST // 5, reviewed)}
+            if len(best) < size or (head == {profile.version} and changes < size // 4):
+                break
+            size *= 2
+    store.put("cache", {"refreshed": version.whole, "refreshed_project": version.project})
 
 
 def rescore(engine: Engine, ids: Collection[str], ask: bool = False) -> int:
@@ -41,7 +50,7 @@ def rescore(engine: Engine, ids: Collection[str], ask: bool = False) -> int:
     store, version, ordered, changes = engine.store, current(engine).version, sorted(ids), 0
     for start in range(0, len(ordered), PAGE):
         nodes = store.nodes(ordered[start : start + PAGE]).values()
-        items = [n for n in nodes if "action" in n.props and (ask or n.props["profile_version"] != version)]
+        items = [n for n in nodes if n.props.get("profile_version") and (ask or n.props["profile_version"] != version)]
         readings = stored_readings(store, items)
         verdicts = dict(zip(readings, judging.verdicts(engine, list(readings.values()), ask), strict=True))
         before = {item.id: item for item in items if item.id in verdicts}
@@ -72,10 +81,11 @@ def _same_text(item: Node, other: Node) -> bool:
     return "action" in item.props and all(item.props.get(key) == other.props.get(key) for key in ("title", "text"))
 
 
-def _ids(store: Store, wanted: Where, limit: int) -> list[str]:
-    return [node.id for node in store.select(wanted, "-evolution_potential", limit, ["name"])]
-
-
-def _nearest(store: Store, profile: Profile, limit: int) -> set[str]:
-    searches = (store.search_vector(vector, (KNOWLEDGE, SKIPPED), ANY, limit) for vector in profile.leanings())
+def _sought(store: Store, profile: Profile, only_decisions: bool, limit: int) -> set[str]:
+    spaces = KNOWLEDGE, SKIPPED
+    searches = [store.search_vector(vector, spaces, ANY, limit) for vector in profile.leanings(only_decisions)]
+    if profile.taste:
+        searches.append(
+            store.search_text(terms(" ".join(profile.taste.favourites(FAVOURITE_WORDS))), spaces, ANY, limit)
+        )
     return {match.passage.node for matches in searches for match in matches}

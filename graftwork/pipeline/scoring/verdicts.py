@@ -89,7 +89,7 @@ def complete(engine: Engine) -> list[Ref]:
             follow += [ref for patch in patches if is_promising(patch.nodes[0]) for ref in follow_of(patch)]
         else:
             embed(engine, passages)
-            store.put("cache", {"refreshed": None})  # an item that had no vector could not be scored again
+            store.put("cache", {"refreshed": None, "refreshed_project": None})  # they could not be scored again
     if llm.available(engine) and (waiting := judging.backlog(store)):
         from graftwork.pipeline.scoring.rescoring import rescore
 
@@ -99,20 +99,28 @@ def complete(engine: Engine) -> list[Ref]:
 
 def refresh(engine: Engine) -> None:
     """Score again, from their stored vectors, the items that an older profile scored and that can matter."""
-    store, version = engine.store, versions(engine, project.load(engine)).whole
-    if store.get("cache", "refreshed") == version:
+    store, version = engine.store, versions(engine, project.load(engine))
+    if store.get("cache", "refreshed") == version.whole:
         return
-    stale = SCORED.having("profile_version", "!=", version)
+    stale = SCORED.having("profile_version", "!=", version.whole)
 
     def finished() -> bool:
         fresh = not store.select(stale, "-evolution_potential", 1, ["name"])
-        store.put("cache", {"refreshed": version} if fresh else {})
+        store.put("cache", {"refreshed": version.whole, "refreshed_project": version.project} if fresh else {})
         return fresh
 
     if not store.atomically(finished):
         from graftwork.pipeline.scoring.rescoring import rescore_stale
 
-        store.put("cache", {"refreshed": rescore_stale(engine)})
+        rescore_stale(engine)
+
+
+def leading(
+    store: Store, wanted: Where, limit: int, without: Collection[str] = (), order: str = "-evolution_potential"
+) -> list[Node]:
+    """The first items, with only the version of the profile that scored them."""
+    found = store.select(wanted, order, limit + len(without), ["profile_version"])
+    return [item for item in found if item.id not in without][:limit]
 
 
 def up_to_date(engine: Engine, items: Sequence[Node]) -> list[Node]:

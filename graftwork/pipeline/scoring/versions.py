@@ -13,6 +13,8 @@ METHOD = 2
 class Versions(NamedTuple):
     code: str
     interests: str
+    project: str
+    """Everything but the decisions."""
     decisions: int
     whole: str
 
@@ -21,4 +23,5 @@ def versions(engine: Engine, settings: Project) -> Versions:
     code = digest(METHOD, engine.embedder_name, settings.code_version)
     interests = digest(engine.embedder_name, settings.interests)
     decisions = int(engine.store.get("project", "decisions") or 0) if engine.has_store else 0
-    return Versions(code, interests, decisions, digest(code, interests, decisions, settings.threshold)[:12])
+    project = digest(code, interests, settings.threshold)
+    return Versions(code, interests, project, decisions, digest(project, decisions)[:12])
