@@ -162,3 +162,16 @@ def test_serve_runs_queued_jobs_and_logs_no_token(cli, tmp_path):
 def test_a_busy_port_is_a_clear_error(cli):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "try --port" in cli("serve", "--port", taken.getsockname()[1], status=2).stderr
+
+
+@embedded_only
+def test_the_page_can_show_any_node(filled, served):
+    odd = {"url": 7, "published_at": 2026, "nested": {"a": [1]}}
+    filled.graph_write("add_node", "note:a&b#c", "Note", properties={"name": "Odd retry", "text": "retry"})
+    filled.store.update({"note:a&b#c": odd})
+    filled.graph_write("add_edge", source_id="note:a&b#c", target_id="file:fetchkit/retry.py", rel_type="NOTES")
+    filled.review(filled.inbox()["items"][0]["id"], "accept")
+    filled.evolve()
+    assert "Odd retry" in served.client.get("/page/search", params={"query": "odd retry"}).text
+    for row in filled.graph_query("MATCH (n) RETURN n.id AS id")["rows"]:
+        assert served.client.get("/page/node", params=row).status_code == 200, row

@@ -96,7 +96,7 @@ def test_the_inbox_keeps_its_place_and_a_skipped_item_is_restored(filled, page):
     page.keyboard.press("u")
     expect(rows).to_have_count(2)
     page.keyboard.press("3")
-    expect(rows).to_contain_text("good morning")
+    expect(rows).to_contain_text(["good morning"])
     page.keyboard.press("r")
     expect(page.get_by_text("Nothing was skipped")).to_be_visible()
     assert filled.graph_search("good morning")["results"][0]["document_id"] == chatter.id
@@ -152,7 +152,7 @@ def test_ingested_markup_stays_text(planned, page, tmp_path):
     row = {"id": markup, "title": f"{markup} retry", "text": f"{markup} {JITTER}", "author": markup}
     planned.ingest([write_lines(tmp_path / "markup.jsonl", [row | {"url": "javascript:alert(4)"}])])
     item = next(entry["id"] for entry in planned.inbox()["items"] if markup in entry["name"])
-    planned.graph_write("add_node", item, properties={"url": "javascript:alert(5)", "note": markup})
+    planned.store.update({item: {"url": "javascript:alert(5)", markup: markup}})
     for view in "inbox", "search?query=retry", f"idea?id={item}", f"node?id={item}":
         visit(page, view)
         expect(page.locator("main")).to_contain_text(markup)

@@ -1,5 +1,6 @@
 """Serve the tools to a coding agent, by MCP on standard input and output."""
 
+import signal
 from argparse import ArgumentParser, Namespace
 
 from graftwork.cli.terminal import Terminal
@@ -17,4 +18,6 @@ def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> None:
 
     folders = [*running.project_folders(engine), *arguments.allow]
     options.apply_flags(engine, folders, mcp_tool_mode=arguments.mode, mcp_rights=arguments.rights)
+    # Python's own handler would wait for the next line of input before it stopped.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     running.run_stdio(engine)
