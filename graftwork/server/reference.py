@@ -27,9 +27,8 @@ def page() -> str:
 
 
 def _section(tool: Tool[..., Any]) -> Iterator[str]:
-    rights = "depend on the arguments" if callable(tool.needs) else ", ".join(sorted(tool.needs))
     warning = " It can delete or overwrite." if tool.destructive else ""
-    yield from ("", f"## {tool.name}", "", tool.description, "", f"Rights: {rights}.{warning}", "")
+    yield from ("", f"## {tool.name}", "", tool.description, "", f"Rights: {_rights(tool)}.{warning}", "")
     given = tool.input.model_json_schema()
     if given["properties"]:
         yield from ("| Argument | Type | Default | Meaning |", "|---|---|---|---|")
@@ -40,6 +39,25 @@ def _section(tool: Tool[..., Any]) -> Iterator[str]:
         yield ""
     returned = tool.output.json_schema(mode="serialization")
     yield f"Result: `{_shape(returned, returned, 2)}`"
+
+
+def _rights(tool: Tool[..., Any]) -> str:
+    """Those that a call with the defaults needs, and then what each action or switch needs instead."""
+    fields = tool.input.model_json_schema()["properties"]
+    defaults = {name: field.get("default") for name, field in fields.items()}
+    calls = {f"`{action}`": {"action": action} for action in fields.get("action", {}).get("enum", ())} or {"": {}}
+    base = defaults | next(iter(calls.values()))
+    for name, field in fields.items():
+        if field.get("type") == "boolean":
+            turned = {name: not field.get("default")}
+            if tool.rights(base | turned) != tool.rights(base):
+                calls[f"`{name}={str(turned[name]).lower()}`"] = turned
+    cases: dict[str, list[str]] = {}
+    for case, arguments in calls.items():
+        cases.setdefault(" and ".join(sorted(tool.rights(base | arguments))), []).append(case)
+    if len(cases) == 1:
+        return next(iter(cases))
+    return "; ".join(f"{rights} for {', '.join(some)}" if all(some) else rights for rights, some in cases.items())
 
 
 def _literal(value: Any) -> str:

@@ -31,7 +31,7 @@ const fetchView = async () => (await request(`page/${location.hash.slice(2) || "
 
 async function act(tool, args, done) {
   if (acting) return;
-  const row = find(".item.current", main);
+  const row = ["review", "restore"].includes(tool) && find(".card.current", main);
   acting = true;
   main.ariaBusy = true;
   try {
@@ -72,8 +72,9 @@ async function show() {
 
 // Each decision changes the ranking, but a list that is being worked through should keep its order.
 function takeOut(row) {
-  (row.nextElementSibling ?? row.previousElementSibling)?.focus();
+  const place = rows().indexOf(row);
   row.remove();
+  rows()[Math.min(place, rows().length - 1)].focus();
 }
 
 function showFailure(error) {
