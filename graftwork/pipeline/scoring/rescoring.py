@@ -19,7 +19,7 @@ from graftwork.pipeline.scoring.versions import versions
 
 EVERY = 2500
 """After a change to the project, a store with no more items than this has all of them scored again."""
-SHORTLIST = 100
+SHORTLIST = 300
 FAVOURITE_WORDS = 8
 PAGE = 500
 
