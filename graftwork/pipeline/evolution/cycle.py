@@ -14,7 +14,7 @@ from graftwork.pipeline.graph.store import Store
 from graftwork.pipeline.leases import exclusive
 from graftwork.pipeline.scoring import verdicts
 
-TRIES_PER_PLAN = 20
+TRIES_PER_PLAN = 10
 """A run ends after setting aside this many candidates for each plan that was asked for."""
 QUESTIONS_PER_PLAN = 3
 """And it asks an LLM at most this often for each."""

@@ -20,6 +20,8 @@ COPY = 0.95
 """From this cosine on, two texts are one text."""
 RELATED = 0.45
 """Below this cosine only a declared copy joins two items: a post may cite a page for an aside."""
+FOLLOWS = 0.62
+"""The least cosine between a lead and a post that joins it through a supporter."""
 SAME = 0.88
 """Two texts retell each other when their cosine, common words and a common key phrase add up to this."""
 WORDS, KEY_PHRASE = 0.5, 0.15
@@ -102,7 +104,7 @@ def group(store: Store, candidates: Sequence[Node]) -> dict[str, str]:
 
     def follows(own: int, lead: int) -> bool:
         documents = carriers[own].is_document and carriers[lead].is_document
-        return not documents and bool(vectors[own] @ vectors[lead] >= RELATED)
+        return not documents and bool(vectors[own] @ vectors[lead] >= FOLLOWS)
 
     for own, carrier in enumerate(carriers):
         if leads[own] == own and carrier.candidate.props["status"] not in DECIDED:
