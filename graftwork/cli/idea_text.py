@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from textwrap import dedent
 from unicodedata import east_asian_width
 
-from graftwork.pipeline.evolution.documents import RELAYED, counted, place, preview, reach_sentence, state
+from graftwork.pipeline.evolution.documents import RELAYED, counted, place, preview, reach_sentence, state, unlisted
 from graftwork.pipeline.evolution.shapes import Draft, Idea, Origin, Plan, Shown, Symbol
 
 WIDEST = 100
@@ -57,6 +57,7 @@ def page(idea: Shown) -> Iterator[str]:
     relayed = [*wrap(RELAYED, "  "), *wrap(preview(idea["text"]), "  relayed: ", "  ")]
     yield from _section("The claim" if plan else "Text", relayed if idea["relayed"] else claim)
     others = [f"{other['name']} ({_credit(other, short=True)})" for other in idea["supporters"][:5]]
+    others += unlisted(idea, len(others))
     yield from _section(f"Also carried by {counted(idea['support'], 'other item')}", _bullets(others))
     yield from _section("Why it matches", wrap(idea["why"], "  "))
     if plan and plan["targets"]:

@@ -43,8 +43,11 @@ def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> int:
 def _own_source(scratch: Path) -> Path:
     """A copy without the packs. The installed package itself may lie in a folder that git ignores."""
     leave_out = shutil.ignore_patterns("__pycache__", knowledge_packs.FOLDER.name)
-    shutil.copytree(Path(graftwork.__file__).parent, scratch / "graftwork" / "graftwork", ignore=leave_out)
-    return scratch / "graftwork"
+    package, copy = Path(graftwork.__file__).parent, scratch / "graftwork"
+    shutil.copytree(package, copy / "graftwork", ignore=leave_out)
+    if (package.parent / "pyproject.toml").is_file() and (package.parent / "tests").is_dir():  # run from a checkout
+        shutil.copytree(package.parent / "tests", copy / "tests", ignore=leave_out)
+    return copy
 
 
 def _whole_job(demo: Engine, source: Path, terminal: Terminal) -> dict[str, Any]:

@@ -38,6 +38,10 @@ def state(idea: Idea) -> str:
     return "" if idea["status"] else "It scored too low to be an idea; if you accept it, `graftwork evolve` plans it."
 
 
+def unlisted(idea: Idea, listed: int) -> list[str]:
+    return [f"{idea['support'] - listed} more, reposts included"] if 0 < listed < idea["support"] else []
+
+
 def reach_sentence(plan: Plan) -> str:
     floor = "at least " if plan["counts_cut"] else ""
     dependents = f"{floor}{counted(plan['dependent_count'], 'place')}" if plan["dependent_count"] else "no place"
@@ -55,7 +59,8 @@ def markdown(idea: Idea, supporters: Sequence[Origin] = (), text: str = "") -> s
         parts.append(f"> {inline(quote)}" + (f"\n\n({inline(where)})" if where else ""))
     if idea["support"]:
         parts.append(f"Also carried by {counted(idea['support'], 'other item')}{':' if supporters else '.'}")
-        parts.append(_list([f"{inline(other['name'])} ({credit(other)})" for other in supporters]))
+        lines = [f"{inline(other['name'])} ({credit(other)})" for other in supporters]
+        parts.append(_list([*lines, *unlisted(idea, len(lines))]))
     parts += ["## Why it matches", inline(idea["why"])] if idea["why"] else []
     if plan:
         parts += [*_code(plan), *_prior(plan), *(_draft(plan["draft"]) if plan["draft"] else ()), *_checks(plan)]

@@ -15,9 +15,9 @@ from graftwork.pipeline.graph.model import Node
 
 MOST_TARGETS = 3
 SYMBOLS_PER_FILE = 4
-MEANING = 10.0
+MEANING = 6.0
 """The weight of a symbol's cosine with the idea, beside half of its file's log odds."""
-RIVAL = 0.6
+RIVAL = 0.4
 """A further symbol is a target only if it scores within this of the best."""
 EXCERPT_LINES = 16
 
@@ -29,7 +29,7 @@ def choose(engine: Engine, text: str, vector: Vectors, places: Sequence[Place]) 
     """
     texts = {path: source.split("\n") for path, source in sources(engine.store, [p.path for p in places]).items()}
     options = [
-        (node, math.log(place.score + 1e-4) / 2 - 0.2 * rank - _is_vague(node))
+        (node, math.log(place.score + 1e-4) / 2 - 0.25 * rank - _is_vague(node))
         for place in places
         for rank, node in enumerate(place.symbols[:SYMBOLS_PER_FILE])
     ]
