@@ -20,7 +20,7 @@ import numpy as np
 from graftwork import Graftwork
 from graftwork.pipeline.evolution.locate import WEIGHTS, shortlist
 
-MOST_COMMITS = 250
+MOST_COMMITS = 400
 CHORE = re.compile(
     r"(?i)typo|bump|pre-commit|mypy|flake8|ruff|revert|release|review|typing|type hint|docstring|\blint\b"
 )

@@ -19,17 +19,17 @@ from graftwork.pipeline.evolution.terms import terms
 from graftwork.pipeline.graph.model import Node
 
 WEIGHTS = {
-    "words": 2.3,
+    "words": 2.1,
     "path": 1.5,
     "size": 0.4,
-    "used_by_matches": 0.5,
-    "file_meaning": 1.9,
-    "symbol_meaning": 1.6,
-    "window": 1.7,
-    "window_meaning": 3.0,
+    "used_by_matches": 0.7,
+    "file_meaning": 1.1,
+    "symbol_meaning": 1.5,
+    "window": 1.5,
+    "window_meaning": 3.4,
     "phrases": 0.5,
-    "names": 1.0,
-    "defines": 1.0,
+    "names": 0.8,
+    "defines": 1.2,
 }
 """Log odds, fitted by benchmarks/locate.py on the commits of pytest, Scrapy, Pylint and Poetry."""
 SHORTLIST = 20

@@ -15,9 +15,12 @@ from graftwork.pipeline.graph.model import Node
 
 MOST_TARGETS = 3
 SYMBOLS_PER_FILE = 4
-MEANING = 6.0
-"""The weight of a symbol's cosine with the idea, beside half of its file's log odds."""
-RIVAL = 0.4
+FILE, RANK, MEANING, SIZE = 0.9, -0.45, 5.0, 0.4
+"""A symbol's log odds, from its file's, its rank in that file, its cosine with the idea, and its log length. Fitted on
+the functions that commits to pytest and Scrapy changed."""
+VAGUE = -2.5
+"""To name a long class says little more than to name its file."""
+RIVAL = 0.7
 """A further symbol is a target only if it scores within this of the best."""
 EXCERPT_LINES = 16
 
@@ -29,7 +32,7 @@ def choose(engine: Engine, text: str, vector: Vectors, places: Sequence[Place]) 
     """
     texts = {path: source.split("\n") for path, source in sources(engine.store, [p.path for p in places]).items()}
     options = [
-        (node, math.log(place.score + 1e-4) / 2 - 0.25 * rank - _is_vague(node))
+        (node, FILE * math.log(place.score + 1e-4) + RANK * rank + _by_length(node))
         for place in places
         for rank, node in enumerate(place.symbols[:SYMBOLS_PER_FILE])
     ]
@@ -45,9 +48,9 @@ def choose(engine: Engine, text: str, vector: Vectors, places: Sequence[Place]) 
     return chosen[:MOST_TARGETS], max(cosines)
 
 
-def _is_vague(node: Node) -> bool:
-    """To name a long class says little more than to name its file."""
-    return bool(node.label == "Class" and node.props["end_line"] - node.props["line"] > 100)
+def _by_length(node: Node) -> float:
+    lines = node.props.get("end_line", 1) - node.props.get("line", 1) + 1
+    return SIZE * math.log(max(1, lines)) + VAGUE * (node.label != "Function" and lines > 100)
 
 
 def _reading(node: Node, body: Sequence[str]) -> str:
