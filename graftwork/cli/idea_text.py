@@ -38,7 +38,7 @@ def cards(ideas: Sequence[Idea]) -> Iterator[str]:
         yield from wrap(_named(plan["targets"][0]) if plan and plan["targets"] else "", f"{margin}→ ", f"{margin}  ")
         if plan and plan["prior"]["likely"]:
             yield from wrap(
-                "The project already has “{term}” ({path}:{line}).".format(**plan["prior"]["found"][0]), margin
+                "The project already mentions “{term}” ({path}:{line}).".format(**plan["prior"]["found"][0]), margin
             )
         support = f" · {counted(idea['support'] + 1, 'item')}" if idea["support"] else ""
         yield from wrap(f"{idea['evolution_score']:.2f}{support} · {_credit(idea, short=True)}", margin)
@@ -108,7 +108,7 @@ def _plan(plan: Plan) -> Iterator[str]:
     ]
     yield from _section("Nearest tests", _bullets(tests))
     prior = plan["prior"]
-    signs = [f"The project has “{found['term']}” at {found['path']}:{found['line']}." for found in prior["found"]]
+    signs = [f"The project mentions “{found['term']}” at {found['path']}:{found['line']}." for found in prior["found"]]
     signs += [f"No line of its code has {' or '.join(f'“{term}”' for term in prior['missing'])}."] * bool(
         prior["missing"]
     )

@@ -85,3 +85,13 @@ def test_documents_that_only_share_a_field_stay_apart(shop):
     opening = "An HTTP client retries a failed request after a delay."
     shop.read(*(note(f"n{n}", rule.capitalize(), f"{opening} We propose {rule}.") for n, rule in enumerate(rules)))
     assert shop.evolve(limit=1)["merged"] == []
+
+
+@embedded_only
+def test_of_two_akin_ideas_only_one_is_planned_before_the_others(shop):
+    opening = "An HTTP client retries a failed request after a delay, which it doubles by exponential backoff."
+    akin = [note(f"n{n}", f"Retry {rule}", f"{opening} Add {rule}.") for n, rule in enumerate(["caps", "deadlines"])]
+    cycle = shop.evolve(*akin, "admission", limit=2)
+    assert min(shop.show(key)["evolution_score"] for key in ("n0", "n1")) > shop.show("admission")["evolution_score"]
+    assert (cycle["merged"], cycle["waiting"]) == ([], 1)
+    assert idea_id("admission") in cycle["analyzed"]

@@ -41,7 +41,8 @@ def test_what_has_no_place_or_is_done_is_set_aside_and_takes_no_slot(shop):
     assert sorted(shop.listed()) == ["fusion", "jitter"]
     assert "place in the code" in shop.show("bread")["set_aside_because"]
     assert "shop/memcache.py:5" in shop.show("lru")["set_aside_because"]
-    shop.edit({"shop/memcache.py": 'def put(cache, key):\n    """Add an entry to the cache, unless it is full."""\n'})
+    wish = 'def put(cache, key):\n    """Add an entry to the cache."""\n    # TODO: least recently used eviction\n'
+    shop.edit({"shop/memcache.py": wish})
     assert shop.evolve()["analyzed"] == [idea_id("lru")]
 
 

@@ -24,7 +24,9 @@ PROPOSES = re.compile(
     r"outperform|faster|speeds? up|should|adds?\b|allows?\b)|\d\s?(?:%|[x×]\b)",
     re.IGNORECASE,
 )
-LEANS = re.compile(r"\(|[a-z]|\d+\. |[-*•] |(?:However|Instead|Also|But|And|It|They|These|That|For the \w+ \w+)\b")
+LEANS = re.compile(
+    r"\(|[a-z]|\d+\. |[-*•] |(?:However|Instead|Notably|Also|But|And|It|They|These|That|For the \w+ \w+)\b"
+)
 """The start of a sentence that makes little sense alone."""
 NOT_PROSE = re.compile(r"^\s*(?:#|\||```|\.\. |>>>|\$ )|:\s*$|[-=~^*]{4}|```|::")
 

@@ -7,7 +7,7 @@ from graftwork.pipeline import clock, llm, project
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.evolution import candidates, drafting, planner
 from graftwork.pipeline.evolution.candidates import CANDIDATE, DECIDED, FIELDS, OPEN, leads, plan_id, restated
-from graftwork.pipeline.evolution.sameness import group
+from graftwork.pipeline.evolution.sameness import group, varied
 from graftwork.pipeline.evolution.shapes import Cycle, Findings
 from graftwork.pipeline.graph.model import Edge, Node, Patch, Props, digest, where
 from graftwork.pipeline.graph.store import Store
@@ -18,7 +18,8 @@ TRIES_PER_PLAN = 10
 """A run ends after setting aside this many candidates for each plan that was asked for."""
 QUESTIONS_PER_PLAN = 3
 """And it asks an LLM at most this often for each."""
-RECHECKED = 20
+IN_VIEW = 20
+"""How many of the best plans the user is likely to look at."""
 
 
 def evolve(engine: Engine, limit: int = 5) -> Cycle:
@@ -87,7 +88,7 @@ class _Run:
             plan = plans.get(plan_id(candidate.id))
             if plan and "basis" not in plan.props:  # the expert agent's own
                 continue
-            moved = rank < RECHECKED and candidate.props.get("code_version") != self.code_version
+            moved = rank < IN_VIEW and candidate.props.get("code_version") != self.code_version
             if not plan or plan.id in stale or moved or (self.questions_left and "asked" not in plan.props):
                 self._plan(candidate, plan)
 
@@ -99,7 +100,8 @@ class _Run:
         standing = candidates.standings(self.store, waiting, support)
         waiting.sort(key=lambda candidate: -standing[candidate.id].score)
         goal = len(self.cycle["analyzed"]) + self.limit
-        for done, candidate in enumerate(waiting[: TRIES_PER_PLAN * self.limit], 1):
+        shown = self.store.select(leads("analyzed"), "-evolution_score", IN_VIEW, FIELDS)
+        for done, candidate in enumerate(varied(self.store, waiting[: TRIES_PER_PLAN * self.limit], shown), 1):
             self._plan(candidate, None)
             self.engine.progress("candidates", done)
             if len(self.cycle["analyzed"]) == goal:

@@ -137,7 +137,8 @@ def _code(plan: Plan) -> Iterator[str]:
 def _prior(plan: Plan) -> Iterator[str]:
     prior = plan["prior"]
     lines = [
-        f"The project has “{inline(m['term'])}” at {code(m['path'] + ':' + str(m['line']))}." for m in prior["found"]
+        f"The project mentions “{inline(m['term'])}” at {code(m['path'] + ':' + str(m['line']))}."
+        for m in prior["found"]
     ]
     if prior["missing"]:
         lines.append(f"No line of its code has {' or '.join(f'“{inline(term)}”' for term in prior['missing'])}.")

@@ -46,7 +46,7 @@ def already_done(engine: Engine, item: Node, prior: Prior, near: Sequence[str]) 
     title = item.props.get("title", "").partition(":")[0]
     # Two words may only name the topic; then the item must also bring no term that is new to the code.
     specific = len(stems(title)) >= 2 and (len(title.split()) > 2 or not prior["missing"])
-    if specific and (place := mention(code_index.current(engine), title, near, docs=False)):
+    if specific and (place := mention(code_index.current(engine), title, near, done=True)):
         return f"the code already has “{title}”, at {place['path']}:{place['line']}."
     return ""
 
@@ -76,17 +76,20 @@ def _short_name(phrase: Sequence[str], said: str) -> str:
     return most if uses[most] >= 3 * max(1, uses[whole]) else whole
 
 
-def mention(index: Index, term: str, near: Sequence[str], docs: bool = True) -> Mention | None:
-    """A line, outside the tests, that has the term's words in a row, in prose or in a name. Code comes before docs."""
+def mention(index: Index, term: str, near: Sequence[str], done: bool = False) -> Mention | None:
+    """A line, outside the tests, that has the term's words in a row, in prose or in a name.
+
+    Code comes before docs. As a sign that the thing is `done`, only code counts, and no line that wishes for it.
+    """
     wanted = stems(term)
     paths = sorted((p for p in index.files_with(wanted) if not is_test(p)), key=lambda p: p not in near)[:MOST_FILES]
-    matches = index.store.search_text(words.terms(term), [PROJECT_DOCS], ANY, 10) if docs else []
+    matches = [] if done else index.store.search_text(words.terms(term), [PROJECT_DOCS], ANY, 10)
     paths += dict.fromkeys(match.passage.node.removeprefix(file_id("")) for match in matches)
     phrase, hint = f" {' '.join(wanted)} ", max(wanted, key=len, default="")[:-1]
     texts = sources(index.store, paths)
     for path in paths:
         for number, line in enumerate(texts.get(path, "").split("\n"), 1):
-            if hint in line.lower() and phrase in f" {' '.join(stems(line))} " and not WISH.search(line):
+            if hint in line.lower() and phrase in f" {' '.join(stems(line))} " and not (done and WISH.search(line)):
                 return Mention(term=term, path=path, line=number)
     return None
 

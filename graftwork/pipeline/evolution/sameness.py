@@ -1,6 +1,5 @@
 """Which items carry one idea."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -28,6 +27,8 @@ WORDS, KEY_PHRASE = 0.5, 0.15
 CROWD, UNCROWDED, MOST_MARGIN = 10, 0.3, 0.27
 """All the papers of one field are alike. Two documents must be more so, by as much as the cosine with the tenth
 nearest document in the store exceeds the usual."""
+AKIN = 0.72
+"""Two ideas this close are not merged, but a short list is better off with only one of them."""
 OPENING = 3
 """A text states its idea in its first passages."""
 COPIES = {"REPOSTS", "DUPLICATE_OF"}
@@ -118,6 +119,18 @@ def group(store: Store, candidates: Sequence[Node]) -> dict[str, str]:
     return {id: ids[root(own)] for own, id in enumerate(ids) if root(own) != before[own]}
 
 
+def varied(store: Store, best_first: Sequence[Node], shown: Sequence[Node]) -> list[Node]:
+    """The same candidates, with those last that are akin to a better one or to one that is shown already."""
+    vectors = {carrier.candidate.id: carrier.vector for carrier in _load(store, [*shown, *best_first])}
+    taken, akin = [vectors[node.id] for node in shown if node.id in vectors], set()
+    for id in (node.id for node in best_first if node.id in vectors):
+        if taken and (np.array(taken) @ vectors[id]).max() >= AKIN:
+            akin.add(id)
+        else:
+            taken.append(vectors[id])
+    return sorted(best_first, key=lambda node: node.id in akin)
+
+
 def _precedence(carrier: Carrier) -> tuple[object, ...]:
     """Who leads: a decided candidate; then an older one, so that ids stay valid; then the best source to quote."""
     props, item = carrier.candidate.props, carrier.item
@@ -172,9 +185,10 @@ def _retold(store: Store, carriers: Sequence[Carrier], vectors: Vectors) -> Iter
             for other in {*near[:3].tolist(), *np.flatnonzero(cosines >= COPY)[:1].tolist(), *nearest.tolist()} - {own}:
                 cosine, a, b = float(cosines[other]), carriers[own], carriers[other]
                 excess = 0.0 if cosine >= COPY else cosine + _wording(a, b) - SAME
-                if cosine < COPY and excess >= 0 and a.is_document and b.is_document:
-                    excess -= min(MOST_MARGIN, margin(own)) if _names(a, b) or _names(b, a) else math.inf
-                if excess >= 0:
+                same = excess >= 0
+                if same and cosine < COPY and a.is_document and b.is_document:
+                    same = (_names(a, b) or _names(b, a)) and (excess >= MOST_MARGIN or excess >= margin(own))
+                if same:
                     yield own, other, cosine
 
 

@@ -49,7 +49,7 @@ def ideas(
         window, cut = _window(store, [status] if status else OPEN, path and _relative(engine, path), since, limit)
         support = candidates.supporters(store, [node.id for node in window])
         if status in (None, *OPEN):
-            window = _without_repeats(store, window, support)
+            window = _without_repeats(engine, window, support)
         standing = candidates.standings(store, window, support)
         window.sort(key=lambda node: (node.props["status"] == "pending", -standing[node.id].score, node.id))
         found = _ideas(store, [node.props["item"] for node in window[:limit]], support)
@@ -112,10 +112,19 @@ def _window(
     return window, cut
 
 
-def _without_repeats(store: Store, window: list[Node], support: dict[str, list[Node]]) -> list[Node]:
+def _without_repeats(engine: Engine, window: list[Node], support: dict[str, list[Node]]) -> list[Node]:
     """Merge, for this view alone, what has arrived since the last `evolve`."""
     if all("compared" in node.props for node in window):
         return window
+    asked = engine.store.revision(), *(node.id for node in window)
+    moves = engine.cached("repeats", asked, lambda: _repeats(engine.store, window))
+    for node, lead in moves:
+        support[lead].append(node)
+    merged = {node.id for node, _ in moves}
+    return [node for node in window if node.id not in merged]
+
+
+def _repeats(store: Store, window: Sequence[Node]) -> list[tuple[Node, str]]:
     from graftwork.pipeline.evolution.sameness import group
 
     settled = store.select(leads("analyzed", *DECIDED), fields=FIELDS)
@@ -123,10 +132,7 @@ def _without_repeats(store: Store, window: list[Node], support: dict[str, list[N
     members = candidates.supporters(store, [node.id for node in settled])
     copies = [node for nodes in members.values() for node in nodes[:MOST_SUPPORTERS]]
     known = {node.id: node for node in (*settled, *copies, *window)}
-    moves = group(store, list(known.values()))
-    for id, lead in moves.items():
-        support[lead].append(known[id])
-    return [node for node in window if node.id not in moves]
+    return [(known[id], lead) for id, lead in group(store, list(known.values())).items()]
 
 
 def _ideas(store: Store, item_ids: Sequence[str], support: Mapping[str, list[Node]]) -> list[Idea]:
