@@ -1,6 +1,7 @@
 import pytest
 
 from graftwork.errors import NotFound
+from graftwork.pipeline.graph.model import Edge, Node, Patch
 from graftwork.pipeline.project import PROJECT_ID
 from tests.conftest import write_files
 from tests.search.library import build
@@ -20,6 +21,9 @@ def test_graphs_and_the_nodes_in_them(engine, project, tmp_path):
     graphs = engine.call("listAvailableGraphs")["graphs"]
     assert [(graph["id"], graph["category"]) for graph in graphs] == [(PROJECT_ID, "project"), ("pack:Birds", "pack")]
     assert graphs[1]["shortDescription"] == "Invented notes on birds"
+
+    concept = engine.call("graph_search", query="warbling", mode="concept")["results"]
+    assert [hit["document_id"] for hit in concept][:2] == ["pack:Birds:song", "pack:Birds:wren"]
 
     [function] = engine.call("findNodesByName", name="BACKOFFdel")["nodes"]
     assert (function["type"], function["knowledgeGraphId"]) == ("Function", PROJECT_ID)
@@ -93,6 +97,8 @@ def test_the_graph_tool_follows_direction_type_and_depth(town):
 def test_a_hub_gives_a_bounded_answer_that_says_so(engine, store):
     spokes = {f"s{n:04}": f"Spoke {n}" for n in range(1200)} | {"z": "The needle"}
     build(store, spokes | {"hub": "Hub"}, [(id, "ABOUT", "hub") for id in spokes])
+    store.apply([Patch("zz", nodes=[Node("zz", "Note", {"name": "Last"})], edges=[Edge("zz", "MENTIONS", "hub")])])
+    assert [n["id"] for n in engine.call("searchInSurroundings", nodeId="hub", nodeType="Note")["neighbors"]] == ["zz"]
     neighbours = engine.call("getNeighborsByNodeId", nodeId="hub")
     assert len(neighbours["neighbors"]) == 100 and neighbours["truncated"]
     deep = engine.call("KnowledgeGraphTool", entity="Spoke 7", depth=5)

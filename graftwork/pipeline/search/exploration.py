@@ -10,7 +10,7 @@ from graftwork.errors import NotFound
 from graftwork.pipeline.graph.model import ANY, CODE_LABELS, Edge, Node, Where, where
 from graftwork.pipeline.graph.store import Store
 from graftwork.pipeline.project import PROJECT_ID
-from graftwork.pipeline.search.walk import edge_type, walk
+from graftwork.pipeline.search.walk import edge_type, is_listed, other_end, walk
 from graftwork.pipeline.search.wording import telling
 
 GRAPHS = where("Repository", "KnowledgePack")
@@ -80,11 +80,10 @@ def surroundings(
     """The best matches near a node, and whether there may be more."""
     around = walk(store, [start.id], hops, SURROUNDINGS, types=types)
     ids, edges = [id for id, node in around.nodes.items() if not labels or node.label in labels], around.edges
-    if around.truncated and query:
-        beyond = _edges_with(store, start.id, by_name(store, query, 5 * limit, Where(labels)), types)
-        ids = list(
-            dict.fromkeys([*ids, *(end for edge in beyond for end in (edge.source, edge.target) if end != start.id)])
-        )
+    if around.truncated and (query or labels):
+        likely = by_name(store, query, 5 * limit, Where(labels)) if query else _listed(store, Where(labels))
+        beyond = _edges_with(store, start.id, likely, types)
+        ids = list(dict.fromkeys([*ids, *(other_end(edge, start.id) for edge in beyond)]))
         edges = list({edge[:3]: edge for edge in [*edges, *beyond]}.values())
     nodes = store.nodes(ids if query else ids[: limit + 1])
     found = [nodes[id] for id in ids if id in nodes]
@@ -96,6 +95,10 @@ def surroundings(
         neighbor["edgesToCandidate"] = [e.type for e in edges if (e.source, e.target) == (start.id, neighbor["id"])]
         neighbor["edgesFromCandidate"] = [e.type for e in edges if (e.source, e.target) == (neighbor["id"], start.id)]
     return neighbors, around.truncated or len(found) > limit
+
+
+def _listed(store: Store, where: Where) -> list[Node]:
+    return list(filter(is_listed, store.select(where, limit=SURROUNDINGS, fields=["name", "skipped"])))
 
 
 def _edges_with(store: Store, hub: str, nodes: Sequence[Node], types: Sequence[str]) -> list[Edge]:

@@ -56,7 +56,7 @@ def concept(engine: Engine, query: str, scope: Scope, limit: int) -> Results:
     central = {
         edge.source: 1 / (edge.props or {}).get("rank", 1)
         for edge in [*store.edges(close, "out", limit=FAN), *inward]
-        if edge.target in concepts and edge.source not in concepts
+        if edge.target in concepts and edge.source not in concepts and edge.type != "CONTAINS"
     }
     nodes = {id: node for id, node in summaries(store, central, scope.where).items() if is_listed(node)}
     scores = {id: 0.3 * central[id] + 0.6 * (close[id].score if id in close else 0) for id in nodes}

@@ -1,9 +1,9 @@
 from typing_extensions import TypedDict
 
 from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.model import Node
+from graftwork.pipeline.graph.model import Node, where
 from graftwork.pipeline.project import PROJECT_ID
-from graftwork.pipeline.search.exploration import GRAPHS, shortened
+from graftwork.pipeline.search.exploration import shortened
 from graftwork.pipeline.tool import Limit, tool
 
 SHORT = 80
@@ -27,9 +27,10 @@ def list_available_graphs(engine: Engine, limit: Limit = 50) -> Graphs:
     """List the knowledge graphs in the store: the project, each knowledge pack and each outside repository. Their ids
     are nodes to start exploring from."""
     fields, store = ["name", "description"], engine.store
-    own = store.select(GRAPHS.having("id", "=", PROJECT_ID), fields=fields)
-    others = GRAPHS.having("id", "!=", PROJECT_ID).having("skipped", "missing")
-    nodes = own + store.select(others, limit=limit + 1, fields=fields)
+    nodes = store.select(where(id=PROJECT_ID), fields=fields)
+    for label in "KnowledgePack", "Repository":
+        others = where(label).having("id", "!=", PROJECT_ID).having("skipped", "missing")
+        nodes += store.select(others, limit=limit + 1, fields=fields)
     return Graphs(graphs=[_graph(node) for node in nodes[:limit]], truncated=len(nodes) > limit)
 
 

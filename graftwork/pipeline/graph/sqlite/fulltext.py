@@ -16,7 +16,7 @@ from graftwork.pipeline.graph.sqlite.ranking import Mirror, Numbers, Rows, Sieve
 Postings = tuple[Numbers, NDArray[np.float32]]
 """The rows that hold a term, and its score in each."""
 
-SATURATION = 0.9
+SATURATION = 0.75
 LENGTH_NORM = 0.75
 TITLE_WEIGHT = 2
 TOKENIZER = "porter", ["unicode61", "remove_diacritics", "2"]
