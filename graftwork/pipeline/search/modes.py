@@ -77,10 +77,14 @@ def find_concepts(engine: Engine, query: str) -> list[Node]:
     ids = [query.strip(), *(node.id for node in store.named({folded, concept_name(query)}, concepts))]
     if exact := summaries(store, ids, concepts):
         return list(exact.values())
-    # An alias is a wording from some text, so the texts that hold its words lead to it.
+    # An alias is a wording from some text, so the texts that hold its words lead to it. A pack lists its own.
     holders = [match.passage.node for match in hybrid.keyword(engine, query, [KNOWLEDGE], CANDIDATES)]
     near = {*holders, *(edge.target for edge in store.edges(holders, "out", ["ABOUT"]))}
-    described = store.select(concepts.having("id", "in", list(near)), fields=["name", "record_id", *ALIASES])
+    described = [
+        node
+        for some in (concepts.having("id", "in", list(near)), concepts.having("id", "prefix", ["pack:"]))
+        for node in store.select(some, fields=["name", "record_id", *ALIASES])
+    ]
     aliased = [node for node in described if folded in _other_names(node)]
     return aliased or store.search_name(concept_name(query) or folded, concepts, SEEDS)
 
