@@ -3,8 +3,8 @@
 import io
 import posixpath
 import re
-import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from importlib import import_module
 from typing import NamedTuple
@@ -33,9 +33,6 @@ LISTINGS = {"feed": "feed", "sitemap": "sitemap", "opml": "links", "bookmarks": 
 """Kinds that list other things, and the module whose `listed` reads each."""
 ROOT = re.compile(rb"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\])?\s*>)*+<(?:\w+:)?(\w+)", re.S | re.I)
 PRIVATE_KEY = re.compile(rb"\s*-----BEGIN [A-Z ]*PRIVATE KEY")
-
-_extracting = threading.Lock()
-"""A hundred threads may hold a page each, but a parsed one takes far more memory, and Python runs one at a time."""
 
 
 class Body(NamedTuple):
@@ -71,9 +68,9 @@ def read_body(engine: Engine, ref: Ref, body: Body) -> Iterator[Found]:
 
         yield from items(io.BytesIO(body.data), suffix.lower(), replace(ref, location=body.address))
     elif kind == "html":
-        with _extracting:
-            found = list(_page(ref, body, stem))
-        yield from found
+        # One thread parses every page. More are no faster in Python, and each keeps the memory of its largest page.
+        parser = engine.cached("page parser", None, lambda: ThreadPoolExecutor(1, "pages"))
+        yield from parser.submit(lambda: list(_page(ref, body, stem))).result()
     else:
         yield _item(_reader(kind, body.charset)(body.data), ref, body, stem)
 

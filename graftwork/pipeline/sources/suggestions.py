@@ -20,6 +20,7 @@ from graftwork.pipeline.project import PROJECT_ID
 README_PARAGRAPHS = 3
 SENTENCE_WORDS = 8
 NOT_PROSE = re.compile(r"\[[^][]*\]\([^)]*\)|\]\([^)]*\)|<[^<>]*>|https?://\S+|(?m:^\s*(\.\. |:\w+:).*)")
+EVERY_README = ("license", "licence", "open", "free", "sponsor", "funding", "support", "documentation", "readme")
 TOPICS = 6
 SHORT_INTEREST = 4
 """In words. A longer interest is searched for by its key phrases."""
@@ -60,7 +61,11 @@ def _topics(engine: Engine) -> Iterator[tuple[str, str]]:
     wanted = [id for id, made in decisions.latest(engine.store).items() if made["decision"] != "dismiss"]
     counts = Counter(name for node in engine.store.nodes(wanted).values() for name in node.props.get("concepts", ()))
     yield from ((name, "a concept in ideas that you accepted") for name, n in counts.most_common(2) if n > 1)
-    phrases = [p for p in _key_phrases(engine, _self_description(engine)) if own.name.lower() not in p.split()]
+    phrases = [
+        p
+        for p in _key_phrases(engine, _self_description(engine))
+        if not {own.name.lower(), *EVERY_README} & {*p.split()}
+    ]
     yield from ((phrase, "a concept in the project's README") for phrase in phrases)
 
 
