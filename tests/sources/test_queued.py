@@ -4,8 +4,8 @@ from graftwork import Graftwork
 from graftwork.pipeline import clock
 from graftwork.pipeline.tools import execute
 from tests.conftest import graph_of, write_files
-from tests.sources.samples import item, pdf, prose, rss, take
-from tests.web_server import Reply, html_page, tagged
+from tests.sources.samples import item, only, pdf, prose, rss, take
+from tests.web_server import Reply, html_page, in_turn, tagged
 
 
 def test_the_queue_gives_the_graph_of_a_direct_ingest(engine, cli, web, tmp_path):
@@ -41,3 +41,11 @@ def test_a_watch_tells_a_stale_feed_and_a_failing_one_from_a_quiet_one(engine, w
         watches = execute(engine, "watch", {"action": "run", "even_early": True})["watches"]
     assert [watch["health"] for watch in watches] == ["failing", "ok", "stale"]
     assert len(web.asked("/quiet/a")) == 1 and web.asked("/quiet")[-1].headers["If-None-Match"]
+
+
+def test_a_feed_that_has_become_a_page_is_failing(engine, web):
+    web.routes["/"] = in_turn(rss(item("Post", "", "Text")), html_page("For sale", prose(1)))
+    execute(engine, "watch", {"action": "add", "target": web.url(), "every": "1h"})
+    runs = [execute(engine, "watch", {"action": "run", "even_early": True}) for _ in range(2)]
+    assert [run["watches"][0]["health"] for run in runs] == ["ok", "failing"]
+    assert only(engine).name == "Post"

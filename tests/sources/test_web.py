@@ -83,6 +83,8 @@ def test_a_canonical_claim_links_but_never_replaces(engine, web):
     [
         html_page("One moment", "Enable JavaScript and cookies to continue"),
         "<html><body><noscript>You need to enable JavaScript to run this app.</noscript><div id=root></div>",
+        "<html><body><noscript>Please turn on JavaScript.</noscript><main><p>Loading the article</p></main>",
+        Reply("Enable JavaScript and cookies", 200, {"Content-Type": "text/html"}),
         Reply(html_page("Checking", "Please enable JavaScript and cookies."), 403),
     ],
 )

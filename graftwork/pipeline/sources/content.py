@@ -52,6 +52,8 @@ def read_body(engine: Engine, ref: Ref, body: Body) -> Iterator[Found]:
     name = unquote(posixpath.basename(urlsplit(body.url).path)) if body.url else re.split(r"[\\/]", ref.location)[-1]
     stem, suffix = posixpath.splitext(name)
     kind, wanted = kind_of(body, suffix.lower()), ref.data.get("as")
+    if "watch" in ref.data and not wanted:
+        wanted = _watched_as(engine, ref.data["watch"], kind)
     if wanted in LISTINGS and (wanted, kind) != ("feed", "html"):
         kind = wanted
     elif wanted and kind in LISTINGS:
@@ -73,6 +75,14 @@ def read_body(engine: Engine, ref: Ref, body: Body) -> Iterator[Found]:
         yield from parser.submit(lambda: list(_page(ref, body, stem))).result()
     else:
         yield _item(_reader(kind, body.charset)(body.data), ref, body, stem)
+
+
+def _watched_as(engine: Engine, watch: str, kind: str) -> str | None:
+    """Once a feed, always a feed: the page that stands in a dead feed's place must not pass for news."""
+    known: str | None = engine.store.get("cache", key := f"kind:{watch}")
+    if not known and kind == "feed":
+        engine.store.put("cache", {key: kind})
+    return known
 
 
 def kind_of(body: Body, suffix: str) -> str:

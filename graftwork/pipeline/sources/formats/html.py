@@ -67,17 +67,24 @@ def main_text(tree: HtmlElement, url: str = "") -> Text:
         date_extraction_params=DATES,
     )
     if page is None or isinstance(page, dict):
-        _refuse_wall(" ".join(tree.xpath("//noscript//text() | //title/text()")))
+        _refuse_wall(_all_text(tree))
         raise NoText("the page has no main text")
     links = _absolute(page.body.xpath("//ref/@target"), url)
     etree.strip_tags(page.body, "ref")
     text = xmltotxt(page.body, False)
+    if len(text) < WALL_LENGTH:
+        _refuse_wall(_all_text(tree))
     _refuse_wall(text)
     claims = _absolute(tree.xpath("//link[@rel='canonical']/@href"), url)
     # Some sites name their front page as every page's canonical address.
     canonical = next((claim for claim in claims if urlsplit(claim).path.strip("/")), "")
     authors = (page.author or "").split(";")
     return Text(page.title or "", text, authors, stamp_of(page.date), links=list(links), canonical=canonical)
+
+
+def _all_text(tree: HtmlElement) -> str:
+    """With what `noscript` says, which trafilatura leaves out."""
+    return "\n".join(filter(None, map(str.strip, tree.xpath("//text()[not(parent::script or parent::style)]"))))
 
 
 def _refuse_wall(text: str) -> None:
