@@ -17,6 +17,8 @@ from graftwork.errors import SourceError
 from graftwork.pipeline.engine import Engine
 
 CONNECT_SECONDS = 15.0
+POOLS = 32
+"""A pool looks over all its connections at every request, so hosts are spread over several."""
 NAT64 = ipaddress.ip_network("64:ff9b::/96")
 _deadline: ContextVar[float] = ContextVar("deadline")
 
@@ -52,7 +54,8 @@ def get(
     if proxy and not trusted:
         _check_for_proxy(url)
     # A connection that a trusted request opened must never serve another, so each kind has its own pool.
-    pool = engine.cached(f"pool:{trusted}:{proxy}", None, lambda: _pool(proxy, guarded=not trusted and not proxy))
+    name = f"pool:{trusted}:{proxy}:{hash(url.netloc) % POOLS}"
+    pool = engine.cached(name, None, lambda: _pool(engine, proxy, guarded=not trusted and not proxy))
     target = httpcore.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
     sent = [(name.encode(), value.encode()) for name, value in {"host": url.netloc.decode(), **headers}.items()]
     _deadline.set(time.monotonic() + seconds)
@@ -70,16 +73,16 @@ def _check_for_proxy(url: httpx.URL) -> None:
             raise SourceError(f"{host} is a private name, which only the operator may name") from None
 
 
-def _pool(proxy: str, guarded: bool) -> httpcore.ConnectionPool:
+def _pool(engine: Engine, proxy: str, guarded: bool) -> httpcore.ConnectionPool:
     through = None
     if proxy:
         parsed = httpx.Proxy(proxy if "://" in proxy else f"http://{proxy}")
         through = httpcore.Proxy(str(parsed.url), parsed.raw_auth)
     return httpcore.ConnectionPool(
-        httpx.create_ssl_context(),
+        engine.cached("tls", None, httpx.create_ssl_context),
         through,
         max_connections=None,
-        max_keepalive_connections=256,
+        max_keepalive_connections=8,
         keepalive_expiry=15,
         network_backend=_Backend(guarded),
     )
