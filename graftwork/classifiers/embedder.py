@@ -42,6 +42,8 @@ class Embedder:
             tokenizer = tokenizers.Tokenizer.from_file(vocabulary)
         except Exception as error:  # both libraries raise bare exceptions
             raise UsageError(f"the model {model} cannot be loaded: {reason(error)}") from error
+        if len(self._session.get_outputs()[0].shape) != 3:
+            raise UsageError(f"the model {model} cannot be used: its first output must have a vector for each token")
         tokenizer.padding = None
         tokenizer.truncation = tokenizers.Truncation(max_length=tokens)
         self._tokenizer = tokenizer.compile()

@@ -60,8 +60,9 @@ def test_a_folder_without_a_model_is_named(location, tmp_path):
 
 @embedded_only
 def test_another_model_is_refused_until_the_store_is_reindexed(library, location, other_model):
+    add(library, ELSEWHERE[:1], first=9)
     with Graftwork(location, model=other_model) as other:
-        for refused in lambda: verdict(other, "text"), lambda: add(other, LOCKING):
+        for refused in lambda: verdict(other, "text"), lambda: add(other, LOCKING), lambda: other.call("inbox"):
             with pytest.raises(UsageError, match="graftwork reindex"):
                 refused()
         other.call("reindex")

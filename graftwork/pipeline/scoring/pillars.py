@@ -20,8 +20,8 @@ def is_near(item: Node) -> bool:
 
 def label(engine: Engine, items: Sequence[Node]) -> None:
     """Give these items' concepts their pillars."""
-    if items and (pillars := project.load(engine).pillars):
-        names = {name for item in items for name in item.props.get("concepts", ())}
+    names = {name for item in items for name in item.props.get("concepts", ())}
+    if names and (pillars := project.load(engine).pillars):
         near = {name for item in items if is_near(item) for name in item.props.get("concepts", ())}
         _assign(engine, pillars, names, near)
 

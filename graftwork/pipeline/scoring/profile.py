@@ -34,6 +34,8 @@ def current(engine: Engine) -> Profile:
     version = versions(engine, settings)
 
     def build() -> Profile:
+        if engine.has_store and engine.store.get("meta", "embedder") not in (None, engine.embedder_name):
+            _ = engine.embedder  # refuses, with the remedy
         profile = Profile(version.whole, settings.threshold, background(engine))
         if settings.root:
             description, code = engine.cached("profile.code", version.code, lambda: load_code(profile.background))

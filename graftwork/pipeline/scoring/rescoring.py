@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping, Sequence
 
 from graftwork.classifiers.profile import Profile
 from graftwork.classifiers.verdict import Verdict
-from graftwork.pipeline import project
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.evolution import decisions
 from graftwork.pipeline.graph.model import ANY, KNOWLEDGE, SKIPPED, Node
@@ -15,7 +14,6 @@ from graftwork.pipeline.scoring import judging, pillars
 from graftwork.pipeline.scoring.embedding import stored_readings
 from graftwork.pipeline.scoring.profile import current
 from graftwork.pipeline.scoring.verdicts import SCORED, emit, leading
-from graftwork.pipeline.scoring.versions import versions
 
 EVERY = 2500
 """After a change to the project, a store with no more items than this has all of them scored again."""
@@ -24,14 +22,13 @@ FAVOURITE_WORDS = 8
 PAGE = 500
 
 
-def rescore_stale(engine: Engine) -> None:
+def rescore_stale(engine: Engine, only_decisions: bool) -> None:
     """Score again the items that ranked highest, and those that a search finds for what has changed in the profile.
 
     It goes on to twice as many until the best unreviewed items are all current, and few candidates come or go. The
     rest wait until they are read.
     """
-    store, version, profile = engine.store, versions(engine, project.load(engine)), current(engine)
-    only_decisions = store.get("cache", "refreshed_project") == version.project
+    store, profile = engine.store, current(engine)
     if not only_decisions and len(every := store.select(SCORED, "evolution_potential", EVERY + 1, ["name"])) <= EVERY:
         rescore(engine, [item.id for item in every])
     else:
@@ -42,7 +39,6 @@ def rescore_stale(engine: Engine) -> None:
             if len(best) < size or (head == {profile.version} and changes < size // 4):
                 break
             size *= 2
-    store.put("cache", {"refreshed": version.whole, "refreshed_project": version.project})
 
 
 def rescore(engine: Engine, ids: Collection[str], ask: bool = False) -> int:

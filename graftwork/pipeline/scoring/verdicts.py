@@ -1,10 +1,12 @@
 """Gives items their verdicts and candidates. The classifier is imported only where there is something to score."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 
 from graftwork.classifiers.verdict import Verdict
+from graftwork.errors import StoreError
 from graftwork.pipeline import duplicates, llm, project
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.graph.model import Node, Patch, Where
@@ -102,17 +104,12 @@ def refresh(engine: Engine) -> None:
     store, version = engine.store, versions(engine, project.load(engine))
     if store.get("cache", "refreshed") == version.whole:
         return
-    stale = SCORED.having("profile_version", "!=", version.whole)
-
-    def finished() -> bool:
-        fresh = not store.select(stale, "-evolution_potential", 1, ["name"])
-        store.put("cache", {"refreshed": version.whole, "refreshed_project": version.project} if fresh else {})
-        return fresh
-
-    if not store.atomically(finished):
+    if leading(store, SCORED.having("profile_version", "!=", version.whole), 1):
         from graftwork.pipeline.scoring.rescoring import rescore_stale
 
-        rescore_stale(engine)
+        rescore_stale(engine, only_decisions=store.get("cache", "refreshed_project") == version.project)
+    with suppress(StoreError):  # a store that is read-only, and has nothing stale, can still be read
+        store.put("cache", {"refreshed": version.whole, "refreshed_project": version.project})
 
 
 def leading(
