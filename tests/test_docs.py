@@ -1,0 +1,72 @@
+"""The manual's examples. Those that need an outside service, or run until stopped, are only parsed."""
+
+import contextlib
+import re
+import shlex
+import shutil
+
+import pytest
+
+from graftwork import Graftwork, cli
+from tests.conftest import ROOT, write_files, write_lines
+from tests.jobs.posts import write_posts
+from tests.spine.test_command_line import INTEREST, NOTE, PROJECT
+
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+ONLY_PARSED = re.compile(
+    r"://|\b(x|arxiv|github):|HANDLE|RUN|\.zip|results\.jsonl|knowledge_assimilation|x_research|--only auth"
+    r"|^graftwork (serve|mcp|scheduler|worker|demo|reindex|ask --agent)\b"
+)
+ID = re.compile(r"\bID\b|\b0f69b2c2\b")
+NAMES = {"Query.add_q": "retry_job"}
+
+
+def blocks(page, *languages):
+    return [
+        body for language, body in re.findall(r"(?ms)^```(\w*)\n(.*?)^```$", page.read_text()) if language in languages
+    ]
+
+
+def commands(block):
+    """Each `graftwork` command in a block, whole where a quote or a backslash carries it over several lines."""
+    for found in re.findall(r"""(?m)^(?:\$ )?(graftwork (?:\\\n|'[^']*'|"[^"]*"|[^\n#|>'"])*)""", block):
+        yield found.replace("\\\n", " ")
+
+
+@pytest.fixture(scope="module")
+def prepared(tmp_path_factory):
+    folder = write_files(
+        tmp_path_factory.mktemp("docs") / "project", PROJECT | {"papers/jitter.md": f"# Jitter\n\n{NOTE}"}
+    )
+    write_posts(folder / "posts.jsonl", 3)
+    write_lines(folder / "notes.jsonl", [{"text": NOTE}])
+    with Graftwork(folder / ".graftwork") as engine:
+        engine.init(str(folder), [INTEREST])
+        engine.ingest([str(folder / "papers")])
+        engine.evolve()
+        return folder, engine.ideas()["ideas"][0]["id"]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_run(page, prepared, tmp_path, monkeypatch, capsys):
+    folder, idea = prepared
+    for number, block in enumerate(blocks(page, "sh", "console", "python")):
+        monkeypatch.chdir(shutil.copytree(folder, tmp_path / str(number)))
+        if block in blocks(page, "python"):
+            exec(block, {})
+        for line in commands(block):
+            arguments = [NAMES.get(word, word) for word in shlex.split(ID.sub(idea, line))[1:]]
+            if ONLY_PARSED.search(line):
+                assert cli._parser(arguments).parse_args(arguments).command
+            else:
+                assert cli.run(arguments) == 0, f"{line}\n{capsys.readouterr()}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_config_examples_are_valid_and_the_links_lead_somewhere(page, tmp_path, capsys):
+    for block in blocks(page, "toml"):
+        write_files(tmp_path / "config/graftwork", {"config.toml": block})
+        with contextlib.chdir(tmp_path):
+            assert cli.run(["doctor", "--only", "config"]) == 0, f"{block}\n{capsys.readouterr()}"
+    links = re.findall(r"\]\((?!http|#)([^)#]+)", re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text()))
+    assert [link for link in links if not (page.parent / link).exists()] == []
