@@ -15,9 +15,10 @@ from graftwork.pipeline.graph.model import Node
 
 MOST_TARGETS = 3
 SYMBOLS_PER_FILE = 4
-FILE, RANK, MEANING, SIZE = 0.9, -0.45, 5.0, 0.4
+FILE, RANK, MEANING, SIZE = 0.7, -0.45, 6.5, 0.4
 """A symbol's log odds, from its file's, its rank in that file, its cosine with the idea, and its log length. Fitted on
-the functions that commits to pytest and Scrapy changed."""
+the functions that commits to pytest and Scrapy changed, then shifted towards meaning: unlike a commit message,
+an outside text does not use the project's words."""
 VAGUE = -2.5
 """To name a long class says little more than to name its file."""
 RIVAL = 0.7
