@@ -72,6 +72,11 @@ class Item:
         return 4 * self.whole + 2 * self.first_hand + (not self.discovered)
 
     @property
+    def forgotten_as(self) -> list[str]:
+        """The ids that bar it once they are forgotten: its own and its authors'."""
+        return [self.id, *(edge.target for edge in self.edges if edge.type == "CREATED_BY_PERSON")]
+
+    @property
     def fingerprint(self) -> str:
         return digest(self.label, self.title, self.text, self.content_type, self.props, self.edges, self.places)
 

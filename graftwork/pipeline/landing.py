@@ -159,11 +159,7 @@ def _is_hidden_gift(item: Item, stored: Ownership) -> bool:
 
 def _barred(engine: Engine, items: Sequence[Item]) -> set[str]:
     """Discovered items that the user has forgotten, or whose author they have."""
-    keys = {
-        item.id: [item.id, *(edge.target for edge in item.edges if edge.type == "CREATED_BY_PERSON")]
-        for item in items
-        if item.discovered
-    }
+    keys = {item.id: item.forgotten_as for item in items if item.discovered}
     if not keys or not engine.has_store:
         return set()
     tombstones = engine.store.get_many("tombstone", {key for some in keys.values() for key in some})

@@ -7,6 +7,7 @@ from html import escape
 import grpc
 from xai_sdk.proto import chat_pb2, chat_pb2_grpc, sample_pb2, usage_pb2
 
+from graftwork.pipeline.sources.x.oembed import KNOWN_POST
 from tests.web_server import Reply
 
 FIRST = 1_900_000_000_000_000_000
@@ -100,10 +101,11 @@ class FakeX:
 
     def oembed(self, request):
         id = request.query["url"].rpartition("/")[2]
-        if id not in self.posts or id in self.protected:
+        entry = post(0, "The first post of all.") if id == KNOWN_POST else self.posts.get(id)
+        if not entry or id in self.protected:
             return Reply("<html>Nothing to see here</html>", 403 if id in self.protected else 404)
-        user = next(user for user in USERS.values() if user["id"] == self.posts[id]["author_id"])
-        words = self.posts[id]["text"].replace("\n", "<br>")
+        user = next(user for user in USERS.values() if user["id"] == entry["author_id"])
+        words = entry["text"].replace("\n", "<br>")
         footer = (
             f'&mdash; {escape(user["name"])} (@{user["username"]}) <a href="{request.query["url"]}">March 13, 2025</a>'
         )

@@ -7,8 +7,9 @@ from graftwork.errors import NotFound, UsageError
 from graftwork.pipeline.graph.model import KNOWLEDGE, where
 from graftwork.pipeline.graph.transfer import export_rows
 from graftwork.pipeline.jobs import queue, running
+from graftwork.pipeline.sources.x import discover_path
 from graftwork.pipeline.workflows import GraphPlan, Step, WorkflowStore, run_status, run_workflow
-from tests.conftest import embedded_only, graph_of, write_files
+from tests.conftest import embedded_only, graph_of, write_files, write_lines
 from tests.web_server import html_page
 from tests.x.conftest import counts, found, targets
 from tests.x.stand_ins import node, number, page, post, url
@@ -95,6 +96,27 @@ def test_a_watch_does_not_bring_a_forgotten_post_back_inside_its_thread(engine, 
     assert engine.store.node(node(1)).props["text"] == "first\n\nlast" and not found(engine, "regretted")
     ingest(url(2))
     assert engine.store.node(node(1)).props["text"] == "first\n\nregretted\n\nlast"
+
+
+@pytest.mark.parametrize("read_already", [False, True])
+def test_a_job_queued_earlier_does_not_bring_it_back(engine, ingest_lines, read_already):
+    ingest_lines(page(post(1, SECRET)))
+    later = write_lines("later.jsonl", [page(post(1, SECRET), post(2, "zanzibar again"), post(3, "his", by="bob"))])
+    job = queue.submit_ref(engine, discover_path(Path(later).resolve()))
+    assert not read_already or running.run_next(engine, "work")
+    engine.call("forget", target="@ann")
+    assert not copies(engine.store, "zanzibar")
+    [ended] = running.see_through(engine, [job], 5, here=True)
+    assert counts(ended["report"]) == {"added": 1, "skipped": 2} and not copies(engine.store, "zanzibar")
+
+
+@embedded_only
+def test_an_agents_answer_goes_with_what_it_cites(engine, ingest_lines):
+    ingest_lines(page(post(1, SECRET)), embed=True)
+    run = engine.call("graph_orchestrate", action="dispatch", task="Does TinyLFU admission beat LRU eviction?")
+    assert "zanzibar" in run["answer"]
+    engine.call("forget", target=url(1))
+    assert not copies(engine.store, "zanzibar")
 
 
 def test_a_source_goes_whole_and_can_be_handed_in_again(engine, ingest, ingest_lines, web):

@@ -139,6 +139,15 @@ def test_a_refusal_costs_nothing_and_keeps_the_copy(engine, x, token, ingest, re
     assert spend.today(engine) == 0.005 and engine.store.node(node(1))
 
 
+def test_a_404_from_a_wrong_address_is_no_deletion(engine, x, ingest, watch):
+    x.add(post(1, "kept words"))
+    ingest(url(1))
+    x.web.routes["/oembed"] = Reply("<html>no such page</html>", 404)
+    for report in ingest(url(1)), watch(url(1)):
+        assert counts(report) == {"failed": 1} and "oembed_url" in report["errors"][0]["reason"]
+    assert found(engine, "kept") == [node(1)] and not engine.store.get("tombstone", node(1))
+
+
 def test_a_watched_post_is_paid_for_once_and_its_deletion_is_seen(engine, x, token, watch):
     x.add(LONG)
     assert [counts(watch(url(1))) for _ in range(2)] == [{"added": 1}, {"unchanged": 1}]

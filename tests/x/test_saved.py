@@ -55,7 +55,17 @@ def test_a_whole_text_wins_over_a_reposts_cut_one_in_either_order(store, ingest_
     assert store.node(node(1)).props["text"] == LONG
 
 
-def test_links_mentions_and_quotes(store, ingest_lines):
+def test_a_file_gives_its_own_posts_and_its_authors_threads(store, ingest_lines):
+    sent_along = [post(1, "quoted", by="cyd"), post(2, "a stranger's", by="bob"), post(3, "her first")]
+    own = [post(4, "a quote", quotes=1), post(5, "a reply", to="bob", replies=2), post(6, "next", to="ann", replies=3)]
+    report = ingest_lines(page(*own[:2], included=sent_along))
+    assert counts(report) == {"added": 2} and "2 more" in report["notes"][0] and not store.nodes([node(1), node(2)])
+    ingest_lines(page(own[2], sent_along[0], included=sent_along), name="more.jsonl")
+    assert store.node(node(3)).props["text"] == "her first\n\nnext" and targets(store, node(4), "QUOTES") == [node(1)]
+
+
+def test_links_mentions_and_quotes(monkeypatch, store, ingest_lines):
+    monkeypatch.setenv("GRAFTWORK_X_KEEP_CONTEXT", "true")
     links = {
         "https://t.co/a": "https://example.org/a?b=1",
         "https://t.co/short": None,

@@ -121,7 +121,11 @@ class _Run:
             self._setback([one], error)
 
     def _land(self, load: list[Any]) -> Iterable[Found]:
-        outcomes, follow, _ = land(self.engine, [Item.from_json(one) for one in load])
+        items = [Item.from_json(one) for one in load]
+        forgotten = set(self.engine.store.get("job_load", f"{self.task.job}/forgotten") or ())
+        for item in items:  # what was forgotten after the job was queued no longer counts as handed in
+            item.discovered |= not forgotten.isdisjoint(item.forgotten_as)
+        outcomes, follow, _ = land(self.engine, items)
         return [*outcomes, *follow]
 
     def _call(self, load: list[Any]) -> Iterable[Found]:

@@ -47,6 +47,7 @@ def erase(engine: Engine, ids: Collection[str], people: Sequence[str] = ()) -> l
         remove(store, gone)
         _rewrite_threads(engine, in_threads)
         copies.unlearn(store, nodes)
+        copies.unqueue(store, [*gone, *people])
         for kind in "pin", "annotation", "kept":
             store.put(kind, dict.fromkeys(gone))
         store.put("tombstone", dict.fromkeys([*gone, *people], clock.now()))

@@ -1,11 +1,12 @@
-"""Bookkeeping can repeat an item's words: results of jobs, steps and agents, the judge's reasons, held searches."""
+"""Bookkeeping can repeat an item's words: results of jobs, steps and agents, the judge's reasons, the queue."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
 from graftwork.pipeline.graph.model import Node
 from graftwork.pipeline.graph.store import Store
+from graftwork.pipeline.items import Item
 from graftwork.pipeline.patches import candidate_id
 
 RUN_OF_WORDS = 6
@@ -17,9 +18,11 @@ def scrub(store: Store, nodes: Sequence[Node]) -> None:
     """Blank each record that names one of these nodes or quotes it."""
     repeats = _recogniser(nodes)
     posts = {node.id.rpartition(":")[2] for node in nodes if node.label == "SocialPost"}
-    steps = {key: step for key, step in store.states("workflow_run").items() if step.get("result") is not None}
+    records = store.states("workflow_run")
+    tasks = [key for key, run in records.items() if repeats(run.get("task"))]
+    steps = {key: step for key, step in records.items() if step.get("result") is not None or step.get("reason")}
     # A later step may hold what it made of an earlier one's result, so the whole run is blanked.
-    runs = {key.partition("/")[0] for key, step in steps.items() if repeats(step["result"])}
+    runs = {key.partition("/")[0] for key, step in steps.items() if repeats([step["result"], step["reason"]])}
     jobs = [key for key, job in store.states("job_ended").items() if repeats(job.get("result"))]
     answers = [key for key, run in store.states("local", "agent-run:").items() if repeats(run)]
 
@@ -31,6 +34,7 @@ def scrub(store: Store, nodes: Sequence[Node]) -> None:
         store.put("judgement", dict.fromkeys(judgements))
         blanked = store.get_many("workflow_run", [key for key in steps if key.partition("/")[0] in runs])
         store.put("workflow_run", {key: step | {"result": None, "reason": ERASED} for key, step in blanked.items()})
+        store.put("workflow_run", {k: run | {"task": ""} for k, run in store.get_many("workflow_run", tasks).items()})
         store.put("job_ended", {key: job | {"result": None} for key, job in store.get_many("job_ended", jobs).items()})
         store.put("local", dict.fromkeys(answers))
         for key, held in store.states("cache", "x_held:").items():
@@ -39,6 +43,20 @@ def scrub(store: Store, nodes: Sequence[Node]) -> None:
             store.put("cache", {key: held | {"ids": ids, "posts": kept}})
 
     store.atomically(write)
+
+
+def unqueue(store: Store, ids: Collection[str]) -> None:
+    """Tell each open job to pass over these items and people, and blank the copies that it has read already."""
+    gone = set(ids)
+
+    def blanked(row: Any) -> Any:
+        is_gone = isinstance(row, dict) and "text" in row and not gone.isdisjoint(Item.from_json(row).forgotten_as)
+        return row | {"title": "", "text": "", "props": {}, "places": [], "follow": []} if is_gone else row
+
+    for job in store.states("job"):
+        loads, key = store.states("job_load", f"{job}/"), f"{job}/forgotten"
+        changed = {task: after for task, load in loads.items() if (after := list(map(blanked, load))) != load}
+        store.put("job_load", changed | {key: sorted(gone.union(loads.get(key, ())))})
 
 
 def unlearn(store: Store, nodes: Sequence[Node]) -> None:

@@ -8,8 +8,9 @@ from graftwork.errors import SourceError, TransientError, reason
 from graftwork.pipeline import removal
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.items import Found, Outcome, Ref
+from graftwork.pipeline.patches import UNAVAILABLE
 from graftwork.pipeline.sources.x import api, grok, oembed, threads, urls
-from graftwork.pipeline.sources.x.nodes import UNAVAILABLE, stored_posts
+from graftwork.pipeline.sources.x.nodes import stored_posts
 from graftwork.pipeline.sources.x.post import Post, best_copies
 from graftwork.pipeline.sources.x.settings import Access, access
 from graftwork.pipeline.spend import BudgetSpent

@@ -7,11 +7,11 @@ from graftwork.pipeline import sources
 from graftwork.pipeline.graph.model import Edge, Node, Props
 from graftwork.pipeline.graph.store import Store
 from graftwork.pipeline.items import Item, Ref
+from graftwork.pipeline.patches import UNAVAILABLE
 from graftwork.pipeline.sources.ids import url_id
 from graftwork.pipeline.sources.x import urls
 from graftwork.pipeline.sources.x.post import Post
 
-UNAVAILABLE = "body unavailable"
 MOST_FOLLOWED = 5
 """Links of one post."""
 KEPT = (

@@ -13,9 +13,19 @@ from graftwork.pipeline.sources.x import urls
 from graftwork.pipeline.sources.x.post import MALFORMED, Post, has_words, new_post
 from graftwork.pipeline.sources.x.settings import X
 
+KNOWN_POST = "20"
+"""The first post on X."""
+
 
 def lookup(engine: Engine, id: str) -> Post | None:
-    """None if X says that there is no such post."""
+    """None if X says that there is no such post. A wrong address or a proxy says 404 too, but says it of every post."""
+    post = _ask(engine, id)
+    if post is None and (id == KNOWN_POST or _ask(engine, KNOWN_POST) is None):
+        raise SourceError("oEmbed answers 404 even for a post that exists; check x.oembed_url and your proxy")
+    return post
+
+
+def _ask(engine: Engine, id: str) -> Post | None:
     address = engine.settings.read(X).oembed_url
     params = {"url": urls.post_url(id), "omit_script": "1", "dnt": "1"}
     response = fetcher.fetch(engine, address, service=True, params=params, check=False)

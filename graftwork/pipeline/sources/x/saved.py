@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from graftwork.errors import reason
@@ -10,6 +10,7 @@ from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.items import Found, Outcome, Ref
 from graftwork.pipeline.sources.x import json_stream, threads, urls, v1, v2
 from graftwork.pipeline.sources.x.post import MALFORMED, Post
+from graftwork.pipeline.sources.x.settings import X
 
 SPREAD_OUT = re.compile(r'\s*(?:\[|\{\s*\n|\{.*[\[{,]\s*\n\s+["{])')
 """A list, or an object that goes on past its first line."""
@@ -20,7 +21,26 @@ FLAT = v2.Page({})
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:
     # The first post of a thread can stand anywhere in the file, so the replies are looked at beforehand.
     replies = [post for post in _contents(ref.location, replies_only=True) if isinstance(post, Post) and post.continues]
-    return threads.items(engine, ref, _contents(ref.location), replies)
+    if engine.settings.read(X).keep_context:
+        return threads.items(engine, ref, _contents(ref.location), replies)
+    parents = {post.replies_to for post in replies if not post.discovered}
+    replies = [post for post in replies if not post.discovered or post.id in parents]
+    return threads.items(engine, ref, _without_context(ref.location, parents), replies)
+
+
+def _without_context(path: str, parents: Collection[str]) -> Iterator[Post | Outcome]:
+    """What X sent along with the file's posts is left out, unless it is an author's own earlier post in a thread."""
+    kept, context = set[str](), set[str]()
+    for found in _contents(path):
+        if isinstance(found, Post):
+            if found.discovered and found.id not in parents:
+                context.add(found.id)
+                continue
+            kept.add(found.id)
+        yield found
+    if left_out := len(context - kept):
+        note = f"its posts quote or reply to {left_out} more, which are stored only if x.keep_context is set"
+        yield Outcome("unchanged", path, note, times=0)
 
 
 def _contents(path: str, replies_only: bool = False) -> Iterator[Post | Outcome]:

@@ -23,6 +23,7 @@ class X:
     search_limit: int = 20
     relay: str = "asked"
     follow_links: bool = True
+    keep_context: bool = False
 
     def __post_init__(self) -> None:
         if self.relay not in RELAY:

@@ -33,12 +33,13 @@ def items(
     if store and neighbours and not dry_run:
         store.atomically(lambda: _remember(store, neighbours))
     in_threads: list[Post] = []
-    rest, came_along = iter(contents), set[str]()
+    rest, came_along, originals = iter(contents), set[str](), set[str]()
     while some := list(islice(rest, AT_ONCE)):
         yield from (found for found in some if isinstance(found, Outcome))
         posts = _improved(store, ref, [found for found in some if isinstance(found, Post)])
         known = store.get_many(NEIGHBOURS, posts) if store else {}
         came_along.update(id for id, post in posts.items() if post.discovered and not ref.discovered)
+        originals.update(post.reposts for post in posts.values() if post.reposts in posts)
         for post in posts.values():
             if post.id in neighbours or post.id in known:
                 in_threads.append(post)
@@ -49,9 +50,9 @@ def items(
     read = best_copies(in_threads)
     for thread in _threads(store, read, neighbours):
         yield from _thread_items(thread, follow)
-    if came_along:
-        note = f"the counts include {len(came_along)} more that its posts quote or reply to"
-        yield Outcome("unchanged", ref.location, note, times=0)
+    for ids, how in (came_along, "quote or reply to"), (originals, "repost"):
+        if ids:
+            yield Outcome("unchanged", ref.location, f"the counts include {len(ids)} that its posts {how}", times=0)
 
 
 def rejoined(engine: Engine, ids: Collection[str]) -> list[Item]:
