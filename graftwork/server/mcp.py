@@ -16,10 +16,9 @@ from mcp.server.stdio import stdio_server
 
 from graftwork import __version__
 from graftwork.errors import UsageError, error_body
-from graftwork.pipeline import tools
+from graftwork.pipeline import brevity, tools
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.tool import Tool
-from graftwork.server import brevity
 from graftwork.server.calls import call
 from graftwork.server.intents import verbs
 from graftwork.server.options import Mcp
@@ -37,6 +36,7 @@ MODES: dict[str, Callable[[], list[Tool[..., Any]]]] = {
     "full": tools.every,
     "intent": lambda: list(verbs.TOOLS.values()),
 }
+BYTES_PER_TOKEN = 3.5
 FEWEST_TOKENS = 200
 ANSWER_TOKENS = {"type": "integer", "minimum": FEWEST_TOKENS, "description": "Room for the answer, if one was cut."}
 INSTRUCTIONS = (
@@ -111,8 +111,9 @@ def _answer(engine: Engine, name: str, given: Mapping[str, Any], tokens: int) ->
             result = verb.function(engine, **verb.check(arguments))
         else:
             result = call(engine, name, arguments)
-        answer = orjson.loads(orjson.dumps(result if isinstance(result, dict) else {"result": result}))
-        answer = answer if name == "load_tools" else brevity.fit(answer, tokens)
+        answer = orjson.loads(whole := orjson.dumps(result if isinstance(result, dict) else {"result": result}))
+        advice = f"Ask for less, or pass answer_tokens, up to {int(len(whole) / BYTES_PER_TOKEN) + 1} for all of it."
+        answer = answer if name == "load_tools" else brevity.fit(answer, int(tokens * BYTES_PER_TOKEN), advice)
     except Exception as error:
         return types.CallToolResult(content=[_text(error_body(fit_to_tell(error)))], is_error=True)
     return types.CallToolResult(content=[_text(answer)], structured_content=answer)

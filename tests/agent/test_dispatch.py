@@ -66,6 +66,16 @@ def test_dispatch_runs_the_workflow_and_its_steps_in_prose(engine, note, model_s
 
 
 @embedded_only
+def test_a_step_in_prose_with_an_unbound_toolset_is_partial(engine, note, model_server, monkeypatch):
+    monkeypatch.setenv("GRAFTWORK_AGENT_PROSE_STEPS", "triage")
+    engine.call("agents", action="save", name="triage", prompt="Be brief.", toolset_ids=["graph", "tracker"])
+    workflow(engine, "sum", Step("sum", instructions="Sum up retry budgets."))
+    model_server.script(f"Retries are capped <cite>{note}</cite>.")
+    run = engine.call("workflow", action="run", name="sum")
+    assert run["status"] == run["steps"][0]["status"] == "partial" and "tracker" in run["steps"][0]["reason"]
+
+
+@embedded_only
 def test_a_workflows_steps_share_one_spend_limit(engine, model_server, monkeypatch):
     monkeypatch.setenv("GRAFTWORK_AGENT_MAX_USD", "0.015")
     monkeypatch.setenv("GRAFTWORK_LLM_MAX_OUTPUT_TOKENS", "100")

@@ -211,3 +211,11 @@ def test_the_command(cli):
     assert "no such file" in failed
     Path("note.md").write_text("Some words.")
     assert "1 added" in cli(*failed.rpartition("graftwork ")[2].split()).stdout
+
+
+@embedded_only
+def test_a_step_whose_job_fails_is_not_done(engine, save):
+    Path("broken.jsonl").write_text("{not json\n")
+    save(Step("read", "graph_ingest", {"target_path": "broken.jsonl"}), Step("next", "status", depends_on=["read"]))
+    run = run_workflow(engine, "sample")
+    assert run["status"] == "failed" and [step["status"] for step in run["steps"]] == ["failed", "blocked"]

@@ -1,11 +1,13 @@
 """What the model is shown of a tool's result, and the check that it cites nothing else."""
 
+import json
 import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
 import orjson
 
+from graftwork.pipeline import brevity
 from graftwork.pipeline.agent.results import Citation
 from graftwork.pipeline.graph.model import Node
 from graftwork.pipeline.graph.store import Store
@@ -15,22 +17,19 @@ CITE = re.compile(r"<cite>\s*(.*?)\s*</cite>", re.S | re.I)
 BARE_NUMBER = re.compile(r"(`+).*?\1|(?<![\w\])])\[\d{1,2}\]", re.S)
 """Code, or else what would pass for a checked citation."""
 LONGEST_RESULT = 12_000
-TEXT_LENGTHS = (8000, 2000, 600)
-"""Long texts in a result are cut to each of these in turn, so that its later hits are not the first thing lost."""
+LONGEST_ID = 600
 UNVERIFIED = "[unverified]"
 
 
 def shown(result: Any) -> str:
-    for length in TEXT_LENGTHS:
-        text = orjson.dumps(_cut(result, length), str).decode()
-        if len(text) <= LONGEST_RESULT:
-            return text
-    return f"{text[:LONGEST_RESULT]}… (cut: ask for less)"
+    answer = result if isinstance(result, dict) else {"result": result}
+    plain = orjson.loads(clean(json.dumps(answer, ensure_ascii=False, default=str)))
+    return orjson.dumps(brevity.fit(plain, LONGEST_RESULT, "Ask for less.")).decode()[:LONGEST_RESULT]
 
 
 def evidence_in(store: Store, result: Any, text: str) -> list[str]:
     """The nodes whose ids are in the part of the result that is shown."""
-    words = {word for word in _strings(result) if len(word) <= TEXT_LENGTHS[-1]}
+    words = {word for word in _strings(result) if len(word) <= LONGEST_ID}
     return sorted(store.nodes([word for word in words if orjson.dumps(word).decode() in text]))
 
 
@@ -50,14 +49,6 @@ def citation(number: int, node: Node) -> Citation:
     return Citation(
         number=number, id=node.id, name=node.name, source=str(props.get("url") or props.get("source") or place)
     )
-
-
-def _cut(value: Any, length: int) -> Any:
-    if isinstance(value, dict):
-        return {str(key): _cut(part, length) for key, part in value.items() if part is not None}
-    if isinstance(value, list | tuple):
-        return [_cut(part, length) for part in value]
-    return clean(value[:length]) + "… (cut)" * (len(value) > length) if isinstance(value, str) else value
 
 
 def _strings(value: Any) -> Iterator[str]:

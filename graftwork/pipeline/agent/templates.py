@@ -87,7 +87,7 @@ def load(engine: Engine, name: str) -> Template:
     if node is None:
         raise NotFound(f"there is no agent {name!r}; there are: {', '.join(node.name for node in every(engine))}")
     template = _read(node, store.node(str(node.props.get("system_prompt_id"))))
-    # A pack can make or change these nodes, so they are believed only as far as that is harmless.
+    # Nodes that came some other way, as from an edit in Neo4j, are believed only as far as that is harmless.
     if template.execution_tier != "read_only" and store.get("saved_agent", template.id) != template.fingerprint:
         raise Denied(f"{template.name} may write, but is not as an admin saved it; save it with the tool `agents`")
     return template

@@ -7,7 +7,7 @@ from graftwork.pipeline.workflows.traces import StepStatus
 
 Outcome = tuple[StepStatus, str]
 DONE: Outcome = "done", ""
-LANDED = ("added", "updated", "unchanged", "skipped", "posts")
+LANDED = ("added", "updated", "unchanged", "skipped", "posts", "job_ids")
 
 
 def outcome(result: Any) -> Outcome:
@@ -17,8 +17,15 @@ def outcome(result: Any) -> Outcome:
         case {"failed": int(failed), "errors": [{"item": item, "reason": why}, *_]} if failed:
             return "partial" if any(map(result.get, LANDED)) else "failed", f"{failed} failed; {item}: {why}"
         case {"run_id": inner, "status": "failed" | "partial" as status}:
-            why = result.get("error") or f"its own run, {inner}, ended as {status}"
+            unbound = [
+                f"the toolset {each['toolset']} is not bound: {each['reason']}" for each in result.get("unbound", ())
+            ]
+            why = result.get("error") or "; ".join(unbound) or f"its own run, {inner}, ended as {status}"
             return "partial" if status == "partial" else "failed", why
+        case {"job_id": job, "status": "queued" | "running" | "cancelled" as status}:
+            return "partial", f"its job, {job}, is {status}"
+        case {"job_id": _, "report": _}:
+            return _of_job(result)
         case {"watches": list(), "jobs": list(jobs)}:
             return _together([_of_job(job) for job in jobs])
         case list():
