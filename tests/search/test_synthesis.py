@@ -34,6 +34,20 @@ def test_every_line_is_a_cited_sources_own_words(library, store, project):
 
 
 @embedded_only
+def test_sources_that_disagree_by_one_word_are_both_quoted(engine):
+    claim = (
+        "In the trial by J. Sample et al. the new cache {}made every one of our nightly builds on old machines faster."
+    )
+    texts = [claim.format(word) for word in ("", "never ")]
+    add(
+        engine,
+        *(article(f"a{n}", "", f"Hello there.\n\n{text} Goodbye now.") for n, text in enumerate(texts)),
+        embed=False,
+    )
+    assert sorted(line["quote"] for line in lines(synthesize(engine, "cache builds"))) == texts
+
+
+@embedded_only
 def test_a_question_that_nothing_speaks_to(library):
     answer = synthesize(library, "Who painted the ceiling of the chapel?")
     assert answer["themes"] == answer["sources"] == [] and answer["notes"]

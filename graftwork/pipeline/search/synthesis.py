@@ -23,8 +23,11 @@ MOST_CODE = 5
 PER_SOURCE = 2
 LONGEST_QUOTE = 320
 SENTENCE = re.compile(
-    r"\S.*?(?:(?<!\b[A-Z])(?<!\be\.g)(?<!\bi\.e)(?<!\bal)(?<!\bvs)[.!?][\"')”]*(?=\s+[^a-z\s])|。|(?=\n\s*[\n#*|-])|\Z)",
-    re.DOTALL,
+    r"""\S.*?(?:
+        (?<!\b[A-Z]) (?<!\be\.g) (?<!\bi\.e) (?<!\bal) (?<!\bvs) [.!?] ["')”]* (?=\s+[^a-z\s])  # not an abbreviation's
+        | 。 | (?=\n\s*[\n\#*|-]) | \Z  # a paragraph, heading, list item or table row ends one too
+    )""",
+    re.DOTALL | re.VERBOSE,
 )
 OTHER = "Other"
 
@@ -90,9 +93,8 @@ def synthesize(engine: Engine, query: str, prose: bool = True) -> Synthesis:
     elif prose and llm.available(engine):
         try:
             summary, dropped = verified_prose(engine, query, [line for theme in themes for line in theme["lines"]])
-            notes += [f"{dropped} of the model's sentences were dropped, since no quote bears them out."] * bool(
-                dropped
-            )
+            if dropped:
+                notes.append(f"{dropped} of the model's sentences were dropped, since no quote bears them out.")
         except GraftworkError as error:
             notes.append(f"There is no summary: {reason(error)}")
     return Synthesis(
@@ -128,15 +130,11 @@ def _sayings(query: str, found: Sequence[Hit]) -> list[_Said]:
         sentences = {_clipped(sentence): stems(sentence) for sentence in SENTENCE.findall(hit["content"])}
         best = sorted(sentences, key=lambda s: (-min(len(sentences[s]), 4), -len(wanted & sentences[s])))[:PER_SOURCE]
         best = [s for s in best if s == best[0] or wanted & sentences[s]]
-        new = [s for s in sentences if s in best and not any(_repeats(sentences[s], old) for old in heard)]
+        new = [s for s in sentences if s in best and sentences[s] not in heard]
         heard += [sentences[sentence] for sentence in new]
         if new:
             sayings.append(_Said(hit, new))
     return sayings
-
-
-def _repeats(words: set[str], earlier: set[str]) -> bool:
-    return len(words & earlier) >= 0.9 * len(words | earlier)
 
 
 def _clipped(sentence: str) -> str:
