@@ -4,13 +4,14 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Any, NotRequired
 
-from annotated_types import Interval
+from annotated_types import Interval, MaxLen
 from typing_extensions import TypedDict
 
 from graftwork.pipeline.graph.model import ANY, CODE_LABELS, Match, Node, Passage, Where
 from graftwork.pipeline.graph.store import Store
 
 Few = Annotated[int, Interval(ge=1, le=50)]
+Short = Annotated[str, MaxLen(2000)]
 ALWAYS = ("source", "title", "url", "content_type", "record_id")
 WHERE_KNOWN = ("published_at", "path", "line", "importance", "tags", "tier", "created_at")
 FIELDS = ("name", "action", "ingested_at", "text_origin", "skipped", "qualname", "signature", *ALWAYS, *WHERE_KNOWN)

@@ -2,6 +2,7 @@ from typing_extensions import TypedDict
 
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.search.exploration import require
+from graftwork.pipeline.search.hits import Short
 from graftwork.pipeline.search.walk import walk
 from graftwork.pipeline.tool import Limit, Text, tool
 
@@ -13,7 +14,7 @@ class Neighbors(TypedDict):
 
 @tool(name="getNeighborsByNodeId")
 def get_neighbors_by_node_id(
-    engine: Engine, nodeId: Text, edgeType: str | None = None, limit: Limit = 100
+    engine: Engine, nodeId: Text, edgeType: Short | None = None, limit: Limit = 100
 ) -> Neighbors:
     """List the ids of the nodes that are directly connected to a node, in either direction.
 

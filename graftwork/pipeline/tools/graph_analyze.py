@@ -4,6 +4,7 @@ from annotated_types import Interval
 
 from graftwork.errors import UsageError
 from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.search.hits import Short
 from graftwork.pipeline.search.synthesis import synthesize
 from graftwork.pipeline.tool import tool
 from graftwork.pipeline.tools import execute
@@ -13,10 +14,10 @@ from graftwork.pipeline.tools import execute
 def graph_analyze(
     engine: Engine,
     action: Literal["synthesize", "blast_radius", "security_scan"],
-    query: str = "",
-    node_id: str = "",
+    query: Short = "",
+    node_id: Short = "",
     depth: Annotated[int, Interval(ge=1, le=10)] | None = None,
-    target: str = "",
+    target: Short = "",
     prose: bool = True,
 ) -> dict[str, Any]:
     """Analyse what is stored. synthesize: what the sources say about a question, as cited quotes grouped by concept,

@@ -4,6 +4,7 @@ from graftwork.errors import UsageError
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.graph.model import Props
 from graftwork.pipeline.search import memories, writing
+from graftwork.pipeline.search.hits import Short
 from graftwork.pipeline.search.writing import Written
 from graftwork.pipeline.tool import tool
 from graftwork.pipeline.tools.memory_store_tool import memory_store_tool
@@ -13,11 +14,11 @@ from graftwork.pipeline.tools.memory_store_tool import memory_store_tool
 def graph_write(
     engine: Engine,
     action: Literal["add_node", "add_edge", "store_memory", "remove_edge"],
-    node_id: str = "",
-    node_type: str = "",
-    source_id: str = "",
-    target_id: str = "",
-    rel_type: str = "",
+    node_id: Short = "",
+    node_type: Short = "",
+    source_id: Short = "",
+    target_id: Short = "",
+    rel_type: Short = "",
     properties: dict[str, Any] | str | None = None,
 ) -> Written:
     """Write to the graph: add a node or annotate an existing one (add_node), link two nodes (add_edge), or keep a

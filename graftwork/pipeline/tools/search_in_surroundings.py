@@ -4,6 +4,7 @@ from typing_extensions import TypedDict
 
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.search.exploration import Neighbor, NodeView, require, surroundings, views
+from graftwork.pipeline.search.hits import Short
 from graftwork.pipeline.search.scope import stored_labels
 from graftwork.pipeline.tool import Limit, Text, tool
 
@@ -18,9 +19,9 @@ class Surroundings(TypedDict):
 def search_in_surroundings(
     engine: Engine,
     nodeId: Text,
-    query: str | None = None,
-    nodeType: str | None = None,
-    edgeType: str | None = None,
+    query: Short | None = None,
+    nodeType: Short | None = None,
+    edgeType: Short | None = None,
     k: Literal[1, 2, "1", "2"] = 1,
     limit: Limit = 10,
 ) -> Surroundings:
