@@ -4,6 +4,8 @@ from graftwork import Graftwork
 from graftwork.errors import Denied, UsageError
 from graftwork.pipeline import policy, tools
 from graftwork.pipeline.actor import ALL_RIGHTS, ActorContext
+from graftwork.pipeline.jobs import queue, running
+from tests.agent.conftest import caller
 from tests.conftest import embedded_only
 
 
@@ -48,3 +50,13 @@ def test_a_denied_tool_is_the_operators_alone_and_changes_the_version(location):
         status(engine, "")
     assert tools.execute(engine, "status", {})["format"]
     assert policy.current(engine).version != policy.ActionPolicy().version
+
+
+def test_a_queued_calls_result_is_for_its_caller_and_admins(engine):
+    ann, bob = (caller(engine, "read", subject=name) for name in ("ann", "bob"))
+    job = queue.submit_tool(ann, "status", {})
+    running.see_through(engine, [job], 5, here=True)
+    for reader, sees in (ann, True), (engine, True), (bob, False):
+        shown = [*reader.call("jobs")["jobs"], *reader.call("jobs", id=job)["jobs"]]
+        shown.append(reader.call("graph_ingest", action="status", job_id=job))
+        assert [bool(each["result"]) for each in shown] == [sees] * 3

@@ -10,7 +10,7 @@ from tests.conftest import embedded_only
 
 
 def add_node(engine, id, label, **properties):
-    """As a knowledge pack could."""
+    """As an edit in the database could."""
     engine.store.apply([Patch(id, nodes=[Node(id, label, properties)])])
 
 

@@ -35,6 +35,7 @@ def test_every_route_fits_its_tool():
     [
         ("find", "search for search engines", {"query": "search engines"}),
         ("find", 'top 3 results for "c++ modules"', {"query": "c++ modules", "top_k": 3}),
+        ("find", "find papers from the last 2 weeks on jitter", {"query": "jitter", "since": "2w"}),
         ("ask", "what does `Pool.acquire` do?", {"symbol": "Pool.acquire"}),
         ("why", "what breaks if I change parse()?", {"action": "blast_radius", "node_id": "parse"}),
         ("ask", "run MATCH (n) RETURN count(n)", {"cypher": "MATCH (n) RETURN count(n)"}),

@@ -289,3 +289,12 @@ def test_what_cannot_be_read_says_what_to_do_and_spares_the_other_targets(x, ing
     assert counts(report) == {"added": 1, "failed": 3}
     reasons = " ".join(error["reason"] for error in report["errors"])
     assert all(words in reasons for words in ("XAI_API_KEY", "x:from:ann", "the post that presents it"))
+
+
+def test_a_caller_without_the_spend_right_cannot_make_a_paid_watch_run_early(engine, x, token):
+    engine.call("watch", action="add", target="x:cache", every="1d")
+    engine.call("watch", action="run")
+    x.add(post(1, "new words"))
+    writer = engine.acting_as(ActorContext("writer", frozenset({"read", "write"})))
+    assert not writer.call("watch", action="run", even_early=True)["jobs"] and not x.billed
+    assert engine.call("watch", action="run", even_early=True)["jobs"] and x.billed == [number(1)]

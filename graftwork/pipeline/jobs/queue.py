@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from graftwork.errors import NotFound, UsageError
 from graftwork.pipeline import clock, policy, tools
-from graftwork.pipeline.actor import ActorContext
+from graftwork.pipeline.actor import OPERATOR, ActorContext
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.graph.model import digest
 from graftwork.pipeline.graph.store import Store
@@ -96,16 +96,16 @@ def end(store: Store, job: Record, status: Status) -> None:
         store.put("job_ended", dict.fromkeys(list(store.states("job_ended"))[KEPT_ENDED:]))
 
 
-def get(store: Store, id: str) -> Job:
-    return public(_find(store, id), Job)
+def get(store: Store, id: str, reader: ActorContext = OPERATOR) -> Job:
+    return _shown(_find(store, id), reader)
 
 
-def listing(store: Store, limit: int, status: Status | None = None) -> list[Job]:
+def listing(store: Store, limit: int, status: Status | None = None, reader: ActorContext = OPERATOR) -> list[Job]:
     """Open jobs, then ended ones; the newest of each first."""
     opened = store.states("job")
     ended = store.states("job_ended", limit=None if status else limit).values()
     every = [*reversed(opened.values()), *(job for job in ended if job["id"] not in opened)]
-    return [public(job, Job) for job in every if status in (None, job["status"])][:limit]
+    return [_shown(job, reader) for job in every if status in (None, job["status"])][:limit]
 
 
 def depth(store: Store) -> dict[str, int]:
@@ -146,6 +146,12 @@ def _open(store: Store, known: dict[str, Any], work: Work, after: str) -> None:
     add_tasks(store, job, [work], after)
     store.put("job", {job["id"]: job})
     store.put("job_latest", {job["request"]: job["id"]})
+
+
+def _shown(job: Record, reader: ActorContext) -> Job:
+    """A tool's result, such as an agent's answer, is for its caller and for admins."""
+    is_theirs = job["actor"]["subject"] == reader.subject or "admin" in reader.rights
+    return public(job if is_theirs else {**job, "result": None}, Job)
 
 
 def _find(store: Store, id: str) -> Record:

@@ -63,18 +63,27 @@ def remove(store: Store, name: str) -> Watch:
 
 
 def fire(engine: Engine, now: float | None = None, even_early: bool = False) -> list[str]:
-    """Queue a job for each due watch, and return their ids. However many times were missed, it runs once."""
-    store, now = engine.store, now or time.time()
+    """Queue a job for each due watch, and return their ids. However many times were missed, it runs once.
+
+    A watch's owner has agreed to pay on its schedule. So an early run spends only if its caller may.
+    """
+    store, now, may_spend = engine.store, now or time.time(), "spend" in engine.actor.rights
+
+    def is_early(row: dict[str, Any]) -> bool:
+        return bool(row["next_at"] > clock.stamp(now))
 
     def is_due(row: dict[str, Any]) -> bool:
-        return even_early or row["next_at"] <= clock.stamp(now)
+        return not is_early(row) or (even_early and (may_spend or row["ref"]["kind"] != "x.search"))
 
     def write() -> list[str]:
         ids = []
         for id, row in store.states("watch").items():
             if is_due(row):
                 store.put("watch", {id: row | {"next_at": _next_time(row, now)}})
-                ids.append(queue.submit_ref(queue.quietly(engine, actor_from(row["actor"])), Ref(**row["ref"]), id))
+                actor = actor_from(row["actor"])
+                if is_early(row) and not may_spend:
+                    actor = actor._replace(rights=actor.rights - {"spend"})
+                ids.append(queue.submit_ref(queue.quietly(engine, actor), Ref(**row["ref"]), id))
         return ids
 
     return queue.announced(engine, write, LANES) if any(map(is_due, store.states("watch").values())) else []

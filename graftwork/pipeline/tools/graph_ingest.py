@@ -33,7 +33,7 @@ def graph_ingest(
     if action == "status":
         if not job_id:
             raise UsageError("status needs a job_id")
-        return public({"job_id": (job := queue.get(engine.store, job_id))["id"], **job}, Ingest)
+        return public({"job_id": (job := queue.get(engine.store, job_id, engine.actor))["id"], **job}, Ingest)
     if not target_path:
         raise UsageError(f"{action} needs a target_path")
     try:

@@ -29,10 +29,11 @@ def jobs(
         status: List only jobs with this status.
     """
     if action == "list" and not id:
-        found = queue.listing(engine.store, limit + 1, status) if engine.has_store else []
+        found = queue.listing(engine.store, limit + 1, status, engine.actor) if engine.has_store else []
         return Jobs(jobs=found[:limit], truncated=len(found) > limit)
     if not id:
         raise UsageError(f"{action} needs a job's id")
     if action == "retry":
         return Jobs(jobs=[queue.retry(engine, id)], truncated=False)
-    return Jobs(jobs=[(queue.cancel if action == "cancel" else queue.get)(engine.store, id)], truncated=False)
+    job = queue.cancel(engine.store, id) if action == "cancel" else queue.get(engine.store, id, engine.actor)
+    return Jobs(jobs=[job], truncated=False)

@@ -36,7 +36,7 @@ def watch(
         every: An interval such as 30m, 1h or 7d.
         cron: A cron expression, in UTC.
         kind: Read the target as this kind, instead of going by its name and content.
-        even_early: Run every watch, due or not.
+        even_early: Run every watch, due or not. A search of X runs early only with the spend right.
     """
     if action in ("list", "run"):
         if not engine.has_store:

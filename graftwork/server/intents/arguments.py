@@ -20,6 +20,7 @@ OPENING = (
     r"(?i)^(?:[\w' ]{0,30}?\b(?:remember|note|forget|mind|memory|memori[sz]e|down|notes|this|later|fact)(?: that\b|:)"
     r"|remember\b)"
 )
+RECENTLY = rf"(?i)\b(?:from|in|since|over|during) (?:the )?(?:last|past) (?:{NUMBER} )?(?:{'|'.join(UNITS)})s?\b"
 PUNCTUATION = " ,.:;?!"
 
 
@@ -48,6 +49,7 @@ def _topic(request: str, route: Route) -> str | None:
     if len(quotes) == 1:
         return quotes[0]
     request = ANY_FORM.sub(lambda match: "" if match.lastgroup == "node" else match[0], request)
+    request = re.sub(RECENTLY, "", request) if "since" in route.takes else request
     if introduced := _match(r"(?s):\s+(\S.*)", request):
         return introduced.strip(PUNCTUATION)
     words = re.sub(r"(?<!\w)@\w+", "", request).split()
@@ -140,4 +142,5 @@ KINDS: dict[str, Callable[[str, Route], Any]] = {
     "count": lambda request, _: _number(rf"\b(?:top|first|best) {NUMBER}\b|\b{NUMBER} (?:best|most|results)", request),
     "depth": lambda request, _: _number(rf"\bdepth (?:of )?{NUMBER}\b|\b{NUMBER} (?:hops?|levels?|steps?)", request),
     "period": _period,
+    "age": lambda request, route: (match := re.search(RECENTLY, request)) and _period(match[0], route),
 }
