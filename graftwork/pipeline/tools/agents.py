@@ -21,7 +21,7 @@ def _needs(arguments: Mapping[str, Any]) -> list[Right]:
     return ["read"] if arguments["action"] == "list" else ["admin"]
 
 
-@tool(_needs)
+@tool(_needs, destructive=True)
 def agents(
     engine: Engine,
     action: Literal["list", "save", "remove"] = "list",

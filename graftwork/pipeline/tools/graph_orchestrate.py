@@ -17,7 +17,7 @@ def _needs(arguments: Mapping[str, Any]) -> list[Right]:
     return ["read", "write"] if arguments["action"] == "run_workflow" else ["read"]
 
 
-@tool(_needs)
+@tool(_needs, destructive=True)
 def graph_orchestrate(
     engine: Engine,
     action: Literal["dispatch", "execute_agent", "run_workflow", "status"],

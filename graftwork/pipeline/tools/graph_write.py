@@ -10,7 +10,7 @@ from graftwork.pipeline.tool import tool
 from graftwork.pipeline.tools.memory_store_tool import memory_store_tool
 
 
-@tool(["write"])
+@tool(["write"], destructive=True)
 def graph_write(
     engine: Engine,
     action: Literal["add_node", "add_edge", "store_memory", "remove_edge"],

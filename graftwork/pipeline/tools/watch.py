@@ -19,7 +19,7 @@ class Watches(TypedDict):
     """Those that `run` ran."""
 
 
-@tool(lambda call: ["read"] if call["action"] == "list" else ["write"])
+@tool(lambda call: ["read"] if call["action"] == "list" else ["write"], destructive=True)
 def watch(
     engine: Engine,
     action: Literal["list", "add", "remove", "run"] = "list",

@@ -36,7 +36,7 @@ class Runs(TypedDict):
     truncated: bool
 
 
-@tool(lambda call: ["read"] if call["action"] in READING else ["read", "write"])
+@tool(lambda call: ["read"] if call["action"] in READING else ["read", "write"], destructive=True)
 def workflow(
     engine: Engine,
     action: Action = "list",
