@@ -96,6 +96,27 @@ def test_a_broken_export_imports_nothing(store, line):
 def test_a_newer_format_is_refused(store, location):
     with pytest.raises(UsageError, match="upgrade Graftwork"):
         import_lines(store, [b'{"format": 2}'])
-    store._db.run("PRAGMA user_version = 2")
+    store.atomically(lambda: store._db.run("PRAGMA user_version = 2"))
     with pytest.raises(UsageError, match="upgrade Graftwork"):
         Graftwork(location).call("status")
+
+
+def test_an_import_overwrites_nothing_but_its_own_unfinished_work(store, monkeypatch):
+    def export(text):
+        node = {"id": "a", "label": "A", "properties": {"text": text}, "owners": []}
+        return map(orjson.dumps, [{"format": 1}, node, {"state": "decision", "key": "a", "value": [text]}])
+
+    def apply_and_stop(patches):
+        type(store).apply(store, patches)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr(store, "apply", apply_and_stop)
+        import_lines(store, export("first"))
+    with pytest.raises(UsageError, match="not empty"):
+        import_lines(store, export("second"))
+    import_lines(store, export("first"))
+    store.put("decision", {"a": ["first", "later"]})
+    with pytest.raises(UsageError, match="not empty"):
+        import_lines(store, export("first"))
+    assert (store.node("a").props["text"], store.get("decision", "a")) == ("first", ["first", "later"])

@@ -1,4 +1,4 @@
-"""Add an export to this store."""
+"""Fill a new store from an export."""
 
 import sys
 from argparse import ArgumentParser, Namespace
@@ -22,5 +22,6 @@ def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> None:
         except SourceError as error:
             raise SourceError(f"{arguments.file}: {error}; nothing was imported") from error
     if not arguments.no_embed:
+        terminal.say("The graph is imported. Making its vectors; if this is stopped, the next ingest makes the rest.")
         verdicts.complete(engine)
     terminal.show(counts, lambda _: [f"Imported {counts['nodes']} nodes and {counts['edges']} edges"])

@@ -2,19 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from hashlib import blake2b
 from itertools import groupby, islice
 from typing import Any
 
 import apsw
 import orjson
 
-from graftwork.errors import SourceError, reason
-from graftwork.pipeline.graph.model import FORMAT, Edge, Node, Passage, Patch
+from graftwork.errors import SourceError, UsageError, reason
+from graftwork.pipeline.graph.model import ANY, FORMAT, Edge, Node, Passage, Patch
 from graftwork.pipeline.graph.store import Store, check_format
 
 Row = dict[str, Any]
 NOT_EXPORTED = {"meta", "local", "lease", "cache", "job", "job_ended", "job_latest", "job_load", "task"}
 """Kinds of state that describe one store, or its work in progress."""
+IMPORTING = "importing"
 PAGE = 500
 
 
@@ -39,7 +41,7 @@ def export_rows(store: Store) -> Iterator[Row]:
         for page in pages:
             for patch in store.patches(page):
                 value = {"fingerprint": patch.fingerprint, "rank": patch.rank, "group": patch.group}
-                lists = {"passages": [list(p[:-1]) for p in patch.passages], "state": sorted(patch.state)}
+                lists = {"passages": sorted(list(p[:-1]) for p in patch.passages), "state": sorted(patch.state)}
                 yield {"state": "owner", "key": patch.owner, "value": value | lists}
         for kind in sorted(set(store.kinds()) - NOT_EXPORTED):
             for key, state in store.states(kind).items():
@@ -47,15 +49,17 @@ def export_rows(store: Store) -> Iterator[Row]:
 
 
 def import_lines(store: Store, lines: Iterable[bytes]) -> dict[str, int]:
-    """Add an export to the store. The whole file is checked before anything is written."""
+    """Fill an empty store from an export, or finish doing so. The whole file is checked before anything is written."""
     spool = apsw.Connection("")  # a temporary file, so that rows are grouped by owner without being held in memory
     spool.execute("CREATE TABLE part (owner, kind, body); CREATE TABLE shared (id PRIMARY KEY, body)")
     spool.execute("CREATE TABLE state (kind, key, body, PRIMARY KEY (kind, key))")
     counts, has_header = {"nodes": 0, "edges": 0, "state": 0}, False
+    content = blake2b()
     with spool:
         for number, line in enumerate(lines, 1):
             if not line.strip():
                 continue
+            content.update(line)
             try:
                 row = orjson.loads(line.removeprefix(b"\xef\xbb\xbf"))
                 if has_header:
@@ -67,6 +71,7 @@ def import_lines(store: Store, lines: Iterable[bytes]) -> dict[str, int]:
                 raise SourceError(f"line {number} is not a row of a Graftwork export ({reason(error)})") from error
     if not has_header:
         raise SourceError("the file is empty")
+    store.atomically(lambda: _reserve(store, content.hexdigest()))
     parts = spool.execute("SELECT owner, kind, body FROM part ORDER BY owner, rowid")
     patches = (_patch(spool, str(owner), rows) for owner, rows in groupby(parts, lambda row: row[0]))
     while batch := list(islice(patches, PAGE)):
@@ -75,7 +80,16 @@ def import_lines(store: Store, lines: Iterable[bytes]) -> dict[str, int]:
     for kind, rows in groupby(states, lambda row: row[0]):
         while page := list(islice(rows, PAGE)):
             store.put(kind, {key: orjson.loads(body) for _, key, body in page})
+    store.put("local", {IMPORTING: None})
     return counts
+
+
+def _reserve(store: Store, file: str) -> None:
+    """Two stores cannot be merged without loss: each has its own project, interests and record of decisions."""
+    in_use = store.select(ANY, limit=1, fields=["name"]) or set(store.kinds()) - NOT_EXPORTED
+    if in_use and store.get("local", IMPORTING) != file:
+        raise UsageError("this store is not empty, and an import would overwrite it; name a new one with --store")
+    store.put("local", {IMPORTING: file})
 
 
 def _spool(spool: apsw.Connection, row: Row) -> str:
@@ -130,6 +144,7 @@ def _patch(spool: apsw.Connection, owner: str, rows: Iterable[Any]) -> Patch:
             for state_kind, key in keys:
                 for state in look_up("SELECT body FROM state WHERE kind = ? AND key = ?", state_kind, key):
                     patch.state[state_kind, key] = state
+    patch.nodes.sort(key=lambda node: node.id != owner)  # as it was written: the owner's own node first
     ends = orjson.dumps([id for edge in patch.edges for id in (edge.source, edge.target)]).decode()
     patch.shared = [
         Node(*n) for n in look_up("SELECT body FROM shared WHERE id IN (SELECT value FROM json_each(?))", ends)
