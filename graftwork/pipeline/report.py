@@ -1,15 +1,17 @@
 """The account of an ingest: every item is in exactly one count."""
 
+import re
 from collections.abc import Iterable
 
 from typing_extensions import TypedDict
 
 from graftwork.pipeline.graph.store import Store
-from graftwork.pipeline.items import Outcome, Status
+from graftwork.pipeline.items import Outcome, Status, clean
 
 MOST_ERRORS = 200
 SCORED_LOW = "it scored too low; it is kept, and can be restored"
 STATUSES: tuple[Status, ...] = "added", "updated", "unchanged", "skipped", "failed"
+CREDENTIALS = re.compile(r"(?i)(https?://)[^/?#\s]*@")
 
 
 class Failure(TypedDict):
@@ -52,12 +54,18 @@ def count(report: Report, outcomes: Iterable[Outcome]) -> Report:
     for status, item, reason, times, _ in outcomes:
         report[status] += times
         if not times:
-            report["notes"].append(f"{item}: {reason}")
+            report["notes"].append(shown(f"{item}: {reason}"))
         elif status == "skipped":
-            report["skipped_because"][reason] = report["skipped_because"].get(reason, 0) + times
+            why = shown(reason)
+            report["skipped_because"][why] = report["skipped_because"].get(why, 0) + times
         elif status == "failed" and len(report["errors"]) < MOST_ERRORS:
-            report["errors"].append(Failure(item=item, reason=reason))
+            report["errors"].append(Failure(item=shown(item), reason=shown(reason)))
     return report
+
+
+def shown(text: str) -> str:
+    """Fit for a report: without a URL's credentials, or the bytes of a file's name that are not text."""
+    return CREDENTIALS.sub(r"\1", clean(text))
 
 
 def total(report: Report) -> int:

@@ -1,6 +1,7 @@
 """Redis, through Celery. A message says only "there is a task in this lane", so a lost or doubled one does no harm."""
 
 import logging
+import re
 import time
 from typing import Any
 
@@ -10,6 +11,7 @@ from graftwork.pipeline.jobs import claims
 from graftwork.pipeline.jobs.records import LANES, QueueSettings, tasks
 
 WORK_TASK = "graftwork.work"
+REDIS_URL = re.compile(r"rediss?://([^/?#\[\]]*@)?([\w.-]*|\[[\da-fA-F:]+\])(:\d{1,5})?(/\d*)?(\?[^@]*)?")
 MOST_AT_ONCE = 200
 QUIET_SECONDS = 5
 """After a failed send, how long tasks are left to the next top-up."""
@@ -27,8 +29,10 @@ def make_app(engine: Engine) -> Any:
     from celery import Celery
 
     url = engine.settings.general.broker
-    if not url.startswith(("redis://", "rediss://")):
-        raise UsageError("GRAFTWORK_BROKER must be a redis:// or rediss:// URL")
+    if not REDIS_URL.fullmatch(url):  # the libraries' own complaints would quote part of the password
+        raise UsageError(
+            "GRAFTWORK_BROKER must be redis[s]://[:PASSWORD@]HOST[:PORT][/DB], with the password URL-encoded"
+        )
     app = Celery("graftwork", broker=url, set_as_current=False)
     app.conf.update(
         accept_content=["json"],

@@ -1,12 +1,14 @@
 """The Celery app. `graftwork worker` runs it; so can `celery -A graftwork.workers.celery_app worker`."""
 
 import os
+from contextlib import suppress
 from functools import cache
-from typing import Any
 
-from graftwork.errors import StoreError
+from graftwork.errors import StoreError, UsageError
 from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.jobs.records import Lane
+from graftwork.pipeline.jobs import queue
+from graftwork.pipeline.jobs.records import Lane, Work
+from graftwork.pipeline.report import shown
 from graftwork.pipeline.settings import Settings
 from graftwork.pipeline.tools import execute
 from graftwork.workers import attach, broker, loop
@@ -26,9 +28,14 @@ def work(lane: Lane) -> None:
     loop.step(_engine(os.getpid()), lane)
 
 
-def ingest(target: str, kind: str | None = None) -> Any:
+def ingest(target: str, kind: str | None = None) -> None:
     """For other programs. Until the job is recorded this message is all there is of it, so it is retried."""
-    return execute(_engine(os.getpid()), "enqueue", {"targets": [target], "kind": kind})
+    engine, call = _engine(os.getpid()), {"targets": [target], "kind": kind}
+    with suppress(UsageError):
+        if not execute(engine, "enqueue", call)["failed"]:
+            return
+    # Nobody reads a message's answer. As a job of its own the call fails again, where `jobs` shows why.
+    queue.submit(engine, shown(str(target)), Work("tool", [["enqueue", call]]))
 
 
 app.task(work, name=broker.WORK_TASK)

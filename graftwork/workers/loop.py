@@ -4,13 +4,14 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 from graftwork.errors import StoreError
 from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.jobs.records import LANES, Lane
-from graftwork.pipeline.jobs.running import run_next
+from graftwork.pipeline.jobs import claims
+from graftwork.pipeline.jobs.records import LANES, Lane, QueueSettings
+from graftwork.pipeline.jobs.running import in_hand, run_next
 from graftwork.workers import attach
 
 POLL_SECONDS = 0.25
@@ -26,10 +27,12 @@ def step(engine: Engine, lane: Lane) -> bool:
         return engine.has_store and run_next(engine, lane)
     except StoreError as error:
         log.warning("%s", error)
-        time.sleep(1)
-        return False
+    except Exception:
+        log.exception("a task could not be finished")
     finally:
         guard(False)
+    time.sleep(1)
+    return False
 
 
 def poll(engine: Engine, lane: Lane, stop: threading.Event) -> None:
@@ -41,6 +44,7 @@ def poll(engine: Engine, lane: Lane, stop: threading.Event) -> None:
 @contextmanager
 def background(engine: Engine) -> Iterator[None]:
     """While the block runs, queued jobs go to the broker or, with none, run in threads of this process."""
+    engine.settings.read(QueueSettings)  # a wrong setting should fail here, and not in each thread
     attach(engine)
     stop, worker = threading.Event(), engine.acting_as(engine.actor)
     worker.progress = lambda stage, done: None
@@ -52,3 +56,6 @@ def background(engine: Engine) -> Iterator[None]:
     finally:
         engine.has_workers = bool(engine.settings.general.broker)
         stop.set()
+        with suppress(StoreError):  # the threads end with the process, which is no fault of their items
+            for task in list(in_hand(engine).values()):
+                claims.release(engine.store, task)

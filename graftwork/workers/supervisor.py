@@ -6,12 +6,13 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 
 from graftwork.errors import StoreError
 from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.jobs.records import Lane
+from graftwork.pipeline.jobs.records import Lane, QueueSettings
 from graftwork.workers import broker
 
 TICK_SECONDS = 0.5
@@ -20,15 +21,23 @@ log = logging.getLogger(__name__)
 
 
 def stop_on_signal() -> threading.Event:
+    """The first signal sets the event. A second interrupts."""
     stop = threading.Event()
+
+    def handle(*_: object) -> None:
+        if stop.is_set():
+            raise KeyboardInterrupt
+        stop.set()
+
     for number in signal.SIGTERM, signal.SIGINT:
-        signal.signal(number, lambda *_: stop.set())
+        signal.signal(number, handle)
     return stop
 
 
 def supervise(engine: Engine, lanes: Sequence[Lane], drain: bool, stop: threading.Event) -> None:
     """One process for each entry of `lanes`. With `drain`, return when no job is left."""
-    engine.store.revision()  # a store or broker that is set up wrongly should fail here, once
+    engine.store.revision()  # what is set up wrongly should fail here, once
+    engine.settings.read(QueueSettings)
     if engine.settings.general.broker:
         broker.make_app(engine)
     processes = [_start(engine, lane) for lane in lanes]
@@ -47,12 +56,25 @@ def supervise(engine: Engine, lanes: Sequence[Lane], drain: bool, stop: threadin
                     return
             stop.wait(TICK_SECONDS)
     finally:
+        _stop(processes)
+
+
+def _stop(processes: Sequence["subprocess.Popen[bytes]"]) -> None:
+    def all_end_within(seconds: float) -> bool:
+        deadline = time.monotonic() + seconds
+        while any(process.poll() is None for process in processes) and time.monotonic() < deadline:
+            time.sleep(0.01)
+        return all(process.poll() is not None for process in processes)
+
+    try:
         for process in processes:
             with suppress(subprocess.TimeoutExpired):
                 process.communicate(b"stop\n", timeout=0.01)
+        if not all_end_within(2):
+            log.warning("finishing the tasks in hand, for up to %d s; Ctrl-C leaves them to the next", GRACE_SECONDS)
+            all_end_within(GRACE_SECONDS)
+    finally:
         for process in processes:
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(GRACE_SECONDS)
             process.kill()
 
 

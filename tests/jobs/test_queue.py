@@ -1,19 +1,25 @@
 """Jobs, run through the store with no broker."""
 
+import os
+import subprocess
+import sys
+import threading
 import time
 
 import pytest
 
 from graftwork import Graftwork
-from graftwork.errors import Denied, SourceError, TransientError
+from graftwork.errors import Denied, SourceError, TransientError, UsageError
 from graftwork.pipeline import landing, sources
 from graftwork.pipeline.actor import ActorContext
 from graftwork.pipeline.graph.model import where
-from graftwork.pipeline.items import Checkpoint, Item, Ref
+from graftwork.pipeline.items import Checkpoint, Item, Outcome, Ref
 from graftwork.pipeline.jobs import claims, queue, running
 from graftwork.pipeline.jobs.records import LANES, tasks
+from graftwork.workers import broker, loop
 from tests.conftest import embedded_only, graph_of, write_files, write_lines
 from tests.jobs.posts import write_posts
+from tests.services import free_port
 
 
 def drain(engine):
@@ -157,12 +163,13 @@ def test_a_queued_tool_runs_with_its_callers_rights(engine):
     assert queue.get(engine.store, id)["result"]["format"] == 1
 
 
-def test_new_candidates_lead_to_one_evolution_run(engine, tmp_path):
+def test_new_candidates_lead_to_one_evolution_run_though_their_batches_ran_twice(engine, tmp_path):
     interest = "retrying failed jobs in a task queue with exponential backoff"
     code = {"jobs.py": f'def retry_job(job):\n    """{interest}."""\n'}
     engine.call("init", path=str(write_files(tmp_path / "project", code)), interests=[interest])
     for name in "ab":
         enqueue(engine, write_lines(f"{name}.jsonl", [{"id": name, "text": f"On {interest} and jitter, part {name}."}]))
+    engine.call("ingest", targets=["a.jsonl", "b.jsonl"])
     drain(engine)
     assert [job["name"] for job in engine.call("jobs", status="queued")["jobs"]] == ["self_evolution_v2"]
     change_tasks(engine.store, lambda row: {"not_before": 0})
@@ -178,3 +185,55 @@ def test_waiting_with_no_broker_does_the_work_here(cli, engine):
     job = engine.call("graph_ingest", target_path="a.jsonl")
     assert job == engine.call("graph_ingest", action="status", job_id=job["job_id"])
     assert (job["status"], job["report"]["unchanged"]) == ("done", 3)
+
+
+@embedded_only
+def test_a_task_whose_result_cannot_be_stored_fails_and_the_loop_goes_on(engine, monkeypatch):
+    monkeypatch.setattr(sources, "read", lambda *_: [Checkpoint("cursor", "feed", object())])
+    monkeypatch.setattr(loop.time, "sleep", lambda _: None)
+    id = queue.submit_ref(engine, Ref("stub", "feed"))
+    assert [loop.step(engine, "work") for _ in range(4)] == [False, False, False, True]
+    assert queue.get(engine.store, id)["status"] == "failed"
+
+
+@embedded_only
+def test_stopping_a_process_does_not_count_against_its_task(engine, monkeypatch):
+    started, may_end = threading.Event(), threading.Event()
+    monkeypatch.setattr(sources, "read", lambda *_: [started.set(), may_end.wait(30)][:0])
+    queue.submit_ref(engine, Ref("stub", "feed"))
+    with loop.background(engine):
+        assert started.wait(30)
+    assert [(task.lease, task.crashes) for task in tasks(engine.store)] == [(None, 0)]
+    may_end.set()
+
+
+@embedded_only
+def test_reports_hold_no_password_and_no_broken_name(engine, monkeypatch):
+    url = "http://ann:made-up-secret@127.0.0.1:9/feed"
+    failures = [Outcome("failed", os.fsdecode(b"caf\xe9.md"), "unreadable"), Outcome("failed", url, "404")]
+    monkeypatch.setattr(sources, "read", lambda *_: failures)
+    engine.watch("add", url, every="1h")
+    ran = engine.watch("run")
+    assert [error["item"] for error in ran["jobs"][0]["report"]["errors"]] == ["caf.md", "http://127.0.0.1:9/feed"]
+    assert "made-up-secret" not in str([ran, engine.watch("remove", url)])
+    with pytest.raises(UsageError) as refused:
+        broker.make_app(Graftwork(broker="redis://:made-up/secret@127.0.0.1:9/0"))
+    assert "made-up" not in str(refused.value)
+
+
+@embedded_only
+def test_a_message_for_a_target_that_the_worker_cannot_find_leaves_a_failed_job(cli, engine):
+    send = "from graftwork.workers.celery_app import ingest; ingest('nope.md')"
+    environment = os.environ | {"GRAFTWORK_STORE": cli.location, "GRAFTWORK_BROKER": f"redis://127.0.0.1:{free_port()}"}
+    subprocess.run([sys.executable, "-P", "-c", send], env=environment, check=True, capture_output=True)
+    drain(engine)
+    [job] = engine.jobs()["jobs"]
+    assert (job["status"], job["error"]) == ("failed", "nope.md: no such file or folder")
+
+
+@embedded_only
+def test_a_watch_is_removed_by_the_name_that_added_it(engine):
+    write_files("papers", {"a.md": "A note."})
+    engine.watch("add", "papers/", every="1h")
+    engine.watch("remove", "papers/")
+    assert engine.watch()["watches"] == []

@@ -12,7 +12,7 @@ from graftwork.pipeline.graph.store import Store
 from graftwork.pipeline.items import Checkpoint, Outcome
 from graftwork.pipeline.jobs import queue, watches
 from graftwork.pipeline.jobs.records import Lane, QueueSettings, Record, Task, Work, actor_from, tasks
-from graftwork.pipeline.report import count, record_totals, total
+from graftwork.pipeline.report import count, record_totals, shown, total
 
 TRIES = 3
 """How often one item may be on a worker that dies."""
@@ -71,6 +71,11 @@ def release(store: Store, task: Task) -> None:
     _set_lease(store, task, None)
 
 
+def forfeit(store: Store, task: Task) -> None:
+    """End the lease now. The next claim counts a crash, so a task that can never be finished fails in the end."""
+    renew(store, task, -1)
+
+
 def spawn(engine: Engine, task: Task, work: Work) -> bool:
     """Add a task to a running task's job. False if that task has been cancelled or taken over."""
     store = engine.store
@@ -101,7 +106,7 @@ def finish(engine: Engine, task: Task, result: Result) -> None:
         job["checkpoints"] += result.checkpoints
         job["newest"] = max(job["newest"], result.newest)
         job["incomplete"] |= any(outcome.transient for outcome in result.outcomes)
-        job["result"], job["error"] = result.value, result.setback or job["error"]
+        job["result"], job["error"] = result.value, shown(result.setback or "") or job["error"]
         queue.add_tasks(store, job, result.more)
         if not job["tasks_left"] and task.kind != "tool" and store.unembedded(1):
             queue.add_tasks(store, job, [Work("complete")])
@@ -124,8 +129,9 @@ def _end(engine: Engine, job: Record) -> None:
         return
     record_totals(store, report)
     watches.record_run(store, job)
-    pending = where("EvolutionCandidate", status="pending")
-    if settings.evolve and report["added"] + report["updated"] and store.select(pending, limit=1, fields=["name"]):
+    # Not by the report: a batch whose worker died after storing it counts as unchanged the second time.
+    new = where("EvolutionCandidate", status="pending").having("compared", "missing")
+    if settings.evolve and store.select(new, limit=1, fields=["name"]):
         evolve = Work("tool", [["evolve", {}]], settings.evolve_delay_seconds)
         queue.submit(queue.quietly(engine, actor_from(job["actor"])), "self_evolution_v2", evolve)
 

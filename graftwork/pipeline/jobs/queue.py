@@ -15,14 +15,14 @@ from graftwork.pipeline.graph.model import digest
 from graftwork.pipeline.graph.store import Store
 from graftwork.pipeline.items import Ref
 from graftwork.pipeline.jobs.records import LANES, Job, Lane, Record, Status, Task, Work, actor_row, public, tasks
-from graftwork.pipeline.report import new_report
+from graftwork.pipeline.report import new_report, shown
 
 T = TypeVar("T")
 KEPT_ENDED = 2000
 
 
 def submit_ref(engine: Engine, ref: Ref, watch: str | None = None) -> str:
-    return submit(engine, ref.location, Work("read", [asdict(ref)]), watch)
+    return submit(engine, shown(ref.location), Work("read", [asdict(ref)]), watch)
 
 
 def submit_tool(engine: Engine, tool: str, arguments: Mapping[str, Any], delay: float = 0) -> str:

@@ -34,15 +34,25 @@ def run_next(engine: Engine, lane: Lane, job_id: str = "") -> bool:
         return False
     task, job = claimed
     store, seconds = engine.store, engine.settings.read(QueueSettings).lease_seconds
+    held = in_hand(engine)
     try:
+        held[id(task)] = task
         with leases.renewing(lambda: claims.renew(store, task, seconds), seconds):
             run = _Run(engine.acting_as(actor_from(job["actor"])), task)
             claims.finish(engine, task, run.result(store.get("job_load", task.load_key) or []))
-    except BaseException:
+    except BaseException as error:
+        is_blameless = isinstance(error, StoreError) or not isinstance(error, Exception)
         with suppress(StoreError):
-            claims.release(store, task)
+            (claims.release if is_blameless else claims.forfeit)(store, task)
         raise
+    finally:
+        held.pop(id(task), None)
     return True
+
+
+def in_hand(engine: Engine) -> dict[int, Task]:
+    """The tasks that this process is running."""
+    return engine.cached("tasks in hand", None, dict)
 
 
 def see_through(engine: Engine, ids: Collection[str], seconds: float, here: bool) -> list[Job]:
@@ -132,6 +142,8 @@ class _Run:
         self.done.value = value = tools.execute(self.engine, *load[0])
         if isinstance(value, dict) and value.get("status") == "failed":
             return self._failures(load, str(value.get("error") or "it failed"))
+        if load[0][0] in ("ingest", "enqueue"):
+            return [Outcome("failed", error["item"], error["reason"]) for error in value["errors"]]
         return []
 
     def _accept(self, found: Found) -> None:

@@ -1,5 +1,6 @@
 """Watches: targets that are read again on a schedule."""
 
+import os
 import time
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
@@ -15,7 +16,7 @@ from graftwork.pipeline.graph.store import Store
 from graftwork.pipeline.items import Ref
 from graftwork.pipeline.jobs import queue
 from graftwork.pipeline.jobs.records import LANES, Record, actor_from, actor_row, public
-from graftwork.pipeline.report import SCORED_LOW
+from graftwork.pipeline.report import SCORED_LOW, shown
 
 STALE_SECONDS = 21 * 86_400
 Health = Literal["waiting", "ok", "stale", "failing"]
@@ -40,7 +41,7 @@ def add(engine: Engine, target: str, ref: Ref, every: str | None, cron: str | No
         raise UsageError("give a watch either an interval (--every 1h) or a cron expression (--cron '0 7 * * *')")
     store, id = engine.store, digest(ref.kind, ref.location)[:8]
     watched = replace(ref, discovered=True, data=ref.data | {"watch": id})
-    new = {"id": id, "target": target if ref.remote else ref.location, "every": every, "cron": cron}
+    new = {"id": id, "target": shown(target) if ref.remote else ref.location, "every": every, "cron": cron}
     new_row = new | {"ref": asdict(watched), "actor": actor_row(engine.actor), "next_at": clock.now()}
     _next_time(new_row, time.time())
     blank = dict.fromkeys(["last_success", "last_new_item", "last_error", "last_error_at"])
@@ -55,7 +56,8 @@ def listing(store: Store) -> list[Watch]:
 
 def remove(store: Store, name: str) -> Watch:
     """By target, or by a unique start of its id. What it brought stays."""
-    found = [watch for watch in listing(store) if name == watch["target"] or watch["id"].startswith(name)]
+    spellings = shown(name), os.path.realpath(os.path.expanduser(name))
+    found = [watch for watch in listing(store) if watch["target"] in spellings or watch["id"].startswith(name)]
     if len(found) != 1:
         raise NotFound(f"{name!r} names {'more than one watch' if found else 'no watch'}; see `graftwork watch list`")
     store.put("watch", {found[0]["id"]: None})

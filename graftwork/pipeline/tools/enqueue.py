@@ -7,8 +7,8 @@ from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.ingest import discover
 from graftwork.pipeline.items import Ref
 from graftwork.pipeline.jobs import queue
-from graftwork.pipeline.report import Failure
-from graftwork.pipeline.tool import Text, tool
+from graftwork.pipeline.report import Failure, shown
+from graftwork.pipeline.tool import tool
 
 
 class Queued(TypedDict):
@@ -19,7 +19,7 @@ class Queued(TypedDict):
 
 
 @tool(["write"])
-def enqueue(engine: Engine, targets: Annotated[list[Text], Len(1, 10_000)], kind: str | None = None) -> Queued:
+def enqueue(engine: Engine, targets: Annotated[list[str], Len(1, 10_000)], kind: str | None = None) -> Queued:
     """Queue targets for a worker to ingest, one job each. A target that is already queued keeps its job.
 
     Args:
@@ -27,6 +27,6 @@ def enqueue(engine: Engine, targets: Annotated[list[Text], Len(1, 10_000)], kind
         kind: Read them as this kind, instead of going by their name and content.
     """
     found = discover(engine, targets, kind)
-    errors = [Failure(item=one.item, reason=one.reason) for one in found if not isinstance(one, Ref)]
+    errors = [Failure(item=shown(one.item), reason=shown(one.reason)) for one in found if not isinstance(one, Ref)]
     ids = [queue.submit_ref(engine, one) for one in found if isinstance(one, Ref)]
     return Queued(job_ids=ids, failed=len(errors), errors=errors)

@@ -7,6 +7,7 @@ from graftwork.pipeline import sources
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.jobs import running, watches
 from graftwork.pipeline.jobs.records import Job
+from graftwork.pipeline.report import shown
 from graftwork.pipeline.tool import tool
 
 PATIENCE_SECONDS = 40
@@ -39,8 +40,6 @@ def watch(
         even_early: Run every watch, due or not. A search of X runs early only with the spend right.
     """
     if action in ("list", "run"):
-        if not engine.has_store:
-            return Watches(watches=[], jobs=[])
         ran = _run(engine, even_early) if action == "run" else []
         return Watches(watches=watches.listing(engine.store), jobs=ran)
     if not target:
@@ -50,7 +49,7 @@ def watch(
     try:
         ref = sources.discover(engine, target, kind)
     except SourceError as error:
-        raise SourceError(f"{target}: {error}") from error
+        raise SourceError(shown(f"{target}: {error}")) from error
     return Watches(watches=[watches.add(engine, target, ref, every, cron)], jobs=[])
 
 

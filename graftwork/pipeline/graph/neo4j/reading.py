@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import neo4j
-from neo4j.exceptions import ClientError
+from neo4j.exceptions import Neo4jError
 from neo4j.graph import Node, Path, Relationship
 from neo4j.time import Date, DateTime, Time
 
@@ -20,8 +20,7 @@ OWN_NAMESPACES = {"date", "datetime", "duration", "localdatetime", "localtime", 
 
 
 def answer(server: Server, query: str, params: Props, seconds: float, limit: int) -> list[dict[str, Any]]:
-    @neo4j.unit_of_work(timeout=seconds)
-    def read(transaction: neo4j.ManagedTransaction) -> list[dict[str, Any]]:
+    def read(transaction: neo4j.Transaction) -> list[dict[str, Any]]:
         summary = transaction.run(f"EXPLAIN {query}", params).consume()
         if summary.query_type != "r" or not summary.plan:
             raise cypher.refusal("writes")
@@ -29,10 +28,13 @@ def answer(server: Server, query: str, params: Props, seconds: float, limit: int
             _check(step["operatorType"].partition("@")[0], step["args"].get("Details", ""))
         return [_plain(dict(record)) for record in transaction.run(query, params).fetch(limit)]
 
-    with server.faults(), server.driver.session(database=server.database, fetch_size=limit) as session:
+    # Not a managed transaction, which would run a query that exhausts the server's memory again and again.
+    session = server.driver.session(database=server.database, fetch_size=limit, default_access_mode=neo4j.READ_ACCESS)
+    with server.faults(), session:
         try:
-            return session.execute_read(read)
-        except ClientError as error:
+            with session.begin_transaction(timeout=seconds) as transaction:
+                return read(transaction)
+        except Neo4jError as error:
             if "TimedOut" in (error.code or ""):
                 raise cypher.too_slow(seconds) from error
             raise UsageError(f"the query failed: {(error.message or '').splitlines()[0]}") from error

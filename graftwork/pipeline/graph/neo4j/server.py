@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import threading
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ from graftwork.pipeline.graph.neo4j.statements import LOCK
 T = TypeVar("T")
 LONGEST_WRITE_SECONDS = 600
 """After this the server takes the write lock from a client that has hung."""
+OF_THE_DATA = re.compile(r"\.(Statement|Procedure|Schema)\.")
+"""Codes of errors that what was sent has caused. Waiting for the server would not cure them."""
 
 
 class Server:
@@ -80,7 +83,7 @@ class Server:
         except AuthError as error:
             raise UsageError(f"Neo4j at {self.url} refused NEO4J_USERNAME and NEO4J_PASSWORD") from error
         except (DriverError, Neo4jError) as error:
-            if isinstance(error, Neo4jError) and ".Statement." in (error.code or ""):
+            if isinstance(error, Neo4jError) and OF_THE_DATA.search(error.code or ""):
                 raise
             raise StoreError(f"Neo4j at {self.url} cannot be used: {str(error).splitlines()[0]}") from error
 
