@@ -7,15 +7,17 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from types import ModuleType
+from typing import NoReturn
 
 from graftwork import __version__
-from graftwork.errors import GraftworkError, reason
+from graftwork.errors import GraftworkError, UsageError, reason
 
 COMMANDS = os.path.join(os.path.dirname(__file__), "commands")
 
 
 def main() -> None:
     gc.set_threshold(50_000)  # an ingest makes millions of small objects and hardly any cycles
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()
@@ -29,7 +31,10 @@ def main() -> None:
 
 
 def run(argv: Sequence[str]) -> int:
-    arguments = _parser(argv).parse_args(argv)
+    try:
+        arguments = _parser(argv).parse_args(argv)
+    except UsageError as error:
+        return _fail(error, "--json" in argv)
     from graftwork.cli.terminal import Terminal
     from graftwork.pipeline.engine import Engine
     from graftwork.pipeline.settings import Settings
@@ -46,14 +51,22 @@ def run(argv: Sequence[str]) -> int:
             terminal.stop_progress()
             engine.close()
     except GraftworkError as error:
-        terminal.fail(error)
-        return error.exit_status
+        return _fail(error, terminal.as_json)
+    except UnicodeEncodeError as error:
+        return _fail(UsageError(f"{error.object[:200]!a} is not valid {error.encoding}"), terminal.as_json)
     except BrokenPipeError:
         raise
     except OSError as error:
-        terminal.fail(GraftworkError(f"{error.filename}: {reason(error)}" if error.filename else reason(error)))
-        return 1
+        cause = f"{error.filename}: {reason(error)}" if error.filename else reason(error)
+        return _fail(GraftworkError(cause), terminal.as_json)
     return status or 0
+
+
+def _fail(error: GraftworkError, as_json: bool) -> int:
+    from graftwork.cli.terminal import Terminal
+
+    Terminal(as_json).fail(error)
+    return error.exit_status
 
 
 class Parser(argparse.ArgumentParser):
@@ -63,6 +76,10 @@ class Parser(argparse.ArgumentParser):
         super().__init__(**options)  # type: ignore[arg-type]
         self.add_argument("--store", default=argparse.SUPPRESS, help="a folder, or a neo4j:// URL")
         self.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print one JSON value")
+
+    def error(self, message: str) -> NoReturn:
+        self.print_usage(sys.stderr)
+        raise UsageError(message)
 
 
 def _parser(argv: Sequence[str]) -> Parser:

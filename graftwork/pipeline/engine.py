@@ -2,7 +2,6 @@
 
 import copy
 import threading
-from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -32,7 +31,7 @@ class Engine:
         self.has_workers = bool(settings.general.broker)
         """Whether something other than the caller runs queued jobs."""
         self._held: dict[str, tuple[Hashable, Any]] = {}
-        self._locks: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
+        self._locks: dict[str, threading.RLock] = {}
 
     def acting_as(self, actor: ActorContext) -> Self:
         """A view for another caller, which shares the open store, the model and the caches."""
@@ -41,8 +40,11 @@ class Engine:
         return view
 
     def cached(self, name: str, version: Hashable, build: Callable[[], T]) -> T:
-        """Keep one value under `name`, and build it again when `version` changes."""
-        with self._locks[name]:
+        """Keep one value under `name`, and build it again when `version` changes.
+
+        If `build` writes to the store, never ask for the value inside a transaction: each would wait for the other.
+        """
+        with self._locks.setdefault(name, threading.RLock()):
             if name not in self._held or self._held[name][0] != version:
                 self._held[name] = version, build()
             value: T = self._held[name][1]
@@ -54,8 +56,8 @@ class Engine:
 
     @property
     def has_store(self) -> bool:
-        """False where using `store` would create one."""
-        return "store" in self._held or graph.exists(self.location)
+        """False until something is written. `store` reads as empty meanwhile."""
+        return graph.exists(self.location)
 
     @property
     def embedder_name(self) -> str:
@@ -64,7 +66,7 @@ class Engine:
 
     @property
     def embedder(self) -> "Embedder":
-        stored = self.store.get("meta", "embedder") if self.has_store else None
+        stored = self.store.get("meta", "embedder")
         if stored not in (None, self.embedder_name):
             raise UsageError(
                 f"this store's vectors are from {stored}, but {self.embedder_name} is configured; "

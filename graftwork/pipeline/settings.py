@@ -65,14 +65,14 @@ class Settings:
         values, defaults = {}, section()
         if not isinstance(table, dict):
             raise UsageError(f"config.toml: {section.SECTION} must be a table, written [{section.SECTION}]")
-        known = [field.name for field in fields(section)]
+        known = {field.name: field.type for field in fields(section)}
         if unknown := [key for key, value in table.items() if key not in known and not isinstance(value, dict)]:
             raise UsageError(f"config.toml: unknown setting {unknown[0]}; known here: {', '.join(known)}")
         for key in known:
             name = f"{section.SECTION}_{key}".lstrip("_")
             given = self.flags.get(name, os.environ.get(f"GRAFTWORK_{name.upper()}") or table.get(key))
             if given is not None:
-                values[key] = _convert(name, given, getattr(defaults, key))
+                values[key] = _convert(name, given, 0.0 if known[key] is float else getattr(defaults, key))
         return section(**values)
 
 
@@ -95,9 +95,13 @@ def _convert(name: str, given: Any, default: Any) -> Any:
         if isinstance(default, bool):
             return SWITCHES[str(given).lower()]
         if isinstance(default, tuple) and isinstance(given, str):
-            return tuple(part.strip() for part in given.split(","))
+            return tuple(part.strip() for part in given.split(",") if part.strip())
         if isinstance(default, dict) and isinstance(given, str):
             return dict(orjson.loads(given))
-        return type(default)(given)
+        if not isinstance(default, int | float):
+            return type(default)(given)
+        if (number := type(default)(str(given))) >= 0:  # as text, since int(2.7) and float(True) would pass
+            return number
+        raise UsageError(f"the setting {name} must be a number of 0 or more")
     except (KeyError, TypeError, ValueError) as error:
         raise UsageError(f"the setting {name} must be of type {type(default).__name__}") from error

@@ -90,3 +90,12 @@ def test_a_slow_or_broken_query_gets_a_one_line_error(engine):
         rows(engine, endless, timeout=0.2)
     with pytest.raises(UsageError, match=r"^the query failed: [^\n]*$"):
         rows(engine, "MATCH (n RETURN n")
+
+
+def test_a_store_that_was_deleted_and_made_again_does_not_answer_from_the_old_copy(tmp_path):
+    for name in "old", "new":
+        with Graftwork("store") as engine:
+            engine.store.apply([Patch(name, nodes=[Node(name, "Note", {"name": name})])])
+            assert engine.graph_query("MATCH (n:Note) RETURN n.name AS name")["rows"] == [{"name": name}]
+        for path in tmp_path.glob("store/graph.db*"):
+            path.unlink()

@@ -1,10 +1,13 @@
 import json
+import os
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import ClassVar
 
 import pytest
 
+from graftwork.cli import run
 from graftwork.errors import UsageError
 from graftwork.pipeline import graph
 from graftwork.pipeline.settings import Settings
@@ -91,6 +94,7 @@ class Sample:
     one: int = 0
     two: bool = False
     three: tuple[str, ...] = ()
+    seconds: float = 1
 
 
 def test_settings_come_from_flags_then_variables_then_the_file(tmp_path, monkeypatch):
@@ -103,3 +107,47 @@ def test_settings_come_from_flags_then_variables_then_the_file(tmp_path, monkeyp
     (config / "config.toml").write_text("[sample]\nfour = 4")
     with pytest.raises(UsageError, match="unknown setting four"):
         Settings().read(Sample)
+
+
+def test_a_setting_is_never_bent_into_another_value():
+    assert Settings({"sample_seconds": 0.5, "sample_three": "/a, "}).read(Sample) == Sample(three=("/a",), seconds=0.5)
+    for wrong in {"sample_one": 2.7}, {"sample_one": True}, {"sample_seconds": "nan"}, {"sample_seconds": -1}:
+        with pytest.raises(UsageError, match="the setting sample_"):
+            Settings(wrong).read(Sample)
+
+
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [
+        ("status", 0),
+        ("jobs", 0),
+        ("watch run", 0),
+        ("query RETURN(1)", 0),
+        ("tool listAvailableGraphs", 0),
+        ("accept x", 1),
+        ("jobs cancel x", 1),
+        ("watch remove x", 1),
+        ("import /dev/null", 1),
+        ("ingest caf\udce9", 1),
+        ("enqueue caf\udce9", 1),
+        ("jobs cancel caf\udce9", 2),
+        ("watch add . --every never", 2),
+        ("export backup.jsonl", 2),
+        ("reindex", 2),
+        ("jobs --limit many", 2),
+    ],
+)
+def test_a_command_that_stores_nothing_leaves_nothing_and_answers_in_json(command, status, capfd):
+    assert run([*command.split(), "--json"]) == status
+    assert isinstance(json.loads(capfd.readouterr().out), dict)
+    assert os.listdir() == []
+
+
+def test_init_does_not_replace_another_project_unasked(engine, tmp_path):
+    first, second = (write_files(tmp_path / name, {f"{name}.py": "x = 1\n"}) for name in ("first", "second"))
+    engine.init(str(first), embed=False)
+    with pytest.raises(UsageError, match="--replace"):
+        engine.init(str(second), embed=False)
+    assert engine.init(str(first.rename(Path("moved"))), embed=False)["unchanged"] == 1
+    engine.init(str(second), embed=False, replace=True)
+    assert engine.graph_query("MATCH (f:File) RETURN f.path AS path")["rows"] == [{"path": "second.py"}]

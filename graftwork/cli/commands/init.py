@@ -11,8 +11,9 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("path", nargs="?", default=".")
     parser.add_argument("--interest", action="append", metavar="TEXT", help="what you want to hear about")
     parser.add_argument("--no-embed", action="store_true", help="write structure and full text only")
+    parser.add_argument("--replace", action="store_true", help="take the place of the store's present project")
 
 
 def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> int:
     asked = {"path": arguments.path, "interests": arguments.interest, "embed": not arguments.no_embed}
-    return terminal.report(execute(engine, "init", asked))
+    return terminal.report(execute(engine, "init", asked | {"replace": arguments.replace}))

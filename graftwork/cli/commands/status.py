@@ -11,10 +11,8 @@ from graftwork.pipeline.tools.status import Status
 
 
 def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> None:
-    if not engine.has_store:
-        terminal.show({"nodes": {}}, lambda _: ["There is no store here yet. Run `graftwork init` in your project."])
-        return
-    terminal.show(execute(engine, "status", {}), lambda status: _lines(engine.location, status))
+    none = ["There is no store here yet. Run `graftwork init` in your project."]
+    terminal.show(execute(engine, "status", {}), lambda s: _lines(engine.location, s) if engine.has_store else none)
 
 
 def _lines(location: str, status: Status) -> Iterator[str]:

@@ -29,7 +29,7 @@ def jobs(
         status: List only jobs with this status.
     """
     if action == "list" and not id:
-        found = queue.listing(engine.store, limit + 1, status, engine.actor) if engine.has_store else []
+        found = queue.listing(engine.store, limit + 1, status, engine.actor)
         return Jobs(jobs=found[:limit], truncated=len(found) > limit)
     if not id:
         raise UsageError(f"{action} needs a job's id")

@@ -1,5 +1,6 @@
 from typing_extensions import TypedDict
 
+from graftwork.errors import UsageError
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.scoring import verdicts
 from graftwork.pipeline.tool import tool
@@ -13,6 +14,8 @@ class Reindexed(TypedDict):
 def reindex(engine: Engine) -> Reindexed:
     """Make every vector again with the configured model, and score every item again."""
     store = engine.store
+    if not engine.has_store:
+        raise UsageError(f"there is no store at {engine.location} to reindex")
     engine.load_embedder()  # fail before the old vectors are gone
 
     def clear() -> None:

@@ -65,9 +65,10 @@ class CypherCopy:
                     graph = kglite.load(str(path))
                 except (kglite.KgError, OSError):
                     graph = self._build()
-                    discard_copies(self._folder)
                     with suppress(kglite.KgError, OSError):  # the saved copy only spares the next process some time
-                        graph.save(str(path), fsync=False)
+                        discard_copies(self._folder)
+                        if revision:
+                            graph.save(str(path), fsync=False)
                 self._held = revision, graph.freeze()
             return self._held[1]
 

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,6 +18,8 @@ from graftwork.pipeline.graph.store import check_format
 T = TypeVar("T")
 BUSY_POLL_SECONDS = 0.002
 BUSY_POLLS = 60_000
+SETUP = """PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -32000;
+PRAGMA wal_autocheckpoint = 4000; PRAGMA temp_store = MEMORY"""
 FAULTS = (
     apsw.BusyError,
     apsw.CantOpenError,
@@ -28,22 +31,21 @@ FAULTS = (
 )
 
 
+class _NeedsFile(BaseException):
+    """A transaction on a store that does not exist yet has come to its first write."""
+
+
 class Database:
-    """Each thread has its own connection, so readers never wait for a writer."""
+    """Each thread has its own connection, so readers never wait for a writer.
+
+    The first write makes the file. Until then an empty database in memory answers, so that looking leaves nothing.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self._local = threading.local()
         self._writer = threading.Lock()
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            if not any(path.parent.iterdir()):
-                (path.parent / ".gitignore").write_text("*\n")
-        except OSError as error:
-            raise StoreError(f"the store {path.parent} cannot be written: {reason(error)}") from error
-        if not self.value("PRAGMA user_version"):
-            self._create()
-        check_format(self.value("PRAGMA user_version"), f"the store {path.parent}")
+        self._connection()
 
     def run(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
         try:
@@ -69,58 +71,97 @@ class Database:
     def atomically(self, work: Callable[[], T]) -> T:
         if getattr(self._local, "writing", False):
             return work()
-        with self._writer, self.transaction("IMMEDIATE"):
-            self._local.writing = True
-            try:
-                return work()
-            finally:
-                self._local.writing = False
+        try:
+            return self._write(work)
+        except _NeedsFile:
+            self._make_folder()
+            self._open(str(self.path))
+            return self._write(work)
 
     @contextmanager
     def transaction(self, mode: str = "DEFERRED") -> Iterator[None]:
-        if self._connection().in_transaction:
-            yield
-            return
-        try:
-            self.run(f"BEGIN {mode}")
-            yield
-            self.run("COMMIT")
-        finally:
-            if self._connection().in_transaction:
-                self.run("ROLLBACK")
+        with self._faults():
+            if (connection := self._connection()).in_transaction:
+                yield
+                return
+            try:
+                connection.execute(f"BEGIN {mode}")
+                yield
+                connection.execute("COMMIT")
+            finally:
+                if connection.in_transaction:
+                    connection.execute("ROLLBACK")
 
     def close(self) -> None:
         self._local = threading.local()
 
+    def _write(self, work: Callable[[], T]) -> T:
+        with self._writer, self.transaction("IMMEDIATE"):
+            local, connection = self._local, self._connection()
+            try:
+                local.writing = True
+                if not connection.filename:
+                    connection.pragma("query_only", True)
+                return work()
+            finally:
+                local.writing = False
+                if not connection.filename:
+                    connection.pragma("query_only", False)
+
     def _connection(self) -> apsw.Connection:
         connection: apsw.Connection | None = getattr(self._local, "connection", None)
-        if connection is None:
-            connection = self._local.connection = apsw.Connection(str(self.path))
+        if connection is not None and (connection.filename or connection.in_transaction):
+            return connection
+        return self._open(str(self.path)) if self.path.exists() else connection or self._open(":memory:")
+
+    def _open(self, name: str) -> apsw.Connection:
+        with self._faults():
+            connection = apsw.Connection(name)
             connection.set_busy_handler(_poll)
-            connection.execute(
-                "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -32000"
-            ).fetchall()
-            connection.execute("PRAGMA wal_autocheckpoint = 4000; PRAGMA temp_store = MEMORY").fetchall()
+            connection.execute(SETUP).fetchall()
+            if not connection.pragma("user_version"):
+                _create(connection)
+            check_format(connection.pragma("user_version"), f"the store {self.path.parent}")
+        self._local.connection = connection
         return connection
 
-    def _create(self) -> None:
-        def create() -> None:
-            if not self.value("PRAGMA user_version"):
-                self.run(f"{SCHEMA} PRAGMA user_version = {FORMAT}")
+    def _make_folder(self) -> None:
+        folder = self.path.parent
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            if not any(folder.iterdir()):
+                (folder / ".gitignore").write_text("*\n")
+            discard_copies(folder)  # they are of a database that was deleted
+        except OSError as error:
+            raise StoreError(f"the store {folder} cannot be written: {reason(error)}") from error
 
-        self.run("PRAGMA page_size = 8192")
-        # Switching to WAL does not go through the busy handler, and another process may be creating the file too.
-        for tries in range(BUSY_POLLS):
-            try:
-                self.run("PRAGMA journal_mode = WAL")
-                break
-            except StoreError as error:
-                if not (isinstance(error.__cause__, apsw.BusyError) and _poll(tries)):
-                    raise
-        self.atomically(create)
+    @contextmanager
+    def _faults(self) -> Iterator[None]:
+        try:
+            yield
+        except FAULTS as error:
+            raise self._fault(error) from error
 
-    def _fault(self, error: Exception) -> StoreError:
+    def _fault(self, error: Exception) -> BaseException:
+        if getattr(self._local, "writing", False) and not self._connection().filename:
+            return _NeedsFile()
         return StoreError(f"the store {self.path.parent} cannot be used: {error}")
+
+
+def _create(connection: apsw.Connection) -> None:
+    connection.pragma("page_size", 8192)
+    # Switching to WAL does not go through the busy handler, and another process may be creating the file too.
+    for tries in count():
+        try:
+            connection.execute("PRAGMA journal_mode = WAL").fetchall()
+            break
+        except apsw.BusyError:
+            if not _poll(tries):
+                raise
+    connection.execute("BEGIN IMMEDIATE")
+    if not connection.pragma("user_version"):
+        connection.execute(f"{SCHEMA} PRAGMA user_version = {FORMAT}")
+    connection.execute("COMMIT")
 
 
 def discard_copies(folder: Path) -> None:
