@@ -16,6 +16,9 @@ COMMANDS = os.path.join(os.path.dirname(__file__), "commands")
 
 
 def main() -> None:
+    os.environ.setdefault(
+        "OPENBLAS_NUM_THREADS", "1"
+    )  # its idle threads spin on the model's cores; workers inherit this
     gc.set_threshold(50_000)  # an ingest makes millions of small objects and hardly any cycles
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
