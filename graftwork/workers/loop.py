@@ -5,7 +5,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 
 from graftwork.errors import StoreError
 from graftwork.pipeline.engine import Engine
@@ -48,14 +47,18 @@ def background(engine: Engine) -> Iterator[None]:
     attach(engine)
     stop, worker = threading.Event(), engine.acting_as(engine.actor)
     worker.progress = lambda stage, done: None
-    for lane in LANES * 2 if not engine.settings.general.broker else ():
-        threading.Thread(target=partial(poll, worker, lane, stop), daemon=True).start()
+    lanes = () if engine.settings.general.broker else LANES * 2
+    threads = [threading.Thread(target=poll, args=(worker, lane, stop), daemon=True) for lane in lanes]
+    for thread in threads:
+        thread.start()
     engine.has_workers = True
     try:
         yield
     finally:
         engine.has_workers = bool(engine.settings.general.broker)
         stop.set()
+        for thread in threads:  # long enough for one that is claiming a task to have it in hand
+            thread.join(POLL_SECONDS)
         with suppress(StoreError):  # the threads end with the process, which is no fault of their items
             for task in list(in_hand(engine).values()):
                 claims.release(engine.store, task)
