@@ -56,8 +56,8 @@ class Engine:
 
     @property
     def has_store(self) -> bool:
-        """False until something is written. `store` reads as empty meanwhile."""
-        return graph.exists(self.location)
+        """Whether a store exists or has been opened. One that does not exist reads as empty until it is written."""
+        return "store" in self._held or graph.exists(self.location)
 
     @property
     def embedder_name(self) -> str:
@@ -66,7 +66,7 @@ class Engine:
 
     @property
     def embedder(self) -> "Embedder":
-        stored = self.store.get("meta", "embedder")
+        stored = self.store.get("meta", "embedder") if self.has_store else None
         if stored not in (None, self.embedder_name):
             raise UsageError(
                 f"this store's vectors are from {stored}, but {self.embedder_name} is configured; "

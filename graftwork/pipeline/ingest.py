@@ -45,7 +45,7 @@ def ingest_found(engine: Engine, found: Iterable[Found], embed: bool = True, dry
         run = _Run(engine, readers, pool, embed, dry_run)
         run.accept(found)
         run.finish()
-        if embed and not dry_run:
+        if embed and not dry_run and engine.has_store:
             run.accept(verdicts.complete(engine))
             run.finish()
     finally:

@@ -66,7 +66,7 @@ def land(engine: Engine, items: Sequence[Item], embed: bool = True, dry_run: boo
 
 
 def _land(engine: Engine, items: Sequence[Item], embed: bool, dry_run: bool) -> Landed:
-    known = engine.store.owners([item.id for item in items])
+    known = engine.store.owners([item.id for item in items]) if engine.has_store else {}
     barred = _barred(engine, items)
     items = _as_updates(engine, items, known)
     outcomes, fresh = [], []
@@ -160,7 +160,7 @@ def _is_hidden_gift(item: Item, stored: Ownership) -> bool:
 def _barred(engine: Engine, items: Sequence[Item]) -> set[str]:
     """Discovered items that the user has forgotten, or whose author they have."""
     keys = {item.id: item.forgotten_as for item in items if item.discovered}
-    if not keys:
+    if not keys or not engine.has_store:
         return set()
     tombstones = engine.store.get_many("tombstone", {key for some in keys.values() for key in some})
     return {id for id, some in keys.items() if not tombstones.keys().isdisjoint(some)}

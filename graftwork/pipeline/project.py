@@ -22,6 +22,8 @@ class Project:
 
 
 def load(engine: Engine) -> Project:
+    if not engine.has_store:
+        return Project()
     project = Project(**engine.store.get("project", "project") or {})
     # A store that lies in its project moves with it.
     moved = project.root and engine.store.get("local", "in_project")

@@ -12,7 +12,8 @@ from graftwork.pipeline.tools.status import Status
 
 def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> None:
     none = ["There is no store here yet. Run `graftwork init` in your project."]
-    terminal.show(execute(engine, "status", {}), lambda s: _lines(engine.location, s) if engine.has_store else none)
+    exists = engine.has_store
+    terminal.show(execute(engine, "status", {}), lambda status: _lines(engine.location, status) if exists else none)
 
 
 def _lines(location: str, status: Status) -> Iterator[str]:
