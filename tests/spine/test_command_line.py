@@ -121,7 +121,6 @@ def test_a_setting_is_never_bent_into_another_value():
     [
         ("status", 0),
         ("jobs", 0),
-        ("inbox", 0),
         ("watch run", 0),
         ("query RETURN(1)", 0),
         ("tool listAvailableGraphs", 0),

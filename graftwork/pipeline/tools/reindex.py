@@ -13,9 +13,9 @@ class Reindexed(TypedDict):
 @tool(["admin"])
 def reindex(engine: Engine) -> Reindexed:
     """Make every vector again with the configured model, and score every item again."""
-    store = engine.store
     if not engine.has_store:
         raise UsageError(f"there is no store at {engine.location} to reindex")
+    store = engine.store
     engine.load_embedder()  # fail before the old vectors are gone
 
     def clear() -> None:
