@@ -7,11 +7,11 @@ from typing import NamedTuple
 from graftwork.errors import StoreError, UsageError, reason
 from graftwork.pipeline import clock
 from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.model import Ownership, Patch, where
-from graftwork.pipeline.graph.store import Store
+from graftwork.pipeline.following import unfollowed
+from graftwork.pipeline.graph.model import Ownership, Patch
 from graftwork.pipeline.items import Checkpoint, Item, Outcome, Ref
 from graftwork.pipeline.patches import item_patch, passages_of
-from graftwork.pipeline.report import SCORED_LOW
+from graftwork.pipeline.report import FORGOTTEN, SCORED_LOW
 from graftwork.pipeline.scoring import judging, verdicts
 
 BATCH_ITEMS = 256
@@ -72,7 +72,7 @@ def _land(engine: Engine, items: Sequence[Item], embed: bool, dry_run: bool) -> 
     outcomes, fresh = [], []
     for item in items:
         if item.id in barred:
-            outcomes.append(Outcome("skipped", item.id, "it was forgotten"))
+            outcomes.append(Outcome("skipped", item.id, FORGOTTEN))
         elif not item.text and not item.title:
             outcomes.append(Outcome("skipped", item.source, "it has no text"))
         elif _is_news(item, known.get(item.id)):
@@ -97,7 +97,7 @@ def _land(engine: Engine, items: Sequence[Item], embed: bool, dry_run: bool) -> 
             outcomes.append(Outcome("updated" if item.id in known else "added", item.id))
     if dry_run:
         return Landed(outcomes, [], judging.estimate(engine, fresh) if embed and fresh else NO_COST)
-    return Landed(outcomes, _to_follow(engine.store, items))
+    return Landed(outcomes, unfollowed(engine.store, {i.id: (i.fingerprint, i.follow) for i in items if i.follow}))
 
 
 def _with_threads(engine: Engine, landed: Landed, embed: bool) -> Landed:
@@ -128,21 +128,6 @@ def _as_updates(engine: Engine, items: Sequence[Item], known: Mapping[str, Owner
         if stored[i.id].props["source"] == i.source and (i.source in watched or "://" not in i.source)
     }
     return [replace(item, discovered=False) if item.id in same else item for item in items]
-
-
-def _to_follow(store: Store, items: Sequence[Item]) -> list[Ref | Checkpoint]:
-    """An unchanged item counts too, since an earlier run may have been stopped before it read the links."""
-    linking = {item.id: item for item in items if item.follow}
-    if not linking:
-        return []
-    promising = store.select(where(action="ingest_and_evolve").having("id", "in", list(linking)), fields=["name"])
-    marks = {f"followed:{node.id}": linking[node.id] for node in promising}
-    followed = store.get_many("local", marks)
-    found: list[Ref | Checkpoint] = []
-    for key, item in marks.items():
-        if followed.get(key) != item.fingerprint:
-            found += [*item.follow, Checkpoint("local", key, item.fingerprint)]
-    return found
 
 
 def _is_news(item: Item, stored: Ownership | None) -> bool:

@@ -10,6 +10,7 @@ from graftwork.pipeline.items import Outcome, Status, clean
 
 MOST_ERRORS = 200
 SCORED_LOW = "it scored too low; it is kept, and can be restored"
+FORGOTTEN = "it was forgotten"
 STATUSES: tuple[Status, ...] = "added", "updated", "unchanged", "skipped", "failed"
 CREDENTIALS = re.compile(r"(?i)(https?://)[^/?#\s]*@")
 

@@ -2,9 +2,10 @@
 
 from graftwork import Graftwork
 from graftwork.pipeline import clock
+from graftwork.pipeline.removal import forget
 from graftwork.pipeline.tools import execute
 from tests.conftest import graph_of, write_files
-from tests.sources.samples import item, only, pdf, prose, rss, take
+from tests.sources.samples import counts, item, only, pdf, prose, rss, take
 from tests.web_server import Reply, html_page, in_turn, tagged
 
 
@@ -49,3 +50,14 @@ def test_a_feed_that_has_become_a_page_is_failing(engine, web):
     runs = [execute(engine, "watch", {"action": "run", "even_early": True}) for _ in range(2)]
     assert [run["watches"][0]["health"] for run in runs] == ["ok", "failing"]
     assert only(engine).name == "Post"
+
+
+def test_a_watch_neither_brings_back_nor_fetches_again_what_was_forgotten(engine, web):
+    web.routes |= {"/robots.txt": "", "*": lambda request: html_page(request.path, prose(request.path))}
+    web.routes["/feed"] = tagged(rss(*(item(path, web.url(path), "…") for path in ("/kept", "/gone"))))
+    execute(engine, "watch", {"action": "add", "target": web.url("/feed"), "every": "1h"})
+    execute(engine, "watch", {"action": "run"})
+    forget(engine, web.url("/gone"))
+    execute(engine, "watch", {"action": "run", "even_early": True})
+    assert (only(engine).name, len(web.asked("/gone"))) == ("/kept", 1)
+    assert counts(take(engine, web.url("/feed"))) == {"added": 1, "updated": 1}

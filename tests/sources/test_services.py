@@ -9,11 +9,13 @@ import pytest
 
 from graftwork.pipeline import project, sources
 from graftwork.pipeline.ingest import ingest_found
+from graftwork.pipeline.landing import land
+from graftwork.pipeline.scoring import verdicts
 from graftwork.pipeline.sources import arxiv, network
 from graftwork.pipeline.tools import execute
-from tests.conftest import write_files
+from tests.conftest import write_files, write_lines
 from tests.sources.samples import REMOTE, articles, counts, item, only, pdf, places, prose, rss, take, why
-from tests.web_server import Reply
+from tests.web_server import Reply, html_page, tagged
 
 INTEREST = "Task queues with leases: retrying failed jobs when a worker crashes, with at-least-once delivery."
 PASTRY = "We compare butter and lard in puff pastry, and find that chilled dough gives flakier croissants."
@@ -77,6 +79,34 @@ def test_only_a_promising_paper_is_fetched_in_full_and_again_only_in_a_new_versi
     assert "page 2" in places(engine, articles(engine)["Paper 2"])
     papers[0] = paper(2, INTEREST, version=2)
     assert downloads() == ["/pdf/2403.00002"] * 2
+
+
+def test_an_unchanged_feed_still_gets_the_full_text_that_a_stopped_run_owed(engine, web, papers):
+    project.change(engine, interests=[INTEREST])
+    papers.append(paper(1, INTEREST))
+    web.routes["/feed"] = tagged(rss(item("Paper", "https://arxiv.org/abs/2403.00001", f"{INTEREST} " * 4)))
+    land(engine, list(sources.read(sources.discover(engine, web.url("/feed")), engine)))
+    take(engine, web.url("/feed"), dry_run=True)
+    assert not web.asked("/api")
+    for _ in range(2):
+        take(engine, web.url("/feed"), embed=True)
+    assert "page 2" in places(engine, only(engine))
+    assert web.asked("/feed")[1].headers["If-None-Match"] and len(web.asked("/api")) == 1
+
+
+def test_an_unchanged_file_gets_its_links_read_once_its_post_is_promising(engine, web, monkeypatch):
+    monkeypatch.setenv("GRAFTWORK_WEB_PRIVATE_HOSTS", web.host)
+    web.routes["/linked"] = html_page("Linked", INTEREST, prose(1))
+    post = {"id": "1234567890123", "text": f"{INTEREST} {web.url('/linked')}", "author_id": "1"}
+    path = write_lines("posts.jsonl", [{"data": [post], "includes": {"users": [{"id": "1", "username": "invented"}]}}])
+    assert counts(take(engine, path, embed=True)) == {"added": 1}
+    project.change(engine, interests=[INTEREST])
+    verdicts.refresh(engine)
+    assert [counts(take(engine, path, embed=True)) for _ in range(2)] == [
+        {"unchanged": 1, "added": 1},
+        {"unchanged": 1},
+    ]
+    assert len(web.asked("/linked")) == 1
 
 
 def test_a_search_is_paged_and_a_watch_reads_back_to_what_it_has_seen(engine, web, papers, monkeypatch):

@@ -9,12 +9,16 @@ from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.following import unfollowed
 from graftwork.pipeline.graph.model import digest
 from graftwork.pipeline.items import Found, Item, Outcome, Ref
+from graftwork.pipeline.report import FORGOTTEN
 
 MOST_ITEMS = 200_000
-EDITION = 1
+EDITION = 2
 """Raise it when a reader starts to give other items for the same bytes."""
+CARRY_TEXT = ("entry", "member")
+"""Such a reference is not copied into a receipt, where `forget` could not reach its text."""
 
 
 class Receipt(NamedTuple):
@@ -26,19 +30,28 @@ class Receipt(NamedTuple):
 def recall(engine: Engine, ref: Ref) -> Receipt | None:
     if ref.data.get("fresh") or not engine.has_store:
         return None
-    saved = engine.store.get("cache", _key(ref))
+    store = engine.store
+    saved = store.get("cache", _key(ref))
     if not saved or saved["asked"] != _asked(ref):
         return None
-    parts = engine.store.get_many("cache", saved["parts"])
+    parts = store.get_many("cache", saved["parts"])
     if any(parts.get(key, {}).get("asked") != asked for key, asked in saved["parts"].items()):
         return None
     items = [row for receipt in (saved, *parts.values()) for row in receipt["items"]]
-    stored = engine.store.owners([id for id, _, _ in items])
-    for id, fingerprint, rank in items:
+    stored = store.owners([id for id, *_ in items])
+    # Reading it again would not bring back what was discovered and then forgotten.
+    forgotten = store.get_many("tombstone", [id for id, _, rank, _ in items if id not in stored and not rank % 2])
+    kept = [row for row in items if row[0] not in forgotten]
+    for id, fingerprint, rank, _ in kept:
         if id not in stored or stored[id].rank < rank + (fingerprint not in ("", stored[id].fingerprint)):
             return None
-    unchanged = [Outcome("unchanged", ref.location, times=len(items))] if items else []
-    return Receipt(saved["version"], [*unchanged, *(Ref(**child) for child in saved["refs"])])
+    counts = (
+        Outcome("unchanged", ref.location, times=len(kept)),
+        Outcome("skipped", ref.location, FORGOTTEN, len(items) - len(kept)),
+    )
+    links = {} if ref.data.get("dry_run") else store.get_many("follow", [id for id, *_, has_links in kept if has_links])
+    owed = unfollowed(store, {id: (stored[id].fingerprint, [Ref(**r) for r in refs]) for id, refs in links.items()})
+    return Receipt(saved["version"], [*(c for c in counts if c.times), *(Ref(**r) for r in saved["refs"]), *owed])
 
 
 def record(engine: Engine, ref: Ref, version: Any, things: Iterable[Found]) -> Iterator[Found]:
@@ -50,12 +63,12 @@ def record(engine: Engine, ref: Ref, version: Any, things: Iterable[Found]) -> I
             wanted = False
         elif isinstance(found, Item):
             # Two feeds date one page differently. Either's copy will do, or each would fetch it again for ever.
-            saved["items"].append((found.id, "" if ref.kind == "entry" else found.fingerprint, found.rank))
-        elif isinstance(found, Ref) and found.kind in (
-            "entry",
-            "member",
-        ):  # it carries text, which `forget` could not reach here
+            fingerprint = "" if ref.kind == "entry" else found.fingerprint
+            saved["items"].append((found.id, fingerprint, found.rank, bool(found.follow)))
+        elif isinstance(found, Ref) and found.kind in CARRY_TEXT:
             saved["parts"][_key(found)] = _asked(found)
+        elif isinstance(found, Ref) and "modified" in found.data:
+            wanted = False  # what a sitemap gives also depends on the sitemaps that it names, and on the settings
         elif isinstance(found, Ref):
             saved["refs"].append(asdict(found))
         else:
