@@ -8,6 +8,7 @@ import pytest
 from graftwork.pipeline import project, sources
 from graftwork.pipeline.ingest import ingest_found
 from graftwork.pipeline.items import Ref
+from graftwork.pipeline.sources.folder import IGNORED
 from graftwork.pipeline.sources.formats import pdf as pdf_format
 from tests.conftest import write_files
 from tests.sources.samples import REMOTE, articles, counts, docx, only, pdf, places, prose, related, take, why
@@ -144,7 +145,7 @@ def test_a_folder_accounts_for_every_file_and_never_reads_keys_or_ignored_files(
     (folder / "link.md").symlink_to(tmp_path / "outside.md")
     os.mkfifo(folder / "pipe.txt")
     report = take(engine, folder)
-    assert counts(report) == {"added": 2, "skipped": 11, "failed": 1}
+    assert counts(report) == {"added": 2, "skipped": 13, "failed": 1}
     assert (sorted(articles(engine)), web.requests) == (["notes", "paper"], [])
     assert "folder of documents" in report["notes"][0]
     assert "never read" in why(take(engine, folder / ".env"))
@@ -206,3 +207,27 @@ def test_wrong_targets_say_what_is_wrong(engine, cli):
     causes = {"nowhere": "no such file", "ftp://a.test/x": "not a valid", "arxiv:": "search for", "pack:x": "bundled"}
     assert [target for target, cause in causes.items() if cause not in why(take(engine, target))] == []
     assert "--as takes one of" in cli("ingest", ".", "--as", "novel", status=2).stderr
+
+
+def test_a_folder_says_why_it_gave_nothing(engine, tmp_path):
+    write_files(tmp_path, {".git/HEAD": "", ".gitignore": "*.pdf", "papers/2024/a.pdf": pdf(["Words."])})
+    (tmp_path / "empty").mkdir()
+    assert take(engine, "papers")["skipped_because"] == {IGNORED: 1}
+    assert counts(take(engine, "papers/2024/a.pdf")) == {"added": 1}
+    assert "holds no documents" in take(engine, "empty")["notes"][-1]
+
+
+def test_the_frames_of_a_saved_page_are_no_documents(engine, tmp_path):
+    files = {"a.html": f"<html><body><p>{prose(1)}", "a_files/frame.html": "<html></html>", "my_files/b.md": "Mine"}
+    assert counts(take(engine, write_files(tmp_path / "saved", files))) == {"added": 2, "skipped": 1}
+
+
+def test_an_abstract_in_front_matter_is_text_and_an_embedded_picture_is_not(engine, tmp_path):
+    picture = f"![plot](data:image/png;base64,{'iVBO' * 500})"
+    files = {
+        "a.md": f"---\ntitle: Paper\nabstract: What it found.\nsummary: The body.\n---\nThe body. {picture}",
+        "b.ipynb": json.dumps({"cells": [{"cell_type": "markdown", "source": picture}]}),
+    }
+    take(engine, write_files(tmp_path / "papers", files))
+    texts = sorted(node.props["text"] for node in articles(engine).values())
+    assert texts == [left := "![plot](data:image/png;base64,)", f"What it found.\n\nThe body. {left}"]

@@ -7,6 +7,7 @@ from graftwork.pipeline.sources import records
 from graftwork.pipeline.sources.formats.dates import stamp_of
 from tests.conftest import write_files, write_lines
 from tests.sources.samples import articles, counts, only, related, take, why
+from tests.web_server import Reply
 
 CLEAN = {"007": ("Café", 'One, "two"; three\nfour'), "8": ("NA", "1.10")}
 ROWS = [{"id": id, "title": title, "text": text} for id, (title, text) in CLEAN.items()]
@@ -124,3 +125,18 @@ def test_a_failure_is_reported_each_time(engine):
 def test_a_record_file_at_a_url(engine, web):
     web.routes["/list.csv"] = table()
     assert counts(take(engine, web.url("/list.csv"))) == {"added": 2}
+
+
+@pytest.mark.parametrize(
+    ("media_type", "body"),
+    [("text/csv", "title\nA\nB"), ("application/json", '[{"title": "A"}, {"title": "B"}]')],
+)
+def test_an_export_whose_address_has_no_suffix(engine, web, media_type, body):
+    web.routes["/export"] = Reply(body, 200, {"Content-Type": f"{media_type}; charset=utf-8"})
+    take(engine, web.url("/export?format=any"))
+    assert sorted(articles(engine)) == ["A", "B"]
+
+
+def test_records_that_have_nodes_inside_are_no_pack(engine):
+    take(engine, write_lines("a.json", [{"items": [{"title": "Issue", "labels": {"nodes": ["bug"]}}]}]))
+    assert list(articles(engine)) == ["Issue"]

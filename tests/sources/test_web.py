@@ -328,3 +328,17 @@ def test_hosts_are_read_side_by_side_with_few_requests_at_each(engine, web, tmp_
         urls = [server.url(f"/{n}") for server in servers for n in range(2 * PER_HOST)]
         write_files(tmp_path, {"urls.txt": "\n".join(urls)})
         assert counts(take(engine, "urls.txt")) == {"added": len(urls)}
+
+
+@pytest.mark.parametrize("link", ["", "/changes"])
+def test_entries_with_one_title_and_no_guid_stay_apart(engine, web, link):
+    web.routes["/"] = rss(*(item("Update", link and web.url(link), text) for text in ("One", "Two", "Two")))
+    assert counts(take(engine, web.url())) == {"added": 2, "unchanged": 1}
+
+
+def test_an_unchanged_sitemap_index_hides_no_new_page(engine, web):
+    web.routes |= {"/robots.txt": "", "*": lambda request: html_page(request.path, prose(request.path))}
+    web.routes["/index.xml"] = tagged(sitemap("sitemapindex", "sitemap", {web.url("/posts.xml"): ""}))
+    for path in "/old", "/new":
+        web.routes["/posts.xml"] = sitemap("urlset", "url", {web.url(path): ""})
+        assert counts(take(engine, web.url("/index.xml"))) == {"added": 1}

@@ -25,9 +25,11 @@ DOCUMENTS = {
     **{".rst": "rst", ".pdf": "pdf", ".docx": "docx", ".ipynb": "notebook"},
 }
 RECORDS = (".jsonl", ".ndjson", ".json", ".csv", ".tsv")
-MEDIA_TYPES = {"text/html": "html", "application/xhtml+xml": "html", "text/markdown": "markdown"} | dict.fromkeys(
-    ["application/rss+xml", "application/atom+xml", "application/feed+json"], "feed"
-)
+MEDIA_TYPES = {
+    **{"text/html": "html", "application/xhtml+xml": "html", "text/markdown": "markdown"},
+    **dict.fromkeys(["application/rss+xml", "application/atom+xml", "application/feed+json"], "feed"),
+    **dict.fromkeys(["text/csv", "text/tab-separated-values", "application/x-ndjson", "application/jsonl"], "records"),
+}
 ROOTS = {"rss": "feed", "feed": "feed", "rdf": "feed", "urlset": "sitemap", "sitemapindex": "sitemap", "opml": "opml"}
 LISTINGS = {"feed": "feed", "sitemap": "sitemap", "opml": "links", "bookmarks": "links", "urls": "links"}
 """Kinds that list other things, and the module whose `listed` reads each."""
@@ -106,7 +108,7 @@ def kind_of(body: Body, suffix: str) -> str:
         return "html"
     if kind := MEDIA_TYPES.get(body.media_type):
         return kind
-    if body.url and suffix in RECORDS:
+    if body.url and (suffix in RECORDS or (body.media_type == "application/json" and not named)):
         return "records"
     lines = [line for line in head.splitlines() if line.strip() and not line.startswith(b"#")]
     urls = sum(bool(re.fullmatch(rb"(?i)\s*https?://\S+(\s+#.*|\s*)", line)) for line in lines)

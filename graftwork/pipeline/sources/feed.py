@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -12,7 +12,7 @@ from graftwork.pipeline.sources import link_ref
 from graftwork.pipeline.sources.articles import article
 from graftwork.pipeline.sources.content import Body
 from graftwork.pipeline.sources.formats import Text, feeds
-from graftwork.pipeline.sources.ids import arxiv_paper, content_id, file_id, is_web, url_id
+from graftwork.pipeline.sources.ids import arxiv_paper, file_id, is_web, url_id
 
 SHORTEST_WHOLE = {True: 1500, False: 300}
 """In characters, for what a feed calls a summary and for what it calls the content."""
@@ -23,15 +23,14 @@ def listed(engine: Engine, ref: Ref, body: Body, kind: str) -> Iterator[Found]:
     is_json = body.data.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{")
     feed = feeds.from_json(body.data, body.url) if is_json else feeds.from_xml(body.data, body.url, body.charset)
     # Where entries share one address, as in a changelog, the address is not what tells them apart.
-    pairs = {(url_id(entry.url), entry.guid or entry.text.title) for entry in feed.entries}
+    names = _names(feed.entries)
+    pairs = {(url_id(entry.url), name) for entry, name in zip(feed.entries, names, strict=True)}
     sharing = Counter([*(id for id, _ in pairs), url_id(feed.home)])
-    for number, entry in enumerate(feed.entries, 1):
+    for number, (entry, name) in enumerate(zip(feed.entries, names, strict=True), 1):
         if is_web(entry.url) and sharing[url_id(entry.url)] == 1:
             yield _linked(engine, ref, entry)
         elif entry.text.title or entry.text.text:
-            own = clean(entry.guid or entry.text.title + (entry.text.published_at or ""))
-            id = file_id(url_id(ref.location), own) if own else content_id("", clean(entry.text.text))
-            item = article(entry.text, id, ref, body.address)
+            item = article(entry.text, file_id(url_id(ref.location), name), ref, body.address)
             item.props = {**item.props, "url": entry.url if is_web(entry.url) else None}
             yield item
         else:
@@ -40,6 +39,16 @@ def listed(engine: Engine, ref: Ref, body: Body, kind: str) -> Iterator[Found]:
         yield Outcome("failed", ref.location, "the feed is cut short; the entries before the cut were read")
     elif not feed.entries:
         yield Outcome("skipped", ref.location, "the feed has no entries", times=0)
+
+
+def _names(entries: Sequence[feeds.Entry]) -> list[str]:
+    """What tells each entry from the others: its guid, else its title and date, and its text where those do not."""
+    names = [entry.guid or entry.text.title + (entry.text.published_at or "") for entry in entries]
+    uses = Counter(names)
+    return [
+        clean(name if entry.guid or (name and uses[name] == 1) else name + entry.text.text)
+        for name, entry in zip(names, entries, strict=True)
+    ]
 
 
 def _as_json(text: Text) -> dict[str, Any]:

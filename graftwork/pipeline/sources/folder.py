@@ -1,7 +1,8 @@
 """A folder of documents."""
 
+import os
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -16,20 +17,26 @@ from graftwork.pipeline.sources.content import DOCUMENTS, RECORDS
 from graftwork.pipeline.sources.ids import file_id
 
 LISTS = (".opml", ".rss", ".atom")
+IGNORED = "git ignores it, so it is read only if the file itself is named"
 
 
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:
     folder, root = Path(ref.location), project.load(engine).root
     own = Path(root) if root and folder in Path(root).parents else None
     skipped: Counter[str] = Counter()
-    refs = []
-    for name, why, failed in listing.files(folder):
+    refs, listed = [], list(listing.files(folder))
+    skipped[IGNORED] = _unlisted(folder, {file.path for file in listed})
+    if not listed and not skipped[IGNORED]:
+        yield Outcome("skipped", ref.location, "it holds no documents", times=0)
+    for name, why, failed in listed:
         path = folder / name
         try:
             if failed:
                 raise SourceError(failed)
             if why or (own and path.is_relative_to(own)):
                 skipped[why or "it belongs to the project"] += 1
+            elif local.is_part_of_a_page(folder, name):
+                skipped["it is part of a saved page"] += 1
             elif child := _reference(path):
                 refs.append(replace(child, discovered=ref.discovered, data=child.data | {"leaf": True}))
             else:
@@ -40,6 +47,16 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
     skipped["it is a copy of another file in the folder"] = len(copies)
     yield from (Outcome("skipped", ref.location, why, times) for why, times in skipped.items() if times)
     yield from (child for child in refs if child.location not in copies)
+
+
+def _unlisted(folder: Path, listed: Collection[str]) -> int:
+    """How many documents the listing left out. Many projects ignore `*.pdf`, and that must not look like success."""
+    count = 0
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name[0] != "." and name not in listing.VENDOR_FOLDERS]
+        paths = (Path(parent, name).relative_to(folder) for name in names if name.isprintable())
+        count += sum(path.suffix.lower() in (*DOCUMENTS, *RECORDS) and path.as_posix() not in listed for path in paths)
+    return count
 
 
 def _reference(path: Path) -> Ref | None:

@@ -17,6 +17,7 @@ from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.items import Ref
 from graftwork.pipeline.sources import CONTENT_KINDS, files, x
 from graftwork.pipeline.sources.content import RECORDS, json_listing
+from graftwork.pipeline.sources.formats.data import load_json
 
 YAML = (".yaml", ".yml")
 WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
@@ -82,11 +83,24 @@ def is_pack_file(path: Path) -> bool:
         text = files.head(path, LARGEST_PACK)
     except OSError:  # it is reported when it is read
         return False
-    return re.search(rb'"nodes"\s*:\s*[\[{]' if suffix == ".json" else rb"(?mi)^[\"']?nodes[\"']? *:", text) is not None
+    if suffix in YAML:
+        return re.search(rb"(?mi)^[\"']?nodes[\"']? *:", text) is not None
+    if not re.search(rb'(?i)"nodes"\s*:\s*[\[{]', text):
+        return False
+    try:  # records from a GraphQL API have such a key too, further in
+        return "nodes" in map(str.lower, load_json(text))
+    except SourceError:
+        return True
 
 
 def is_code(path: str) -> bool:
     return bool(language_name(path) or OTHER_CODE.search(path))
+
+
+def is_part_of_a_page(folder: Path, path: str) -> bool:
+    """A browser saves a page's scripts and frames in a folder beside it."""
+    page, mark, _ = path.partition("_files/")
+    return bool(mark) and any((folder / f"{page}.{suffix}").is_file() for suffix in ("html", "htm"))
 
 
 def _as_told(path: Path, kind: str) -> Ref:
@@ -100,8 +114,7 @@ def _as_told(path: Path, kind: str) -> Ref:
 
 def _paths_in(folder: Path) -> list[str]:
     wanted = (file.path for file in listing.files(folder) if not file.skipped and not file.failed)
-    # A page that a browser saved brings its scripts along, in a folder beside it.
-    return list(islice((path for path in wanted if "_files/" not in path), FILES_TO_TELL_BY))
+    return list(islice((path for path in wanted if not is_part_of_a_page(folder, path)), FILES_TO_TELL_BY))
 
 
 def _is_repository(paths: Sequence[str]) -> bool:

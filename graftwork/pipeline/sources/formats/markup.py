@@ -14,6 +14,8 @@ URL = re.compile(r"https?://(?:[^\s<>\"'`()\[\]]|\([^\s()]{0,100}\)){1,2000}")
 FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.{0,100000}?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
 FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
 ADORNMENT = re.compile(r"([=\-~^\"'`#*+])\1{2,}")
+EMBEDDED = re.compile(r"(data:[\w/+.-]{1,100};base64,)[A-Za-z0-9+/=]{100,}")
+"""Editors and exporters write whole pictures into the text this way."""
 LONGEST_HEADING = 200
 
 
@@ -29,7 +31,10 @@ def markdown(text: str) -> Text:
     about: dict[str, Any] = {}
     if (front := FRONT_MATTER.match(text)) and (found := _front_matter(front[1], front[2])):
         about, text = found, text[front.end() :]
-    return _described(text, about, hashes=True)
+    # A paper's page on a static site often has its abstract here, and no other text.
+    told = (about.get(key) for key in ("subtitle", "abstract", "summary", "description"))
+    opening = dict.fromkeys(part for part in told if isinstance(part, str) and part.strip() not in text)
+    return _described("\n\n".join([*opening, EMBEDDED.sub(r"\1", text).strip()]), about, hashes=True)
 
 
 def restructured(text: str) -> Text:
@@ -44,7 +49,7 @@ def notebook(data: bytes) -> Text:
         raise SourceError("it is not a notebook of format 4: it has no list of cells")
     parts = []
     for number, cell in enumerate(book["cells"], 1):
-        if source := "".join(cell.get("source") or "").strip():
+        if source := EMBEDDED.sub(r"\1", "".join(cell.get("source") or "")).strip():
             parts.append((f"cell {number}", f"```\n{mask(source)}\n```" if cell.get("cell_type") == "code" else source))
     text, places = joined(parts)
     found = _described(text, book.get("metadata") or {}, hashes=True)
