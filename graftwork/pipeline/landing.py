@@ -112,7 +112,7 @@ def _with_threads(engine: Engine, landed: Landed, embed: bool) -> Landed:
 
 
 def _as_updates(engine: Engine, items: Sequence[Item], known: Mapping[str, Ownership]) -> Sequence[Item]:
-    """When a watch rereads a file or page that was once handed in, its copy is newer, not worse."""
+    """When a watch rereads a file, page or feed that was once handed in, its copy is newer, not worse."""
     changed = [
         i
         for i in items
@@ -125,7 +125,8 @@ def _as_updates(engine: Engine, items: Sequence[Item], known: Mapping[str, Owner
     same = {
         i.id
         for i in changed
-        if stored[i.id].props["source"] == i.source and (i.source in watched or "://" not in i.source)
+        if stored[i.id].props["source"] == i.source
+        and (i.source in watched or "://" not in i.source or (i.group and i.group == known[i.id].group))
     }
     return [replace(item, discovered=False) if item.id in same else item for item in items]
 

@@ -5,7 +5,7 @@ from graftwork.pipeline import clock
 from graftwork.pipeline.removal import forget
 from graftwork.pipeline.tools import execute
 from tests.conftest import graph_of, write_files
-from tests.sources.samples import counts, item, only, pdf, prose, rss, take
+from tests.sources.samples import articles, counts, item, only, pdf, prose, rss, take
 from tests.web_server import Reply, html_page, in_turn, tagged
 
 
@@ -61,3 +61,17 @@ def test_a_watch_neither_brings_back_nor_fetches_again_what_was_forgotten(engine
     execute(engine, "watch", {"action": "run", "even_early": True})
     assert (only(engine).name, len(web.asked("/gone"))) == ("/kept", 1)
     assert counts(take(engine, web.url("/feed"))) == {"added": 1, "updated": 1}
+
+
+def test_a_watch_updates_what_its_feed_gave_when_it_was_handed_in(engine, web):
+    def publish(seed):
+        whole = f"<content:encoded>{prose(seed)}</content:encoded>"
+        web.routes["/feed"] = rss(item("Whole", web.url("/whole"), "", whole), item("T", web.url("/t"), f"{seed}…"))
+        web.routes |= {"/robots.txt": "", "/t": html_page("T", prose(seed))}
+
+    publish(1)
+    take(engine, web.url("/feed"))
+    execute(engine, "watch", {"action": "add", "target": web.url("/feed"), "every": "1h"})
+    publish(2)
+    execute(engine, "watch", {"action": "run"})
+    assert [prose(2) in node.props["text"] for node in articles(engine).values()] == [True, True]
