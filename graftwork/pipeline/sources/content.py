@@ -15,7 +15,7 @@ from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.items import Found, Outcome, Ref
 from graftwork.pipeline.sources import as_group, link_ref
 from graftwork.pipeline.sources.articles import article
-from graftwork.pipeline.sources.formats import Text, decode
+from graftwork.pipeline.sources.formats import Text, decode, opening
 from graftwork.pipeline.sources.ids import file_id, url_id
 
 DOCUMENTS = {
@@ -88,7 +88,7 @@ def _watched_as(engine: Engine, watch: str, kind: str) -> str | None:
 
 
 def kind_of(body: Body, suffix: str) -> str:
-    head, named = body.data[:4096].removeprefix(b"\xef\xbb\xbf").lstrip(), DOCUMENTS.get(suffix, "")
+    head, named = opening(body.data), DOCUMENTS.get(suffix, "")
     if head.startswith(b"%PDF-") and (named == "pdf" or b"%%EOF" in body.data[-2048:]) and b"endobj" in body.data:
         return "pdf"
     if head.startswith(b"PK\x03\x04"):
@@ -97,7 +97,7 @@ def kind_of(body: Body, suffix: str) -> str:
         return "bookmarks"
     if not body.url and named not in ("", "text"):
         return named
-    root = match[1].decode().lower() if (match := ROOT.match(body.data[:65536].removeprefix(b"\xef\xbb\xbf"))) else ""
+    root = match[1].decode().lower() if (match := ROOT.match(opening(body.data, 65536))) else ""
     if root in ROOTS:
         return ROOTS[root]
     if head.startswith(b"{") and (listing := json_listing(body.data)):

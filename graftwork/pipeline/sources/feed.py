@@ -11,7 +11,7 @@ from graftwork.pipeline.items import Found, Outcome, Ref, clean
 from graftwork.pipeline.sources import link_ref
 from graftwork.pipeline.sources.articles import article
 from graftwork.pipeline.sources.content import Body
-from graftwork.pipeline.sources.formats import Text, feeds
+from graftwork.pipeline.sources.formats import Text, feeds, opening
 from graftwork.pipeline.sources.ids import arxiv_paper, file_id, is_web, url_id
 
 SHORTEST_WHOLE = {True: 1500, False: 300}
@@ -20,7 +20,7 @@ TRAILS_OFF = re.compile(r"(?i)(\.\.\.|…)\W*$|\b(read more|continue reading|kee
 
 
 def listed(engine: Engine, ref: Ref, body: Body, kind: str) -> Iterator[Found]:
-    is_json = body.data.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{")
+    is_json = opening(body.data).startswith(b"{")
     feed = feeds.from_json(body.data, body.url) if is_json else feeds.from_xml(body.data, body.url, body.charset)
     # Where entries share one address, as in a changelog, the address is not what tells them apart.
     names = _names(feed.entries)

@@ -7,6 +7,7 @@ from graftwork.errors import SourceError
 from graftwork.knowledge_packs import FOLDER
 from graftwork.pipeline.code.listing import KEY_FILE, KEYS
 from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.sources.formats import opening
 
 LARGEST = 256 << 20
 """Of a file that is read whole. Record files are streamed, and may be larger."""
@@ -43,7 +44,7 @@ def whole(path: Path, largest: int = LARGEST) -> bytes:
 
 def head(path: Path, size: int = 4096) -> bytes:
     with path.open("rb") as file:
-        return file.read(size).removeprefix(b"\xef\xbb\xbf").lstrip()
+        return opening(file.read(size), size)
 
 
 def content_hash(path: Path) -> str:

@@ -8,7 +8,7 @@ from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.items import Found, Outcome, Ref, clean
 from graftwork.pipeline.sources import group_in, link_ref, web_ref
 from graftwork.pipeline.sources.content import Body
-from graftwork.pipeline.sources.formats import decode
+from graftwork.pipeline.sources.formats import decode, opening
 from graftwork.pipeline.sources.formats.data import load_json, load_xml
 from graftwork.pipeline.sources.ids import is_web
 
@@ -35,7 +35,7 @@ def _lines(body: Body) -> Iterator[tuple[str, bool]]:
 
 def _bookmarks(body: Body) -> Iterator[tuple[str, bool]]:
     """The HTML that every browser exports, or the JSON that Chrome and Firefox keep."""
-    if not body.data.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{"):
+    if not opening(body.data).startswith(b"{"):
         # Its tags are never closed, so an HTML parser would nest each bookmark inside the one before.
         for link in re.finditer(rb'(?i)<a\s[^<>]*?href="([^"]*)"', body.data):
             yield re.sub(r"&#?\w+;", lambda entity: unescape(entity[0]), decode(link[1])).strip(), False

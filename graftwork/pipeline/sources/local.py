@@ -17,6 +17,7 @@ from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.items import Ref
 from graftwork.pipeline.sources import CONTENT_KINDS, files, x
 from graftwork.pipeline.sources.content import RECORDS, json_listing
+from graftwork.pipeline.sources.formats import WORKBOOK
 from graftwork.pipeline.sources.formats.data import load_json
 
 YAML = (".yaml", ".yml")
@@ -56,7 +57,7 @@ def named(engine: Engine, path: Path, kind: str | None) -> Ref:
 def of_file(path: Path) -> Ref:
     suffix = path.suffix.lower()
     if suffix in WORKBOOKS:
-        raise SourceError("it is a workbook; save the sheet as CSV UTF-8")
+        raise SourceError(WORKBOOK)
     is_records = suffix in RECORDS and not (suffix == ".json" and json_listing(files.head(path, LARGEST_PACK)))
     return Ref("pack" if is_pack_file(path) else "records" if is_records else "document", str(path))
 

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 from graftwork.errors import SourceError
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.items import Found, Item, Outcome, Ref
-from graftwork.pipeline.sources.formats import NOT_UTF8, rows
+from graftwork.pipeline.sources.formats import NOT_UTF8, WORKBOOK, opening, rows
 from graftwork.pipeline.sources.formats.dates import stamp_of
 from graftwork.pipeline.sources.formats.markup import names_in
 from graftwork.pipeline.sources.ids import content_id, credit, file_id
@@ -75,10 +75,10 @@ def _items(file: BinaryIO, suffix: str, ref: Ref) -> Iterator[Found]:
 
 
 def _rows(file: BinaryIO, suffix: str) -> Iterator[rows.Row]:
-    head = file.read(4096).removeprefix(b"\xef\xbb\xbf").lstrip()
+    head = opening(file.read(4096))
     file.seek(0)
     if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise SourceError("it is a workbook; save the sheet as CSV UTF-8")
+        raise SourceError(WORKBOOK)
     if head.startswith((b"\xff\xfe", b"\xfe\xff")) or head.count(b"\0") > len(head) // 4:
         raise SourceError(NOT_UTF8)
     # Bytes that are not UTF-8 come through marked, so that only the records that hold them fail.

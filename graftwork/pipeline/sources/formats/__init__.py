@@ -9,6 +9,7 @@ MOST_CHARACTERS = 20_000_000
 """In one document or record. A 2,000-page book has about 6 million."""
 DEEPEST = 100
 NOT_UTF8 = "it is not saved as UTF-8; save it again as UTF-8 (in a spreadsheet, as CSV UTF-8)"
+WORKBOOK = "it is a workbook; save the sheet as CSV UTF-8"
 TOO_LONG = f"it has more than {MOST_CHARACTERS:,} characters, which is the limit"
 
 
@@ -25,6 +26,16 @@ class Text:
     canonical: str = ""
     """The address that it claims as its own."""
     content_type: str = "document"
+
+
+def opening(data: bytes, size: int = 4096) -> bytes:
+    """The first bytes, by which a format is told, after any byte-order mark and blank space."""
+    return data[:size].removeprefix(b"\xef\xbb\xbf").lstrip()
+
+
+def limit_tags(data: bytes, most: int) -> None:
+    if data.count(b"<") > most:
+        raise SourceError(f"it has more than {most:,} tags, which is the limit")
 
 
 def decode(data: bytes, charset: str = "") -> str:

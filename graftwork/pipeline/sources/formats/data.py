@@ -7,7 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, TextIO
 
 from graftwork.errors import SourceError
-from graftwork.pipeline.sources.formats import DEEPEST, MOST_CHARACTERS, TOO_LONG
+from graftwork.pipeline.sources.formats import DEEPEST, MOST_CHARACTERS, TOO_LONG, limit_tags
 
 if TYPE_CHECKING:
     from lxml.etree import _Element
@@ -147,8 +147,7 @@ def load_xml(data: bytes) -> "_Element":
     """Entities are never expanded, and nothing that the file names is loaded."""
     from lxml import etree
 
-    if data.count(b"<") > MOST_TAGS:
-        raise SourceError(f"it has more than {MOST_TAGS:,} tags, which is the limit")
+    limit_tags(data, MOST_TAGS)
     # Exporters often leave an ampersand bare in an address.
     data = re.sub(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w+;)", lambda m: m[1] or b"&amp;", data.lstrip(), flags=re.S)
     try:

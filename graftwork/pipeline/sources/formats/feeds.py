@@ -10,7 +10,7 @@ from urllib.parse import urljoin
 from graftwork.errors import SourceError
 from graftwork.pipeline import clock
 from graftwork.pipeline.items import clean
-from graftwork.pipeline.sources.formats import Text
+from graftwork.pipeline.sources.formats import Text, limit_tags
 from graftwork.pipeline.sources.formats.data import load_json
 from graftwork.pipeline.sources.formats.dates import stamp_of
 from graftwork.pipeline.sources.formats.html import fragment
@@ -42,8 +42,7 @@ class Feed(NamedTuple):
 def from_xml(data: bytes, url: str, charset: str = "") -> Feed:
     import feedparser
 
-    if data.count(b"<") > MOST_TAGS:
-        raise SourceError(f"it has more than {MOST_TAGS:,} tags, which is the limit")
+    limit_tags(data, MOST_TAGS)
     if re.search(rb"<!ENTITY\s+[^\s>]+\s+[\"'](?:[^\"']{40}|[^\"']*&[^#])", data):
         raise SourceError("it declares long or nested XML entities, which are not expanded")
     headers = {"content-type": f"application/xml; charset={charset}" if charset else "application/xml"}

@@ -11,7 +11,7 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from graftwork.errors import SourceError
-from graftwork.pipeline.sources.formats import Text
+from graftwork.pipeline.sources.formats import Text, limit_tags
 from graftwork.pipeline.sources.formats.dates import stamp_of
 
 warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # trafilatura imports it, for a fetcher that is not used
@@ -40,8 +40,7 @@ class NoText(SourceError):
 def parse(data: bytes, charset: str = "") -> HtmlElement:
     from trafilatura import load_html
 
-    if data.count(b"<") > MOST_TAGS:
-        raise SourceError(f"it has more than {MOST_TAGS:,} tags, which is the limit")
+    limit_tags(data, MOST_TAGS)
     source: bytes | str = data
     declared = re.search(rb"(?i)<meta[^>]{0,200}charset=[\"']?([\w-]+)", data[:2048])
     with suppress(LookupError, UnicodeDecodeError):
