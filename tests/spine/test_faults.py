@@ -5,6 +5,7 @@ import resource
 import signal
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import apsw
@@ -46,14 +47,18 @@ def test_fifty_kills_at_random_moments(cli, location, tmp_path):
     cli("init", project)
     started = time.monotonic()
     cli("ingest", project, *files)
-    usual, acknowledged = time.monotonic() - started, 0
-    for round in range(1, 51):
-        change(round)
+    usual, acknowledged, kills = time.monotonic() - started, 0, 0
+    while kills < 50:
+        change(len(files))
         with cli.start("ingest", project, *files, **QUIET) as process:
             with suppress(subprocess.TimeoutExpired):
                 process.wait(chance.uniform(0.2, 1.3) * usual)
-            process.send_signal(signal.SIGINT if round % 10 == 0 else signal.SIGKILL)
-        acknowledged = 20 * len(files) if process.returncode == 0 else acknowledged
+            process.send_signal(signal.SIGINT if len(files) % 10 == 0 else signal.SIGKILL)
+        assert process.returncode in (0, 130, -signal.SIGINT, -signal.SIGKILL)
+        if process.returncode:
+            kills += 1
+        else:  # it got to its end first, which does not count; the next ones aim earlier
+            acknowledged, usual = 20 * len(files), 0.9 * usual
         assert Graftwork(location).store.count(where("SocialPost")) >= acknowledged
     cli("ingest", project, *files)
     cli("inbox")
@@ -104,3 +109,10 @@ def test_two_ingests_beside_a_server(cli, location):
         server.kill()
         server.wait()
     assert graph_of(Graftwork(location).store) == calm(*files)
+
+
+def test_writers_that_all_find_no_store_lose_nothing(location):
+    for round in range(10):
+        stores = [Graftwork(f"{location}{round}").store for _ in range(4)] * 2
+        with ThreadPoolExecutor(8) as pool:
+            assert sorted(pool.map(lambda store: store.increment("count", "n"), stores)) == list(range(1, 9))
