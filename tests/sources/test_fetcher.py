@@ -122,11 +122,13 @@ def test_a_failing_robots_txt_allows_nothing_for_now(engine, web):
 
 def test_two_workers_share_the_turns_at_a_host(engine, store, location, web):
     web.routes["/"] = "text"
+    store.put("cache", {"made": True})  # until its first write, there is no store for another process to find
     other, start = Graftwork(location), time.time()
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda worker: fetch(worker, web.url(), pause=0.1), [engine, other] * 2))
     other.close()
-    assert all(request.time >= start + 0.1 * turn for turn, request in enumerate(web.requests))
+    times = sorted(request.time - start for request in web.requests)
+    assert [at for turn, at in enumerate(times) if at < 0.1 * turn] == []
 
 
 def test_a_short_retry_after_is_waited_for_and_a_long_one_holds_for_every_worker(engine, store, location, web):
