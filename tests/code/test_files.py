@@ -5,7 +5,7 @@ import subprocess
 import orjson
 import pytest
 
-from graftwork.pipeline.code import excerpts, kinds, listing, manifests, secrets
+from graftwork.pipeline.code import excerpts, kinds, listing, manifests, secrets, survey
 from graftwork.pipeline.graph.transfer import export_rows
 from tests.conftest import embedded_only, write_files
 
@@ -134,6 +134,16 @@ def test_packages_come_and_go_with_their_manifest(repo):
     report = repo.ingest({"pyproject.toml": "[project"})
     assert "not a valid manifest" in report["notes"][0]
     assert repo.store.node("package:pypi:pyyaml") is None
+
+
+@embedded_only
+def test_papers_in_the_folder_are_not_the_projects_documents(repo):
+    own = {"README.md", "DESIGN.md", "docs/a/use.md", "lib/README.md", "src/notes.md", "src/m.py"}
+    report = repo.ingest(dict.fromkeys([*own, "papers/one.md"], "# Some words"))
+    assert (repo.paths(), report["skipped_because"]) == (own, {survey.APART: 1})
+    repo.tool("ingest", targets=[str(repo.root / "DESIGN.md")], kind="document", embed=False)
+    assert repo.ingest()["skipped_because"] == {survey.APART: 1, survey.OUTSIDE: 1}
+    assert repo.paths() == own - {"DESIGN.md"}
 
 
 @embedded_only

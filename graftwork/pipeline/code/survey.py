@@ -1,6 +1,7 @@
 """Which of the project's files are wanted, and which of those may have changed. It opens none of them."""
 
 import os
+import re
 import time
 from collections import Counter
 from collections.abc import Mapping
@@ -11,10 +12,17 @@ from typing import ClassVar
 from graftwork.errors import reason
 from graftwork.pipeline.code import listing
 from graftwork.pipeline.code.facts import VERSION
-from graftwork.pipeline.code.kinds import OTHER, kind_of
+from graftwork.pipeline.code.kinds import DOCUMENT, OTHER, kind_of
+from graftwork.pipeline.code.languages import language_name
+from graftwork.pipeline.code.layout import folder_of
+from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.sources import ids
 
 SETTLED_NANOSECONDS = 2 * 10**9
 """A file written more recently could change again without its times showing it."""
+OWN_DOCUMENT = re.compile(r"(?i)^[^/]*$|(?:^|/)(?:readme[^/]*$|(?:docs?|documentation)/)")
+APART = "it is a document apart from the code and docs; `graftwork ingest FOLDER` reads those as outside material"
+OUTSIDE = "it is stored as outside material"
 
 Seen = Mapping[str, list[str]]
 """For each path: its stamp when it was last read, and then its fingerprint and why it was skipped."""
@@ -47,7 +55,8 @@ class Survey:
         ]
 
 
-def survey(root: Path, settings: CodeSettings, store_folder: str) -> Survey:
+def survey(engine: Engine, root: Path) -> Survey:
+    settings, store_folder = engine.settings.read(CodeSettings), engine.location
     found, settled = Survey(), time.time_ns() - SETTLED_NANOSECONDS
     own = f"{Path(store_folder).relative_to(root)}/" if Path(store_folder).is_relative_to(root) else "/"
     for path, skipped, failed in listing.files(root):
@@ -68,4 +77,15 @@ def survey(root: Path, settings: CodeSettings, store_folder: str) -> Survey:
                 continue
             stamp = f"{VERSION} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
             found.stamps[path], found.sizes[path] = stamp if status.st_mtime_ns < settled else "", status.st_size
+    for path, why in _outside_documents(engine, root, list(found.stamps)).items():
+        found.skipped[why] += 1
+        del found.stamps[path]
     return found
+
+
+def _outside_documents(engine: Engine, root: Path, paths: list[str]) -> dict[str, str]:
+    """A paper that is kept in the project's folder must not shape the profile, or it would match itself."""
+    documents = {ids.file_id(str(root / path)): path for path in paths if kind_of(path) == DOCUMENT}
+    code = {folder_of(path) for path in paths if language_name(path)}
+    apart = [path for path in documents.values() if not OWN_DOCUMENT.search(path) and folder_of(path) not in code]
+    return dict.fromkeys(apart, APART) | {documents[id]: OUTSIDE for id in engine.store.owners(documents)}

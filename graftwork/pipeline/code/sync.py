@@ -13,7 +13,7 @@ from graftwork.errors import SourceError
 from graftwork.pipeline import leases, project
 from graftwork.pipeline.code.facts import FACTS, MANIFESTS, file_id
 from graftwork.pipeline.code.manifests import is_manifest
-from graftwork.pipeline.code.survey import CodeSettings, Survey, survey
+from graftwork.pipeline.code.survey import Survey, survey
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.graph.model import Node, Patch, digest
 from graftwork.pipeline.graph.store import Store
@@ -30,14 +30,14 @@ BATCH_NODES = 2000
 def sync(engine: Engine, root: Path, dry_run: bool = False) -> list[Outcome]:
     if not root.is_dir():
         raise SourceError("the project's folder is missing; `graftwork init PATH` names its new place")
-    found = survey(root, engine.settings.read(CodeSettings), engine.location)
+    found = survey(engine, root)
     run = _Sync(engine, root, found, dry_run)
     if run.has_work and dry_run:
         run.update()
     elif run.has_work:
         with leases.exclusive(engine.store, "code"):
             if engine.store.revision() != run.revision:  # another run came first, and the folder may have moved on
-                found = survey(root, engine.settings.read(CodeSettings), engine.location)
+                found = survey(engine, root)
                 run = _Sync(engine, root, found, dry_run)
             run.update()
     return list(run.outcomes())
