@@ -48,7 +48,7 @@ def spellings(text: str, terms: Iterable[str]) -> list[str]:
 
 @lru_cache(1 << 16)
 def stem(word: str) -> str:
-    with _stemming:
+    with _stemming:  # a stemmer keeps state between its steps
         return str(_stemmer.stemWord(word))
 
 

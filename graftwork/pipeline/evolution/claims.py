@@ -10,15 +10,12 @@ from graftwork.classifiers.vectors import Vectors, unit, unpack
 from graftwork.pipeline.evolution.origins import is_quotable, origin
 from graftwork.pipeline.evolution.shapes import Evidence
 from graftwork.pipeline.graph.model import Node, Passage
+from graftwork.pipeline.sentences import sentences
 
 WHOLE = 600
 """A text up to this long is quoted whole, and a longer one in about as many characters."""
 SECOND_BEST = 0.25
 """A further sentence is quoted only if it scores within this of the best."""
-BREAK = re.compile(
-    r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bal\.)(?<!\bvs\.)(?<!\b[A-Z]\.)\s+(?=[^a-z])"
-    r"|(?<=[。！？])|\n\s*\n|\n(?=\s*(?:[-*•#|]|\d+\.) )"
-)
 PROPOSES = re.compile(
     r"\b(?:propos|introduces?\b|we (?:present|show|find|found)|instead|rather than|replac|reduc|improv|avoid|"
     r"outperform|faster|speeds? up|should|adds?\b|allows?\b)|\d\s?(?:%|[x×]\b)",
@@ -56,14 +53,14 @@ def cite(item: Node, quote: str, place: str = "") -> Evidence:
 
 
 def _best(embedder: Embedder, item: Node, text: str, passages: Sequence[Passage]) -> tuple[list[tuple[str, str]], str]:
-    places = {span: passage.place for passage in reversed(passages) for span in _sentences(text, passage.text)}
+    places = {span: passage.place for passage in reversed(passages) for span in _prose(text, passage.text)}
     if not places:
         return [(text[:WHOLE].rsplit(" ", 1)[0], "")], ""
     spans = list({text[start:end]: (start, end) for start, end in sorted(places, reverse=True)}.values())
-    sentences = [text[start:end] for start, end in spans]
-    vectors = embedder.embed([item.name, *sentences])
+    said = [text[start:end] for start, end in spans]
+    vectors = embedder.embed([item.name, *said])
     topic = unit(vectors[0] + unit(vectors[1:].mean(axis=0)))
-    scores = vectors[1:] @ topic + [0.15 * (bool(PROPOSES.search(s)) - bool(LEANS.match(s))) for s in sentences]
+    scores = vectors[1:] @ topic + [0.15 * (bool(PROPOSES.search(s)) - bool(LEANS.match(s))) for s in said]
     chosen: list[tuple[int, int]] = []
     for index in np.argsort(-scores)[:3].tolist():
         if scores[index] >= scores.max() - SECOND_BEST and sum(b - a for a, b in (*chosen, spans[index])) <= WHOLE:
@@ -73,16 +70,14 @@ def _best(embedder: Embedder, item: Node, text: str, passages: Sequence[Passage]
         joins = runs and not text[runs[-1][1] : start].strip()
         first, _, place = runs.pop() if joins else (start, end, places[start, end])
         runs.append((first, end, place))
-    return [(text[start:end], place) for start, end, place in runs], sentences[int(scores.argmax())]
+    return [(text[start:end], place) for start, end, place in runs], said[int(scores.argmax())]
 
 
-def _sentences(text: str, passage: str) -> Iterator[tuple[int, int]]:
+def _prose(text: str, passage: str) -> Iterator[tuple[int, int]]:
     """Where each whole sentence of prose that reaches into the passage starts and ends. A passage may cut one."""
     first = max(0, text.find(passage))
     last = first + len(passage)
     low, high = max(0, first - WHOLE - 1), min(len(text), last + WHOLE + 1)
-    cuts = [low, *(edge for found in BREAK.finditer(text, low, high) for edge in found.span()), high]
-    for start, end in zip(cuts[::2], cuts[1::2], strict=True):
-        piece = text[start:end]
-        if start < last and end > first and 40 <= len(piece) <= WHOLE and not NOT_PROSE.search(piece):
-            yield end - len(piece.lstrip()), start + len(piece.rstrip())
+    for start, end in sentences(text, low, high):
+        if start < last and end > first and 40 <= end - start <= WHOLE and not NOT_PROSE.search(text[start:end]):
+            yield start, end

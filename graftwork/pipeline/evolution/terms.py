@@ -1,26 +1,21 @@
 """Prose and code as the same terms: `parseHTTPHeader`, `parse_http_header` and "parsing HTTP headers" all agree."""
 
 import re
-import threading
 from functools import lru_cache
 from itertools import chain
 
-import Stemmer
-
 from graftwork.classifiers.stopwords import STOPWORDS
+from graftwork.classifiers.wording import stem
 
 WORD = re.compile(r"\w+")
 PART = re.compile(r"[A-Z]+(?![a-z]{2})s?\d*|[A-Z]?[^\W\dA-Z_]+\d*|\d+")
 URL = re.compile(r"https?://\S+")
-_stemmer, _lock = Stemmer.Stemmer("english", 0), threading.Lock()
 
 
 @lru_cache(1 << 17)
 def parts(word: str) -> tuple[str, ...]:
     """The stems of a word's parts, stopwords aside."""
-    pieces = [piece for piece in map(str.lower, PART.findall(word)) if piece not in STOPWORDS]
-    with _lock:  # a stemmer keeps state between its steps
-        return tuple(_stemmer.stemWords(pieces))
+    return tuple([stem(piece) for piece in map(str.lower, PART.findall(word)) if piece not in STOPWORDS])
 
 
 @lru_cache(1 << 17)

@@ -11,6 +11,7 @@ from graftwork.pipeline import clock
 from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.graph.model import ANY, MEMORY, Match, Node, Patch, Props, Where, digest
 from graftwork.pipeline.items import clean
+from graftwork.pipeline.patches import NAME_LENGTH, opening
 from graftwork.pipeline.search import entities, hybrid, writing
 from graftwork.pipeline.search.hits import Hit, best_first, hit, openings, recency, summaries
 from graftwork.pipeline.search.walk import other_end
@@ -22,7 +23,6 @@ COMPANION = "hermes"
 CANDIDATES = 100
 SEEDS = 3
 PER_HOP = 0.5
-NAME_LENGTH = 80
 
 
 class Stored(TypedDict):
@@ -57,13 +57,11 @@ def remember(
         raise UsageError("a memory needs content")
     id, now = f"memory:{digest(companion_id, content)}", clock.now()
     passages = writing.embedded(engine, id, MEMORY, "", content)
-    name = " ".join(content.split())
-    name = name if len(name) <= NAME_LENGTH else f"{name[: NAME_LENGTH - 1]}…"
 
     def write() -> Stored:
         old = engine.store.node(id) or Node(id, "Memory", {"created_at": now, "tags": []})
         own = {
-            "name": name,
+            "name": opening(content, NAME_LENGTH),
             "content": content,
             "companion_id": companion_id,
             "importance": importance,

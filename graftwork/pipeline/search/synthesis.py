@@ -1,6 +1,5 @@
 """What the sources say about a question: their own sentences, grouped by concept, each with its citation."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -17,18 +16,12 @@ from graftwork.pipeline.search import hybrid
 from graftwork.pipeline.search.hits import Hit, hits, summaries
 from graftwork.pipeline.search.prose import Line, Sentence, verified_prose
 from graftwork.pipeline.search.wording import stems, telling_stems
+from graftwork.pipeline.sentences import sentences
 
 MOST_SOURCES = 8
 MOST_CODE = 5
 PER_SOURCE = 2
 LONGEST_QUOTE = 320
-SENTENCE = re.compile(
-    r"""\S.*?(?:
-        (?<!\b[A-Z]) (?<!\be\.g) (?<!\bi\.e) (?<!\bal) (?<!\bvs) [.!?] ["')”]* (?=\s+[^a-z\s])  # not an abbreviation's
-        | 。 | (?=\n\s*[\n\#*|-]) | \Z  # a paragraph, heading, list item or table row ends one too
-    )""",
-    re.DOTALL | re.VERBOSE,
-)
 OTHER = "Other"
 
 
@@ -127,18 +120,18 @@ def _sayings(query: str, found: Sequence[Hit]) -> list[_Said]:
     wanted, sayings = telling_stems(query), []
     heard: list[set[str]] = []
     for hit in found:
-        sentences = {_clipped(sentence): stems(sentence) for sentence in SENTENCE.findall(hit["content"])}
-        best = sorted(sentences, key=lambda s: (-min(len(sentences[s]), 4), -len(wanted & sentences[s])))[:PER_SOURCE]
-        best = [s for s in best if s == best[0] or wanted & sentences[s]]
-        new = [s for s in sentences if s in best and sentences[s] not in heard]
-        heard += [sentences[sentence] for sentence in new]
+        texts = (hit["content"][start:end] for start, end in sentences(hit["content"]))
+        words = {_clipped(text): stems(text) for text in texts}
+        best = sorted(words, key=lambda s: (-min(len(words[s]), 4), -len(wanted & words[s])))[:PER_SOURCE]
+        best = [s for s in best if s == best[0] or wanted & words[s]]
+        new = [s for s in words if s in best and words[s] not in heard]
+        heard += [words[sentence] for sentence in new]
         if new:
             sayings.append(_Said(hit, new))
     return sayings
 
 
 def _clipped(sentence: str) -> str:
-    sentence = sentence.strip()
     return sentence if len(sentence) <= LONGEST_QUOTE else sentence[:LONGEST_QUOTE].rsplit(" ", 1)[0]
 
 
