@@ -4,7 +4,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from graftwork.pipeline import clock
-from graftwork.pipeline.evolution import markup
+from graftwork.pipeline.evolution import documents, markup
 from tests.conftest import embedded_only
 from tests.evolution.shop import NOTES, note
 
@@ -70,3 +70,8 @@ def test_a_digest_has_new_ideas_rising_concepts_and_failing_sources(shop, tmp_pa
     assert any("jitter" in concept["name"] for concept in found["rising"])
     assert [failing["target"] for failing in found["failing"]] == [str(gone)]
     assert "gone.md` is failing" in found["markdown"]
+
+
+@pytest.mark.parametrize("name", ["Worker.__init__", "_rank", "src/_pytest/__init__.py", "retry_delay()"])
+def test_a_name_in_a_check_stays_code(name):
+    assert documents._prose(f"Read `{name}` *first*.") == rf"Read `{name}` \*first\*."

@@ -1,4 +1,5 @@
-from graftwork.pipeline.graph.model import where
+from graftwork.pipeline.evolution import targets
+from graftwork.pipeline.graph.model import Node, where
 from tests.conftest import embedded_only
 from tests.evolution.shop import NOTES, RETRY, idea_id, note
 
@@ -90,3 +91,10 @@ def test_relayed_text_is_never_quoted(shop):
         assert idea["relayed"] and idea["plan"]["evidence"] == []
         assert "relayed" in idea["markdown"]
         assert words not in idea["markdown"] + idea["prompt"]
+
+
+def test_the_excerpt_of_a_class_is_its_code_and_not_its_methods_docstrings():
+    prose = ["        Requeue each message on the broker."] * 20
+    body = ["class Consumer:", "    def requeue(self):", '        """', *prose, '        """', *["        send()"] * 16]
+    node = Node("code:a.py::Consumer", "Class", {"name": "Consumer", "path": "a.py", "line": 1})
+    assert targets._target(node, body, {"messag", "broker"})["excerpt"] == "\n".join(body[-16:])

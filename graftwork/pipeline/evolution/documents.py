@@ -11,6 +11,7 @@ from graftwork.pipeline.graph.model import digest
 RELAYED = "A model relayed this text, so none of it is quoted. Read the source."
 STALE = "The code or the source has changed since this was planned; `graftwork evolve` refreshes it."
 PREVIEW = 1500
+ESCAPED_NAME = re.compile(r"(?<![\\`])\\`((?:[\w./()-]|\\_)+)\\`(?!`|\\`)")
 
 
 def counted(number: int, noun: str) -> str:
@@ -159,7 +160,7 @@ def _draft(draft: Draft) -> Iterator[str]:
 
 def _prose(text: str) -> str:
     """Escaped, but for names and paths in backticks."""
-    return re.sub(r"(?<![\\`])\\`([A-Za-z][\w./()-]*)\\`(?!`|\\`)", r"`\1`", inline(text))
+    return ESCAPED_NAME.sub(lambda name: code(name[1].replace("\\", "")), inline(text))
 
 
 def _checks(plan: Plan) -> list[str]:

@@ -2,7 +2,7 @@
 
 import math
 import posixpath
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from graftwork.classifiers.vectors import Vectors
 from graftwork.pipeline.code.excerpts import sources
@@ -69,7 +69,11 @@ def _target(node: Node, body: Sequence[str], wanted: Collection[str]) -> Target:
     if length > EXCERPT_LINES + 4:
         about = " ".join(f"{node.props.get('signature', '')} {node.props.get('doc', '')}".split())
         lines = [" ".join(line.strip(" \t\"'").rstrip(",").split()) for line in body]
-        worth = [-0.5 * bool(line) if line in about else 0.5 + len({*terms(line)} & {*wanted}) for line in lines]
+        told = [line in about or quoted for line, quoted in zip(lines, _in_docstring(body), strict=True)]
+        worth = [
+            -0.5 * bool(line) if is_told else 0.5 + len({*terms(line)} & {*wanted})
+            for line, is_told in zip(lines, told, strict=True)
+        ]
         worth[0] = 4  # where it costs little, start at the name
         start = max(range(length - EXCERPT_LINES + 1), key=lambda at: sum(worth[at : at + EXCERPT_LINES]))
         while start < length - 1 and not body[start].strip():
@@ -77,3 +81,12 @@ def _target(node: Node, body: Sequence[str], wanted: Collection[str]) -> Target:
         length = EXCERPT_LINES
     known, excerpt = symbol(node), "\n".join(line[:240] for line in body[start : start + length]).rstrip()
     return Target(**known, end_line=known["line"] + len(body) - 1, excerpt=excerpt, excerpt_line=known["line"] + start)
+
+
+def _in_docstring(body: Sequence[str]) -> Iterator[bool]:
+    """For each line. A class's `doc` does not hold those of its methods."""
+    inside = False
+    for line in body:
+        marks = line.count('"""')
+        yield inside or bool(marks)
+        inside ^= bool(marks % 2)
