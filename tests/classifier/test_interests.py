@@ -92,3 +92,6 @@ def test_a_repost_is_not_scored_and_stays_out_of_the_inbox(library):
     want(library, "file locks")
     assert library.store.node(repost.id).props.items() >= {"evolution_potential": 0, "concepts": []}.items()
     assert [item["id"] for item in library.call("inbox")["items"]] == ["note:0"]
+    library.call("review", id=repost.id, decision="dismiss")
+    library.call("inbox")
+    assert not any(passage.vector for passage in library.store.passages([repost.id])), "it has nothing to learn from"

@@ -126,7 +126,8 @@ def _learn(engine: Engine, profile: Profile) -> list[Any] | None:
     items = list(engine.store.nodes([*dismissed, *liked]).values())
     readings = embedding.stored_readings(engine.store, items)
     if len(readings) < len(items):  # they were imported, or ingested without vectors
-        embedding.embed(engine, [p for p in engine.store.passages([item.id for item in items]) if not p.vector])
+        passages = engine.store.passages([item.id for item in items])
+        embedding.embed(engine, [passage for passage in passages if passage.embed and not passage.vector])
         readings = embedding.stored_readings(engine.store, items)
     if not readings:
         return None
