@@ -1,4 +1,5 @@
 from graftwork.pipeline.graph.model import Edge, Node, Patch
+from graftwork.pipeline.scoring import verdicts
 from tests.conftest import embedded_only
 from tests.evolution.shop import NOTES, idea_id, note
 
@@ -33,6 +34,7 @@ def test_a_dismissed_idea_does_not_return_through_a_repost(shop):
     shop.evolve()
     assert shop.listed() == ["fusion"]
     assert shop.listed(status="dismissed") == ["jitter"]
+    assert [item["id"] for item in shop.call("inbox")["items"]] == ["article:fusion"]
 
 
 @embedded_only
@@ -95,3 +97,28 @@ def test_of_two_akin_ideas_only_one_is_planned_before_the_others(shop):
     assert min(shop.show(key)["evolution_score"] for key in ("n0", "n1")) > shop.show("admission")["evolution_score"]
     assert (cycle["merged"], cycle["waiting"]) == ([], 1)
     assert idea_id("admission") in cycle["analyzed"]
+
+
+@embedded_only
+def test_posts_that_only_share_a_subject_stay_apart(shop):
+    tips = """set a memory limit on every pod; pin images by digest; give each team its own namespace; drain a node
+    before patching it; never run containers as root; rotate the etcd certificates; spread replicas across zones; add
+    a readiness probe; keep secrets in a vault; ship logs off the node; deny all ingress by default; back up volumes
+    nightly; label everything with its owner; use spot instances for batch work; cache DNS lookups locally; upgrade
+    one minor version at a time; lint your Helm charts; alert on restart loops; handle SIGTERM gracefully; turn on
+    audit logging; prune old replica sets; reserve GPUs with taints; scale on queue length; avoid the latest tag; test
+    restores every month; watch for disk pressure; shard the ingress controller; sign your manifests; cap ephemeral
+    storage; prefer canary rollouts"""
+    texts = [f"Kubernetes cluster tip: {' '.join(tip.split())}." for tip in tips.split(";")]
+    posts = [note(f"tip{n}", "", text) for n, text in enumerate(texts)]
+    cycle = shop.evolve(*posts, note("copy", "", f"RT @someone: {posts[0].text}"), limit=1)
+    assert cycle["merged"] in ([idea_id("copy")], [idea_id("tip0")])
+
+
+def test_an_idea_stays_in_sight_when_its_lead_is_withdrawn(shop):
+    shop.evolve("jitter", "jitter-post")
+    (lead,) = shop.listed()
+    store = shop.engine.store
+    fallen = store.node(f"article:{lead}").with_props({"action": "ingest"})
+    store.atomically(lambda: verdicts.emit(store, [fallen], rescoring=True))
+    assert {lead, *shop.listed()} == {"jitter", "jitter-post"}

@@ -93,5 +93,5 @@ def fingerprints(store: Store, owners: Collection[str]) -> dict[str, str]:
 
 def release(store: Store, ids: Collection[str]) -> None:
     """Make what was merged into these candidates pending again, now that they are gone."""
-    items = [node.props["item"] for nodes in supporters(store, ids).values() for node in nodes]
-    store.apply([candidate_patch(item) for item in store.nodes(items).values()])
+    if items := [node.props["item"] for nodes in supporters(store, ids).values() for node in nodes]:
+        store.apply([candidate_patch(item) for item in store.nodes(items).values()])

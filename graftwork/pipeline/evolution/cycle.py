@@ -38,9 +38,6 @@ def evolve(engine: Engine, limit: int = 5) -> Cycle:
 
 def _merge(store: Store) -> list[str]:
     every = {node.id: node for page in store.scan(where(CANDIDATE), FIELDS) for node in page}
-    if orphans := {n.props["merged_into"] for n in every.values() if "merged_into" in n.props} - every.keys():
-        store.atomically(lambda: candidates.release(store, orphans))
-        every = {node.id: node for page in store.scan(where(CANDIDATE), FIELDS) for node in page}
     fresh = [id for id, node in every.items() if "compared" not in node.props]
     moves = group(store, list(every.values())) if fresh else {}
 

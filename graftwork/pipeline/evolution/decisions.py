@@ -5,7 +5,7 @@ from typing import Literal
 
 from graftwork.errors import NotFound, UsageError
 from graftwork.pipeline import clock
-from graftwork.pipeline.evolution.candidates import CANDIDATE, release, undecided_status
+from graftwork.pipeline.evolution.candidates import CANDIDATE, release, supporters, undecided_status
 from graftwork.pipeline.evolution.shapes import Choice, Decision, Entry, Status
 from graftwork.pipeline.graph.model import Node, Patch, Where
 from graftwork.pipeline.graph.store import Store
@@ -17,6 +17,13 @@ STATUS: dict[Choice, Status] = {"accept": "accepted", "dismiss": "dismissed", "i
 def latest(store: Store) -> dict[str, Decision]:
     """Each reviewed item's decision as it stands."""
     return {item: last for item, record in store.states("decision").items() if (last := standing(record))}
+
+
+def settled(store: Store) -> set[str]:
+    """The reviewed items, and those that were merged into a reviewed idea."""
+    reviewed = latest(store)
+    merged = supporters(store, [candidate_id(item) for item in reviewed])
+    return {*reviewed, *(node.props["item"] for nodes in merged.values() for node in nodes)}
 
 
 def record_of(store: Store, item: str) -> list[Entry]:

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from graftwork.classifiers.reading import model_input
 from graftwork.classifiers.vectors import Vectors, unit, unpack
 from graftwork.pipeline.evolution.candidates import DECIDED
 from graftwork.pipeline.evolution.origins import is_relayed
@@ -27,6 +28,9 @@ WORDS, KEY_PHRASE = 0.5, 0.15
 CROWD, UNCROWDED, MOST_MARGIN = 10, 0.3, 0.27
 """All the papers of one field are alike. Two documents must be more so, by as much as the cosine with the tenth
 nearest document in the store exceeds the usual."""
+POST_CROWD, POST_SLOPE, MOST_POST_MARGIN = 25, 1.5, 0.5
+"""So are all the posts on one subject. Their crowd is counted among the candidates, and must be larger, since many
+posts may truly retell one idea."""
 AKIN = 0.72
 """Two ideas this close are not merged, but a short list is better off with only one of them."""
 OPENING = 3
@@ -105,7 +109,8 @@ def group(store: Store, candidates: Sequence[Node]) -> dict[str, str]:
 
     def follows(own: int, lead: int) -> bool:
         documents = carriers[own].is_document and carriers[lead].is_document
-        return not documents and bool(vectors[own] @ vectors[lead] >= FOLLOWS)
+        excess = float(vectors[own] @ vectors[lead]) - FOLLOWS
+        return not documents and excess >= 0 and excess >= _post_margin(vectors @ vectors[own]) / 2
 
     for own, carrier in enumerate(carriers):
         if leads[own] == own and carrier.candidate.props["status"] not in DECIDED:
@@ -156,7 +161,7 @@ def _load(store: Store, candidates: Sequence[Node]) -> Iterator[Carrier]:
             kinds = COPIES | POINTERS if item.label == "SocialPost" else COPIES
             links = [edge for edge in manifests[id].edges if edge.source == id and edge.type in kinds]
             vector = unit(unpack([passage.vector or b"" for passage in opening]).mean(axis=0))
-            yield Carrier(candidate, item, vector, f"{opening[0].title}\n{opening[0].text}", links)
+            yield Carrier(candidate, item, vector, model_input(opening[0].title, opening[0].text), links)
 
 
 def _linked(carriers: Sequence[Carrier], vectors: Vectors) -> Iterator[Pair]:
@@ -175,11 +180,11 @@ def _linked(carriers: Sequence[Carrier], vectors: Vectors) -> Iterator[Pair]:
 def _retold(store: Store, carriers: Sequence[Carrier], vectors: Vectors) -> Iterator[Pair]:
     """For each fresh carrier, those of its nearest that say the same."""
     fresh = [position for position, carrier in enumerate(carriers) if carrier.is_fresh]
-    margin = cache(lambda position: _crowding(store, vectors[position]))
+    margin = cache(lambda position: _document_margin(store, vectors[position]))
     for start in range(0, len(fresh), PAGE):
         rows = fresh[start : start + PAGE]
         for own, cosines in zip(rows, vectors[rows] @ vectors.T, strict=True):
-            near = np.flatnonzero(cosines >= RELATED)
+            near, post_margin = np.flatnonzero(cosines >= RELATED), _post_margin(cosines)
             nearest = near[np.argpartition(-cosines[near], min(10, len(near) - 1))[:10]]
             # The first few as well: among a crowd of copies, the one that leads comes first.
             for other in {*near[:3].tolist(), *np.flatnonzero(cosines >= COPY)[:1].tolist(), *nearest.tolist()} - {own}:
@@ -188,6 +193,8 @@ def _retold(store: Store, carriers: Sequence[Carrier], vectors: Vectors) -> Iter
                 same = excess >= 0
                 if same and cosine < COPY and a.is_document and b.is_document:
                     same = (_names(a, b) or _names(b, a)) and (excess >= MOST_MARGIN or excess >= margin(own))
+                elif same and cosine < COPY:
+                    same = excess >= post_margin
                 if same:
                     yield own, other, cosine
 
@@ -198,10 +205,16 @@ def _names(a: Carrier, b: Carrier) -> bool:
     return 2 * len(title & b.words) > len(title)
 
 
-def _crowding(store: Store, vector: Vectors) -> float:
+def _document_margin(store: Store, vector: Vectors) -> float:
     matches = store.search_vector(vector, [KNOWLEDGE], ANY, 10 * CROWD)
     others = {passage.node: cosine for passage, cosine in reversed(matches) if passage.title and cosine < COPY}
     return sorted(others.values())[-CROWD] - UNCROWDED if len(others) >= CROWD else 0.0
+
+
+def _post_margin(cosines: Vectors) -> float:
+    others = cosines[cosines < COPY]
+    crowd = float(np.partition(others, -POST_CROWD)[-POST_CROWD]) if len(others) >= POST_CROWD else 0.0
+    return min(MOST_POST_MARGIN, POST_SLOPE * max(0.0, crowd - UNCROWDED))
 
 
 def _wording(a: Carrier, b: Carrier) -> float:

@@ -9,6 +9,7 @@ from graftwork.classifiers.verdict import Verdict
 from graftwork.errors import StoreError
 from graftwork.pipeline import duplicates, llm, project
 from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.evolution.candidates import release
 from graftwork.pipeline.graph.model import Node, Patch, Where
 from graftwork.pipeline.graph.store import Store
 from graftwork.pipeline.items import Ref
@@ -76,6 +77,7 @@ def emit(store: Store, items: Sequence[Node], rescoring: bool) -> None:
             writes.append(Patch(id))
     store.apply(writes)
     store.update(scores)
+    release(store, [patch.owner for patch in writes if not patch.nodes])
 
 
 def complete(engine: Engine) -> list[Ref]:

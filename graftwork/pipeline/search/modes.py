@@ -144,7 +144,7 @@ def discover(engine: Engine, query: str, scope: Scope, limit: int) -> Results:
     if not hybrid.has_vectors(engine):
         return cut([], limit, note=NO_VECTORS)
     verdicts.refresh(engine)
-    reviewed = decisions.latest(store)
+    reviewed = decisions.settled(store)
     labels = tuple(label for label in scope.where.labels if label != "Concept")
     items = scope.where._replace(labels=() if "Concept" in scope.where.labels else labels)
     matches = [

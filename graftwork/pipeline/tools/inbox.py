@@ -14,4 +14,4 @@ def inbox(engine: Engine, limit: Limit = 10) -> Entries:
         limit: The most items to return.
     """
     shown = SCORED.having("skipped", "missing")
-    return listed(engine, shown, "-evolution_potential", limit, without=decisions.latest(engine.store))
+    return listed(engine, shown, "-evolution_potential", limit, without=decisions.settled(engine.store))
