@@ -25,6 +25,48 @@ def test_the_listing_is_gits(tmp_path):
         assert sorted(listed.path for listed in listing.files(folder)) == sorted(expected)
 
 
+@pytest.mark.skipif(not shutil.which("git"), reason="git is the reference")
+def test_what_git_tracks_is_not_ignored(tmp_path):
+    def git(*arguments):
+        command = ["git", "-c", "user.name=n", "-c", "user.email=n@example.com", *arguments]
+        subprocess.run(command, cwd=root, check=True, capture_output=True)
+
+    def listed(folder):
+        return {file.path for file in listing.files(folder)} - {".gitignore"}
+
+    names = "pkg/lib/kept.py pkg/lib/new.py pkg/lib/deep/new.py pkg/é.log pkg/b.log inner/a.log inner/own.py"
+    root = write_files(tmp_path / "r", dict.fromkeys(names.split(), "") | {".gitignore": "lib/\n*.log"})
+    git("init")
+    git("add", "--force", "pkg/lib/kept.py", "pkg/é.log")
+    git("commit", "-m", "Start")
+    git("worktree", "add", str(tmp_path / "linked"))
+    git("init", "inner")
+    git("config", "core.fsmonitor", f"touch {tmp_path}/ran")
+    write_files(tmp_path, {"r/inner/.git/info/exclude": "/own.py", "r/.git/info/exclude": "x.py", "linked/x.py": ""})
+    assert listed(root) == {"pkg/lib/kept.py", "pkg/é.log", "inner/a.log"}
+    assert listed(root / "pkg") == {"lib/kept.py", "é.log"}
+    assert listed(tmp_path / "linked") == {"pkg/lib/kept.py", "pkg/é.log"}
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("name", [".env", ".env.local", ".env-prod", ".env_old", ".env~", ".flaskenv", "id_rsa_work"])
+def test_key_files(name):
+    assert listing.KEY_FILE.fullmatch(name)
+
+
+@embedded_only
+def test_an_emptied_folder_keeps_its_graph(repo, tmp_path):
+    repo.ingest({"m.py": "", ".gitignore": ""})
+    (repo.root / "m.py").unlink()
+    report = repo.tool("ingest", targets=[str(repo.root)], embed=False)
+    assert (report["failed"], repo.paths()) == (1, {"m.py"})
+    repo.ingest({"n.py": ""})
+    assert repo.paths() == {"n.py"}
+    (tmp_path / "new").mkdir()
+    repo.tool("init", path=str(tmp_path / "new"), replace=True, embed=False)
+    assert repo.paths() == set()
+
+
 @embedded_only
 def test_every_file_is_accounted_for(repo, tmp_path, monkeypatch):
     monkeypatch.setenv("GRAFTWORK_CODE_MAX_FILE_BYTES", "9000")
@@ -100,6 +142,42 @@ def test_secrets_are_never_stored(repo):
 )
 def test_what_counts_as_a_secret(line, is_secret):
     assert (secrets.mask(line) != line) == is_secret
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'const API_KEY: &\'static str = "VALUE";',
+        'var apiToken string = "VALUE"',
+        'char password[] = "VALUE";',
+        '#define API_KEY "VALUE"',
+        'def f(token: str | None = "VALUE"): ...',
+        'SECRET_KEY = (\n    "VALUE"\n)',
+        'SECRET = """VALUE"""',
+        'if password == "VALUE": ...',
+        'db.setPassword("VALUE");',
+        "# password: VALUE",
+        '"""Run it with\n\nAPI_TOKEN=VALUE\n"""',
+        'get("https://api.example/v1?api_key=VALUE&page=2")',
+        'connect("Server=db;Password=VALUE;Timeout=5")',
+        'run("tool --token=VALUE --fast")',
+        '{"Authorization": "Basic VALUE"}',
+        '"a": "git+https://VALUE@git.example/a.git"',
+        "<password>VALUE</password>",
+    ],
+)
+@pytest.mark.parametrize("bare_values", [False, True])
+def test_a_secret_is_masked_however_it_is_written(line, bare_values):
+    data = line.replace("VALUE", "9f8e7d6c5b4a39281706").encode()
+    assert secrets.masked(data, secrets.find(data, bare_values)).decode() == line.replace("VALUE", "MASKED")
+
+
+def test_code_around_a_secret_stays_as_it_is():
+    code = f'connect(password=stored_pw2, token=tokens.sha256_of)\nurl = "{"Some/Path/" * 5}"\ndef after(): ...\n'
+    begin, end = (f"-----{word} PRIVATE KEY-----" for word in ("BEGIN", "END"))
+    for text in f'"{begin}\\nBODY\\n{end}"\n{code}', f'"{begin}\\nBODY"\n{code[:53] * 5}{code}', f'"{end}"\n{code}':
+        data = text.replace("BODY", "Qk9HVVM" * 9).encode()
+        assert secrets.masked(data, secrets.find(data, False)).decode() == text.replace("BODY", "MASKED")
 
 
 @pytest.mark.parametrize(

@@ -66,8 +66,7 @@ def clean_build(root):
 @given(st.fixed_dictionaries({}, optional=TEXTS), st.lists(STEPS, min_size=1, max_size=6))
 def test_any_edits_give_the_clean_graph(files, steps):
     with tempfile.TemporaryDirectory() as folder:
-        root, engine = write_files(Path(folder, "p"), files), Graftwork(f"{folder}/store")
-        root.mkdir(exist_ok=True)
+        root, engine = write_files(Path(folder, "p"), files | {"LICENSE": ""}), Graftwork(f"{folder}/store")
         sync(engine, root)
         for action, path, other in steps:
             if action == "write":

@@ -110,12 +110,30 @@ def test_security_scan(repo):
     ]
     first = scan["findings"][0]
     assert (first["symbol"]["name"], first["reach"], first["cwe"], first["severity"]) == ("used", 1, 78, "high")
-    assert (scan["scanned"], scan["not_scanned"]) == ({"python": 2}, {"javascript": 1})
+    assert (scan["scanned"], scan["not_scanned"]) == ({"python": 2}, {"javascript": 1, "python": 1})
     assert "old.py" in scan["notes"][0]
     assert token not in orjson.dumps(scan).decode()
     assert repo.tool("security_scan", target="unused")["total"] == 1
     repo.ingest({"run.py": ""})
     assert repo.tool("security_scan", target="run.py")["total"] == 0
+
+
+@embedded_only
+def test_the_scan_says_what_it_left_out(repo, monkeypatch):
+    monkeypatch.setenv("GRAFTWORK_CODE_MAX_FILE_BYTES", "100")
+    repo.ingest(dict.fromkeys(["m.py", "App.kt", "run.sh", ".ci/job.py", "vendor/v.py"], "") | {"big.py": "x\n" * 99})
+    scan = repo.tool("security_scan")
+    assert (scan["scanned"], scan["not_scanned"]) == ({"python": 1}, {"kotlin": 1, "shell": 1, "python": 1})
+    assert [note[:28] for note in scan["notes"]] == ["1 not searched: it is over 1", "1 not searched: it is vendor"]
+    repo.write({"m.py": "eval(input())", ".gitignore": "own.py", "own.py": "eval(input())"})
+    assert repo.tool("security_scan", target="own.py")["notes"][0].startswith("nothing was scanned")
+    assert "1 changed since the last ingest, such as m.py" in repo.tool("security_scan")["notes"][-1]
+
+
+@embedded_only
+def test_a_place_may_have_a_column_and_only_the_end_of_its_path(repo):
+    repo.ingest({"src/m.py": "def f(): ..."})
+    assert repo.tool("impact", symbol="m.py:1:5") == repo.tool("impact", symbol="f")
 
 
 @embedded_only

@@ -22,6 +22,10 @@ def is_folder(path: str) -> bool:
     return path[-1:] in ("/", "")
 
 
+def is_within(path: str, prefix: str) -> bool:
+    return not prefix or f"{path}/".startswith(f"{prefix}/")
+
+
 def stem_key(path: str) -> str:
     """Stands, among what links depend on, for every file whose name starts like this one's."""
     return f"\n{path.rpartition('/')[2].partition('.')[0]}"

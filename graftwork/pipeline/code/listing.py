@@ -1,12 +1,14 @@
-"""The files of a folder as git sees them, without running git or obeying the repository's config."""
+"""The files of a folder as git sees them."""
 
 import os
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from graftwork.errors import reason
+from graftwork.pipeline.code import tracked
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -17,7 +19,8 @@ VENDOR_FOLDERS = {
     *("vendor", "_vendor", "vendored", "_vendored", "third_party", "third-party", "thirdparty", "3rdparty"),
 }
 KEY_FILE = re.compile(
-    r"(?i)\.env(\..*)?|\.envrc|\.(netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials)|id_(rsa|dsa|ecdsa|ed25519)(_sk)?"
+    r"(?i)\.env([._~-].*)?|\.envrc|\.(flaskenv|netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials)"
+    r"|id_(rsa|dsa|ecdsa|ed25519)([_-][\w-]*)?"
     r"|credentials(\.json)?|.*\.(env|pem|key|p12|pfx|p8|ppk|jks|keystore|kdbx|tfvars|tfstate)"
 )
 VENDORED, HIDDEN, GENERATED = "it is vendored", "it is hidden", "it is generated"
@@ -46,30 +49,41 @@ class Rules(NamedTuple):
 
 def files(root: Path) -> Iterator[Listed]:
     """Every file under `root` that git would not ignore, in a fixed order. Links are never followed."""
-    waiting = [("", _outer_rules(root), "")]
+    top = next((folder for folder in (root, *root.parents) if os.path.exists(folder / ".git")), None)
+    tracked_in = cache(lambda checkout: tracked.despite_rules(root / checkout))
+    # `checkout` is the folder whose index counts, if any does. In an ignored folder only tracked files are listed.
+    waiting = [("", _outer_rules(root, top) if top else [], "", "" if top else None, False)]
     while waiting:
-        folder, rules, inherited = waiting.pop()
+        folder, rules, inherited, checkout, in_ignored = waiting.pop()
         try:
             with os.scandir(os.path.join(root, folder)) as found:
-                entries = {entry.name: entry for entry in found if entry.name not in NEVER_LISTED}
+                entries = {entry.name: entry for entry in found}
         except OSError as error:
             yield Listed(folder or "./", inherited, "" if inherited else reason(error))
             continue
         if folder and ("pyvenv.cfg" in entries or "conda-meta" in entries):
             inherited = VENDORED
+        if folder and ".git" in entries:  # a submodule or another repository, which has its own ignore rules
+            checkout, in_ignored = folder, False
+            own = _outer_rules(root / folder, root / folder)
+            rules = [*(r._replace(below=len(folder)) for r in own), *(r for r in rules if r.skipped)]
         if ".gitignore" in entries:
             rules = [*_rules(_lines(root / folder / ".gitignore"), below=len(folder)), *rules]
         if ".gitattributes" in entries:
             rules = [*_attribute_rules(_lines(root / folder / ".gitattributes"), len(folder)), *rules]
         folders = []
         for name, entry in sorted(entries.items()):
+            if name in NEVER_LISTED:
+                continue
             is_folder = entry.is_dir(follow_symlinks=False)
             path = f"{folder}{name}/" if is_folder else folder + name
-            if rules and _matches(rules, path):
+            is_ignored = in_ignored or bool(rules and _matches(rules, path))
+            if is_ignored and (checkout is None or path[len(checkout) :] not in tracked_in(checkout)):
                 continue
             hidden = HIDDEN if name[0] == "." else ""
             if is_folder:
-                folders.append((path, rules, VENDORED if name in VENDOR_FOLDERS else inherited or hidden))
+                skipped = VENDORED if name in VENDOR_FOLDERS else inherited or hidden
+                folders.append((path, rules, skipped, checkout, is_ignored))
             elif not path.isprintable():
                 yield Listed(ascii(path)[1:-1], "its name is not printable text")
             elif not entry.is_file(follow_symlinks=False):
@@ -99,18 +113,21 @@ def _matches(rules: list[Rules], path: str, skipped: str = "") -> bool | None:
     return None
 
 
-def _outer_rules(root: Path) -> list[Rules]:
+def _outer_rules(root: Path, top: Path) -> list[Rules]:
     """What applies from above the root: the enclosing repository's ignore files, and the user's own."""
-    top = next((folder for folder in (root, *root.parents) if os.path.exists(folder / ".git")), None)
-    if top is None:
-        return []
     sources = [(folder / ".gitignore", folder) for folder in root.parents if folder.is_relative_to(top)]
-    sources += [(top / ".git/info/exclude", top), (_users_ignore_file().resolve(), top)]
+    sources += [(_git_folder(top) / "info/exclude", top), (_users_ignore_file().resolve(), top)]
     rules = []
     for file, folder in sources:
         rules += _rules(_lines(file), above="".join(f"{part}/" for part in root.relative_to(folder).parts))
     # A folder that the user names is wanted, even where the repository around it ignores it whole.
     return [] if root != top and _matches(rules, "") else rules
+
+
+def _git_folder(top: Path) -> Path:
+    """In a submodule or a linked work tree, `.git` is a file that names it."""
+    folder = top / "".join(_lines(top / ".git") or [".git"]).removeprefix("gitdir: ")
+    return folder / "".join(_lines(folder / "commondir"))
 
 
 def _users_ignore_file() -> Path:

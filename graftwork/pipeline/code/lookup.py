@@ -93,13 +93,16 @@ def _by_id(engine: Engine, asked: str) -> list[str]:
 
 def _by_path(engine: Engine, asked: str) -> list[str]:
     path, _, inside = asked.partition(":")
-    path, inside = relative(engine, path), inside.strip(":")
-    if not engine.store.node(file_id(path)):
-        return []
+    files, inside = _by_id(engine, file_id(relative(engine, path))), inside.strip(":")
     if not inside:
-        return [file_id(path)]
-    if inside.isdecimal():
-        found = symbol_at(symbols_in(engine.store, [symbol_id(path, "")]), int(inside))
+        return files
+    paths = [id.removeprefix("file:") for id in files or _by_ending(engine, path)]
+    return [id for path in paths for id in _in_file(engine, path, inside)]
+
+
+def _in_file(engine: Engine, path: str, inside: str) -> list[str]:
+    if (line := inside.partition(":")[0]).isdecimal():  # compilers and editors add a column
+        found = symbol_at(symbols_in(engine.store, [symbol_id(path, "")]), int(line))
         return [found.id if found else file_id(path)]
     named = list(engine.store.nodes([symbol_id(path, inside)])) or _by_name(engine, inside)
     return [id for id in named if split_id(id)[0] == path]

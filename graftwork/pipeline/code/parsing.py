@@ -34,9 +34,9 @@ class Parsed(NamedTuple):
     note: str = ""
 
 
-def parse(job: Job) -> Parsed:
+def parse(job: Job, only_compare: bool = False) -> Parsed:
     try:
-        return _parse(job)
+        return _parse(job, only_compare)
     except Exception as error:  # one file never sinks the others
         return Parsed(job.path, failed=reason(error))
 
@@ -51,7 +51,7 @@ def read(root: str, path: str) -> bytes:
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 
-def _parse(job: Job) -> Parsed:
+def _parse(job: Job, only_compare: bool) -> Parsed:
     path, kind, data = job.path, kind_of(job.path), read(job.root, job.path)
     if skipped := why_skipped(path, data):
         return Parsed(path, skipped=skipped)
@@ -60,7 +60,7 @@ def _parse(job: Job) -> Parsed:
     leaks, data = secrets.places(data, found), secrets.masked(data, found)
     # Of the masked text: the hash of a small file would let a password in it be guessed.
     fingerprint = f"{VERSION}-{blake2b(data + orjson.dumps(leaks), digest_size=10).hexdigest()}"
-    if fingerprint == job.stored:
+    if only_compare or fingerprint == job.stored:
         return Parsed(path, fingerprint)
     text = data.decode(errors="replace")
     note = "some of it is not UTF-8, and those characters are stored as \ufffd" if "\ufffd" in text else ""

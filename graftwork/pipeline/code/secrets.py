@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 MASK = b"MASKED"
@@ -26,23 +27,36 @@ TOKENS = {
     "JSON web token": rb"eyJ(?<![\w-]eyJ)[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{20,}",
 }
 SHAPES = {kind: re.compile(pattern) for kind, pattern in TOKENS.items()}
-KEY_BLOCK = re.compile(rb"(?s)PRIVATE KEY(?: BLOCK)?-----(.{0,16000}?)(?:-----|\Z)")
-KEY_LINE = re.compile(rb"(?<!\\)[A-Za-z0-9+/=]{4,}")
-LONG_LINE = re.compile(rb"[A-Za-z0-9+/]{40}")
-URL_PASSWORD = re.compile(rb"""://[^\s:/@"']{0,100}:([^\s/@"']{3,200})@""")
-VALUE = (
-    rb"""(?:[_-]?(?:access)?[_-]?key(?:_base)?)?["']?\]?(?:[ \t]*:[ \t]*[\w&]+)?[ \t]*(?::=|=>|[:=,])[ \t]*"""
-    rb"""(?:[bur]?(["'`])([^\s"'`]{6,500})\1|([\w+/=.!@#%^*~-]{6,500})[ \t]*\r?$)"""
+KEY_BLOCK = re.compile(
+    rb"(?s)-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----(.{0,16000}?)(?=(-----END)|-----|\Z)"
 )
+KEY_LINE = re.compile(rb"(?<!\\)[A-Za-z0-9+/=]{4,}")
+LONG_LINE = re.compile(rb"(?<!\\)[A-Za-z0-9+/]{40,}=*")
+URL_PASSWORD = re.compile(rb"""://[^\s:/@"']{0,100}:([^\s/@"']{3,200})@""")
+URL_TOKEN = re.compile(rb"://(?<!ssh://)([\w-]{20,200})(?::|:x-oauth-basic)?@")
+VALUE = (
+    rb"""(?:[_-]?(?:access)?[_-]?key(?:_base)?)?(?:"""
+    # The rest of the name, a type, and what gives it its value: on this line or, for a string, the next.
+    rb"""["']?(?:\[\d*\]|\])?(?:[ \t]*:[ \t]*(?:&'static )?[\w&.\[\]]+(?: \| \w+)?| string)?[ \t]*"""
+    rb"""(?::=|=>|[=!]==?|[:=,])(?:[ \t]*(?:\(?\n[ \t]*)?[bur@]?"""
+    rb"""(?P<quote>\"{3}|["'`])(?P<quoted>[^\s"'`]{6,500})(?P=quote)"""
+    rb"""|[ \t]*(?P<bare>[\w+/=.!@#$%^&*?~-]{6,500})(?:[ \t]*\r?$|[ \t]+#))"""
+    # In a URL's query, a connection string or a command line; and in XML.
+    rb"""|=(?P<inline>[\w+/=.!@#%^*~-]{6,500})(?=[&;"'`\s])|>(?P<element>[^\s<]{6,500})</"""
+    rb"""|(?:[ \t]+|\()"(?P<beside>[^\s"]{6,500})")"""
+)
+COMMENT = re.compile(rb"[ \t]*(?:#|//|/?\*)")
 WORDS = b"password", b"passwd", b"passphrase", b"secret", b"token", b"apikey", b"api_key", b"api-key", b"_key"
 ASSIGNMENTS = {word: re.compile(word + VALUE, re.M) for word in WORDS}
-BEARER = re.compile(rb"Bearer ([\w.~+/=-]{20,})")
+BEARER = re.compile(rb"B(?:earer|asic) ([\w.~+/=-]{20,})")
 KEY_NAMES = b"access", b"private", b"signing", b"encryption", b"master", b"account", b"auth", b"license"
 PLACEHOLDER = re.compile(
     rb"(?i)^[$%<{]|\$\{|\{\w*\}|%\(?\w*\)?s|example|changeme|your|xxx|\*\*\*|\.\.\.|placeholder|dummy|masked"
     rb"|://|^(?:env|file):|^(?:pass(?:word|wd)?|pwd|secret|token)$"
 )
 NAME_LIKE = re.compile(rb"[A-Za-z_./:<>\[\]|-]+\d?")
+UNLIKE_CODE = re.compile(rb"(?=(?:[A-Za-z]*\d){4})(?=\d*[A-Za-z])(?!0[xb])[A-Za-z0-9]{16,}")
+"""A value in a docstring, which no one would choose as a variable's name."""
 CASE_CHANGE = re.compile(rb"[a-z][A-Z]")
 
 
@@ -53,7 +67,7 @@ class Secret(NamedTuple):
 
 
 def find(data: bytes, bare_values: bool = True) -> list[Secret]:
-    """In order, without overlaps. In code, where `bare_values` is false, only a quoted value can be a password."""
+    """In order, without overlaps. In code, where `bare_values` is false, a password stands in a string or a comment."""
     found: list[Secret] = []
     for secret in sorted([*_by_shape(data), *_by_name(data, bare_values)], key=lambda s: (s.start, -s.end)):
         if not found or secret.start >= found[-1].end:
@@ -87,21 +101,37 @@ def places(data: bytes, secrets: list[Secret]) -> list[tuple[int, str]]:
 def _by_shape(data: bytes) -> Iterator[Secret]:
     for kind, shape in SHAPES.items():
         yield from (Secret(*match.span(), kind) for match in shape.finditer(data) if b"EXAMPLE" not in match[0])
-    yield from (Secret(*m.span(1), PRIVATE_KEY) for m in KEY_BLOCK.finditer(data) if LONG_LINE.search(m[1]))
+    for block in KEY_BLOCK.finditer(data):
+        # Code that only names the markers holds no key, and what follows a key that is cut short is not part of it.
+        lines = [line for line in LONG_LINE.finditer(data, *block.span(1)) if not line[0].islower()]
+        if lines and lines[0].start() - block.start(1) < 300:
+            yield Secret(block.start(1), block.end(1) if block[2] else _end_of_run(lines), PRIVATE_KEY)
+    yield from (Secret(*m.span(1), IN_URL) for m in URL_TOKEN.finditer(data) if _is_secret(m[1], b"token"))
     yield from (Secret(*m.span(1), IN_URL) for m in URL_PASSWORD.finditer(data) if not PLACEHOLDER.search(m[1]))
     yield from (Secret(*m.span(1), ASSIGNED) for m in BEARER.finditer(data) if _is_secret(m[1], b"token"))
+
+
+def _end_of_run(lines: list[re.Match[bytes]]) -> int:
+    return next((a.end() for a, b in pairwise(lines) if b.start() - a.end() > 200), lines[-1].end())
 
 
 def _by_name(data: bytes, bare_values: bool) -> Iterator[Secret]:
     lowered = data.lower()
     for word, assignment in ASSIGNMENTS.items():
         for match in assignment.finditer(lowered):
-            start, end = match.span(2 if match[2] else 3)
+            start, end = match.span(form := match.lastgroup or "")
             if word == b"_key" and not lowered.endswith(KEY_NAMES, 0, match.start()):
                 continue
             # In `f("token", "value")` the value may as well be a second name, so it must look random.
-            is_argument = b"," in lowered[match.start() : start]
-            if (match[2] or bare_values) and _is_secret(data[start:end], b"token" if is_argument else word):
+            is_argument = form == "beside" or b"," in lowered[match.start() : start]
+            value, before = data[start:end], data[max(0, start - 300) : match.start()].rpartition(b"\n")[2]
+            if form == "inline" or (form == "bare" and not bare_values):
+                # Unquoted, in code, it is a variable unless it stands in a comment or a string.
+                in_text = bare_values or COMMENT.match(before) or any(before.count(quote) % 2 for quote in b"\"'`")
+                if not in_text and not UNLIKE_CODE.fullmatch(value):
+                    continue
+                is_argument = NAME_LIKE.fullmatch(value) is not None and not value[-1:].isdigit()
+            if _is_secret(value, b"token" if is_argument else word):
                 yield Secret(start, end, ASSIGNED)
 
 
@@ -111,5 +141,8 @@ def _is_secret(value: bytes, word: bytes) -> bool:
         return False
     if word.startswith(b"pass"):
         return not (NAME_LIKE.fullmatch(value) and (b"passw" in value.lower() or b"." in value))
-    is_scrambled = len(value) >= 20 and len(CASE_CHANGE.findall(value)) * 5 > len(value)
-    return is_scrambled or (len(value) >= 12 and len(set(value)) > 6 and not NAME_LIKE.fullmatch(value))
+    return _is_scrambled(value) or (len(value) >= 12 and len(set(value)) > 6 and not NAME_LIKE.fullmatch(value))
+
+
+def _is_scrambled(value: bytes) -> bool:
+    return len(value) >= 20 and len(CASE_CHANGE.findall(value)) * 5 > len(value)

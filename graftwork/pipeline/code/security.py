@@ -5,9 +5,10 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -15,17 +16,28 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from graftwork.errors import GraftworkError
+from graftwork.errors import GraftworkError, reason
 from graftwork.pipeline.code import excerpts, listing, parsing, secrets
 from graftwork.pipeline.code.children import CORES, child_environment
 from graftwork.pipeline.code.facts import SECRETS
 from graftwork.pipeline.code.kinds import BINARY, why_skipped
+from graftwork.pipeline.code.languages import language_name
+from graftwork.pipeline.code.layout import is_within
+from graftwork.pipeline.code.survey import too_large
 from graftwork.pipeline.graph.store import Store
 
 LEFT_OUT = "B101", "B105", "B106", "B107", "B401", "B402", "B403", "B404", "B405", "B406", "B407", "B408", "B409"
 """Asserts and bare imports are no findings, and passwords are left to the search for secrets."""
 BATCH_FILES = 100
 EXAMPLE_FILE = re.compile(r"(?i)example|sample|template|\.dist$")
+OTHER_LANGUAGES = {
+    **{name: name for name in ("swift", "scala", "lua", "r", "dart", "zig", "nim", "vue", "svelte", "sql", "groovy")},
+    **{"kt": "kotlin", "kts": "kotlin", "sh": "shell", "bash": "shell", "zsh": "shell", "ps1": "powershell"},
+    **{"pl": "perl", "jl": "julia", "hs": "haskell", "ml": "ocaml", "ex": "elixir", "exs": "elixir", "erl": "erlang"},
+    **{"clj": "clojure", "m": "objective-c or matlab", "cu": "cuda", "f90": "fortran", "fs": "fsharp"},
+    **{"sol": "solidity", "tf": "terraform", "ipynb": "notebook", "pyx": "cython"},
+}
+"""By suffix: those that the graph does not hold."""
 
 
 class Weakness(NamedTuple):
@@ -93,19 +105,48 @@ def stored_secrets(store: Store, prefix: str) -> Iterator[Weakness]:
         yield from (_leak(path, line, kind) for line, kind in leaks)
 
 
-def other_secrets(root: str, prefix: str, stored: Mapping[str, str], most_bytes: int) -> Iterator[Weakness]:
-    """In the files that git would commit and the graph does not hold, such as configuration."""
+@dataclass
+class Others:
+    """What the files outside the graph gave."""
+
+    listed: int = 0
+    secrets: list[Weakness] = field(default_factory=list)
+    languages: Counter[str] = field(default_factory=Counter)
+    """Of the code among them, which was searched for secrets only."""
+    unopened: Counter[str] = field(default_factory=Counter)
+    """By reason."""
+
+
+def search_others(root: str, prefix: str, stored: Mapping[str, str], most_bytes: int) -> Others:
+    """The files that git would commit and the graph does not hold, such as configuration."""
+    others = Others()
     for path, skipped, failed in listing.files(Path(root)):
-        if failed or path in stored or not path.startswith(prefix):
+        if path in stored or not is_within(path, prefix):
             continue
-        if skipped == listing.KEYS and not EXAMPLE_FILE.search(path):
+        others.listed += 1
+        if skipped == listing.KEYS and not EXAMPLE_FILE.search(path.rpartition("/")[2]):
             message = "A file of a kind that often holds keys is not ignored by git. It was not opened."
-            yield Weakness(path, 1, "key file", "medium", "low", message, 538)
-        elif skipped in ("", listing.HIDDEN, listing.GENERATED):
-            with suppress(OSError):
-                data = parsing.read(root, path) if os.path.getsize(f"{root}/{path}") <= most_bytes else b""
-                found = secrets.find(data) if why_skipped(path, data) != BINARY else []
-                yield from (_leak(path, line, kind) for line, kind in secrets.places(data, found))
+            others.secrets.append(Weakness(path, 1, "key file", "medium", "low", message, 538))
+        elif failed or skipped not in ("", listing.HIDDEN, listing.GENERATED):
+            others.unopened[failed or skipped] += 1
+        elif why := _search(others, root, path, most_bytes):
+            others.unopened[why] += 1
+    return others
+
+
+def _search(others: Others, root: str, path: str, most_bytes: int) -> str:
+    """Gives the reason if the file could not be searched."""
+    try:
+        if os.path.getsize(f"{root}/{path}") > most_bytes:
+            return too_large(most_bytes)
+        data = parsing.read(root, path)
+    except OSError as error:
+        return reason(error)
+    if why_skipped(path, data) != BINARY:
+        others.secrets += [_leak(path, line, kind) for line, kind in secrets.places(data, secrets.find(data))]
+        if language := language_name(path) or OTHER_LANGUAGES.get(path.rpartition(".")[2].lower()):
+            others.languages[language] += 1
+    return ""
 
 
 def _leak(path: str, line: int, kind: str) -> Weakness:

@@ -43,6 +43,11 @@ class Survey:
     failed: dict[str, str] = field(default_factory=dict)
     """Files and folders that could not be looked at. What is stored of them stays."""
 
+    @property
+    def is_empty(self) -> bool:
+        """Files such as `.gitignore` and `.env` aside."""
+        return not self.stamps and self.skipped.keys() <= {listing.HIDDEN, listing.KEYS}
+
     def is_gone(self, path: str) -> bool:
         return path not in self.stamps and not path.startswith(tuple(p.removeprefix("./") for p in self.failed))
 
@@ -73,7 +78,7 @@ def survey(engine: Engine, root: Path) -> Survey:
                 found.failed[path] = reason(error)
                 continue
             if status.st_size > settings.max_file_bytes:
-                found.skipped[f"it is over {settings.max_file_bytes:,} bytes (the setting code.max_file_bytes)"] += 1
+                found.skipped[too_large(settings.max_file_bytes)] += 1
                 continue
             stamp = f"{VERSION} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
             found.stamps[path], found.sizes[path] = stamp if status.st_mtime_ns < settled else "", status.st_size
@@ -81,6 +86,10 @@ def survey(engine: Engine, root: Path) -> Survey:
         found.skipped[why] += 1
         del found.stamps[path]
     return found
+
+
+def too_large(most_bytes: int) -> str:
+    return f"it is over {most_bytes:,} bytes (the setting code.max_file_bytes)"
 
 
 def _outside_documents(engine: Engine, root: Path, paths: list[str]) -> dict[str, str]:

@@ -23,7 +23,8 @@ from graftwork.pipeline.project import PROJECT_ID
 if TYPE_CHECKING:
     from graftwork.pipeline.code.parsing import Parsed
 
-SEEN = "local", "code_files"
+SEEN, ROOT = ("local", "code_files"), ("local", "code_root")
+EMPTY = "the project's folder is empty, so its graph is kept as it was until the folder holds a file again"
 BATCH_NODES = 2000
 
 
@@ -43,15 +44,32 @@ def sync(engine: Engine, root: Path, dry_run: bool = False) -> list[Outcome]:
     return list(run.outcomes())
 
 
+def changed(engine: Engine, root: Path) -> list[str]:
+    """The files that the next run would add, update or remove."""
+    from graftwork.pipeline.code.parsing import Job, parse
+
+    found, stored = survey(engine, root), stored_fingerprints(engine.store)
+    stale = found.stale(engine.store.get(*SEEN) or {}, stored)
+    jobs = [Job(str(root), PROJECT_ID, path, 0, stored.get(path, "")) for path in stale]
+    edited = [job.path for job in jobs if parse(job, only_compare=True).fingerprint != job.stored]
+    return sorted([*edited, *filter(found.is_gone, stored)])
+
+
+def stored_fingerprints(store: Store) -> dict[str, str]:
+    return {owner.removeprefix("file:"): owned.fingerprint for owner, owned in store.group(PROJECT_ID).items()}
+
+
 class _Sync:
     def __init__(self, engine: Engine, root: Path, found: Survey, dry_run: bool) -> None:
         self.engine, self.store, self.root, self.found, self.dry_run = engine, engine.store, root, found, dry_run
         self.revision = self.store.revision()
-        owners = self.store.group(PROJECT_ID)
-        self.stored = {owner.removeprefix("file:"): owned.fingerprint for owner, owned in owners.items()}
+        self.stored = stored_fingerprints(self.store)
         self.seen: dict[str, list[str]] = self.store.get(*SEEN) or {}
         self.stale = found.stale(self.seen, self.stored)
         self.gone = [path for path in self.stored if found.is_gone(path)]
+        # An unmounted volume or a checkout under way looks the same as a project whose files were all deleted.
+        if self.gone and found.is_empty and self.store.get(*ROOT) in (None, str(root)):
+            raise SourceError(EMPTY)
         mark = self.store.owners([PROJECT_ID]).get(PROJECT_ID)
         self.is_linked = mark is not None and mark.fingerprint == self._version()
         self.has_work = bool(self.stale or self.gone) or not self.is_linked
@@ -139,6 +157,7 @@ class _Sync:
                 self.store.apply([self._project_patch("" if unlinked else self._version())])
                 project.change(self.engine, code_version=self._version())
             self.store.put(SEEN[0], {SEEN[1]: {p: self.seen[p] for p in self.found.stamps if p in self.seen}})
+            self.store.put(ROOT[0], {ROOT[1]: str(self.root)})
 
         touched = self.touched if code_folders(before) == code_folders(self.stored) else None
         unlinked = relink(self.store, self.root.name, self.stored, touched) if touched != set() else {}

@@ -1,5 +1,6 @@
 import os
 from collections import Counter, defaultdict
+from pathlib import Path
 
 from typing_extensions import TypedDict
 
@@ -9,6 +10,7 @@ from graftwork.pipeline.code import impact, lookup
 from graftwork.pipeline.code.facts import file_id, symbol_id
 from graftwork.pipeline.code.kinds import is_test
 from graftwork.pipeline.code.languages import language_name
+from graftwork.pipeline.code.layout import is_within
 from graftwork.pipeline.code.lookup import Place
 from graftwork.pipeline.code.survey import CodeSettings
 from graftwork.pipeline.engine import Engine
@@ -42,7 +44,7 @@ class Scan(TypedDict):
     scanned: dict[str, int]
     """How many files of each language were scanned for weaknesses."""
     not_scanned: dict[str, int]
-    """The same for the languages that were searched for secrets only."""
+    """The same for the files that were searched for secrets only."""
     notes: list[str]
 
 
@@ -55,22 +57,35 @@ def security_scan(engine: Engine, target: str = "", limit: Limit = 50) -> Scan:
         target: A folder, file, class or function of the project; all of it if left out.
         limit: The most findings to list.
     """
-    from graftwork.pipeline.code import security
+    from graftwork.pipeline.code import security, sync
 
     store, root = lookup.code_store(engine), project.load(engine).root
-    stored = {id.removeprefix("file:"): owned.fingerprint for id, owned in store.group(project.PROJECT_ID).items()}
+    stored = sync.stored_fingerprints(store)
     prefix, lines = _scope(engine, target, root, list(stored))
-    languages = {path: language_name(path) for path in stored if _is_within(path, prefix) and language_name(path)}
+    languages = {path: language_name(path) for path in stored if is_within(path, prefix) and language_name(path)}
     found, unreadable = security.bandit(store, root, {p: stored[p] for p in languages if languages[p] == "python"})
     notes = [f"bandit could not read {path}: {why}" for path, why in unreadable.items()][:limit]
+    not_scanned = Counter(language for language in languages.values() if language != "python")
+    if unreadable:
+        not_scanned["python"] = len(unreadable)
     found += security.stored_secrets(store, prefix)
     if os.path.isdir(root):
-        found += security.other_secrets(root, prefix, stored, engine.settings.read(CodeSettings).max_file_bytes)
+        others = security.search_others(root, prefix, stored, engine.settings.read(CodeSettings).max_file_bytes)
+        found += others.secrets
+        not_scanned += others.languages
+        notes += [f"{count} not searched: {why}" for why, count in others.unopened.most_common()]
+        if prefix and not others.listed and not any(is_within(path, prefix) for path in stored):
+            notes.append(f"nothing was scanned: {prefix} is empty, ignored by git or behind a link")
+        if changed := [path for path in sync.changed(engine, Path(root)) if is_within(path, prefix)]:
+            notes.append(
+                f"{len(changed)} changed since the last ingest, such as {changed[0]}, and the scan is of the stored"
+                " copies; run `graftwork ingest` on the project and scan again"
+            )
     else:
         notes.append(
             "the project's folder is not on this machine, so only code and documents were searched for secrets"
         )
-    found = [weakness for weakness in found if _is_within(weakness.path, prefix) and weakness.line in lines]
+    found = [weakness for weakness in found if is_within(weakness.path, prefix) and weakness.line in lines]
 
     symbols: dict[str, list[Node]] = defaultdict(list)
     for path in {weakness.path for weakness in found}:
@@ -97,13 +112,13 @@ def security_scan(engine: Engine, target: str = "", limit: Limit = 50) -> Scan:
                 acknowledged=acknowledged,
             )
         )
-    counts = Counter(languages.values())
+    python = list(languages.values()).count("python")
     return Scan(
         findings=sorted(findings, key=_rank)[:limit],
         total=len(findings),
         truncated=len(findings) > limit,
-        scanned={"python": counts.pop("python") - len(unreadable)} if "python" in counts else {},
-        not_scanned=dict(counts),
+        scanned={"python": python - len(unreadable)} if python else {},
+        not_scanned=dict(not_scanned),
         notes=notes,
     )
 
@@ -114,7 +129,7 @@ def _scope(engine: Engine, target: str, root: str, paths: list[str]) -> tuple[st
     if path == "." or target == project.PROJECT_ID:
         return "", every
     is_inside = not path.startswith(("/", "..")) and os.path.lexists(os.path.join(root, path))
-    if is_inside or any(_is_within(stored, path) for stored in paths):
+    if is_inside or any(is_within(stored, path) for stored in paths):
         return path, every
     if not lookup.is_one(meant := lookup.look_up_code(engine, target)):
         raise UsageError(
@@ -122,10 +137,6 @@ def _scope(engine: Engine, target: str, root: str, paths: list[str]) -> tuple[st
         )
     props = meant[-1].props
     return props["path"], range(props["line"], props["end_line"] + 1) if "line" in props else every
-
-
-def _is_within(path: str, prefix: str) -> bool:
-    return not prefix or f"{path}/".startswith(f"{prefix}/")
 
 
 def _rank(finding: Finding) -> tuple[object, ...]:
