@@ -1,19 +1,18 @@
+import json
+import random
 import shutil
 import sys
+import threading
 import time
-from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from statistics import quantiles
 
-import httpx
-
-from benchmarks.speed import inputs, peers
+from benchmarks.classifier_quality import NOTES, POSTS
+from benchmarks.speed import doors, inputs, peers
 from benchmarks.speed.timing import SCRATCH, Setup, middle, timed
-from graftwork import Graftwork
 from tests import services
-
-TOKEN = "a-made-up-token-for-benchmarks"
+from tests.conftest import write_lines
+from tests.model_server import PRICE, ModelServer
 
 
 def beside(name, ours, theirs, other):
@@ -85,52 +84,36 @@ def tenfold():
         print(f"{name}: {big}; a tenth of it {small}; {big.seconds / small.seconds:.1f}x the time", flush=True)
 
 
-@contextmanager
-def serving(setup):
-    port = services.free_port()
-    setup.env |= {"GRAFTWORK_SERVER_TOKEN": "env:TOKEN", "TOKEN": TOKEN}
-    client = httpx.Client(
-        base_url=f"http://127.0.0.1:{port}", headers={"Authorization": f"Bearer {TOKEN}"}, timeout=120
-    )
-    with setup.start("serve", "--port", port) as server, ExitStack() as stack:
-        stack.callback(server.kill)
-        while server.poll() is None:
-            with suppress(httpx.ConnectError):
-                client.get("/healthz")
-                break
-        yield client
+def search():
+    """Search over 100,000 passages."""
+    doors.search(large()[0], "100,000 passages")
 
 
-def p95(call, values):
-    seconds = []
-    for value in values:
-        started = time.perf_counter()
-        call(value)
-        seconds.append(time.perf_counter() - started)
-    return f"p95 {1000 * quantiles(seconds[5:], n=20)[-1]:.0f} ms"
+def features():
+    """Each everyday tool through each door, on a small store and a large one."""
+    small = project()
+    small.run("ingest", inputs.posts(100))
+    for name, setup in ("100 posts", small), ("100,000 posts", large()[0]):
+        doors.features(setup, name)
 
 
-def search(setup=None, name="100,000 passages"):
-    """Search through each door, with queries that are all different."""
-    setup, queries = setup or large()[0], list(inputs.texts(900, 25, 70))
-    print(f"{name}, new process: {middle(lambda: setup.run('search', queries.pop()), 5)}")
-    engine = Graftwork(setup.store)
-    print(f"{name}, Python: {p95(lambda query: engine.graph_search(query=query), queries[:200])}")
-    with serving(setup) as client:
-
-        def ask(query):
-            client.post("/v1/agent/tools/graph_search", json={"query": query}).raise_for_status()
-
-        def ask_mcp(query):
-            call = {"name": "graph_search", "arguments": {"query": query}}
-            body = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
-            headers = {"Accept": "application/json, text/event-stream"}
-            assert "document_id" in client.post("/mcp", json=body, headers=headers).text
-
-        print(f"{name}, HTTP: {p95(ask, queries[200:400])}; MCP: {p95(ask_mcp, queries[400:600])}")
-        with setup.start("ingest", inputs.records(2000, 900, 1900)):
-            time.sleep(2)
-            print(f"{name}, HTTP during an ingest: {p95(ask, queries[600:800])}", flush=True)
+def judge():
+    """Calls to a scripted model, on model-written texts of which one in twenty is about the project."""
+    groups = NOTES["projects"]
+    others = [note for name, notes in groups.items() if name != "httpx" for note in notes]
+    others += [post for posts in POSTS.values() for post in posts]
+    stream = groups["httpx"] + random.Random(0).sample(others, 19 * len(groups["httpx"]))
+    with ModelServer() as model:
+        threading.Thread(target=model.serve_forever, daemon=True).start()
+        model.always({"evolution_potential": 0.7, "reason": "A scripted answer."})
+        llm = {"PROVIDER": "openai", "BASE_URL": model.url, "MODEL": "m", "PRICES": json.dumps({"m": PRICE})}
+        setup = Setup(inputs.package("httpx", "0.28.1"), **{f"GRAFTWORK_LLM_{k}": v for k, v in llm.items()})
+        setup.run("init", ".")
+        for name in "first", "repeated":
+            model.requests.clear()
+            rows = [{"id": f"{name}-{number}", "text": text} for number, text in enumerate(stream)]
+            setup.run("ingest", write_lines(Path(SCRATCH.name, f"{name}.jsonl"), rows))
+            print(f"judge, {name}: {len(model.requests) / len(stream):.2f} calls for each of {len(stream)} items")
 
 
 def fleet():
@@ -154,11 +137,12 @@ def fleet():
                 worker.wait()
             beside(f"{count} worker(s)", queued, direct, "in process on Neo4j")
             beside(f"{count} worker(s)", queued, embedded, "in process, embedded")
-        search(setup, "10,000 passages on Neo4j")
+        doors.search(setup, "10,000 passages on Neo4j")
+        doors.features(setup, "10,000 posts on Neo4j")
     shutil.rmtree(folder / "neo4j")
 
 
-ROWS = {row.__name__: row for row in (code, items, paragraphs, tenfold, search, fleet)}
+ROWS = {row.__name__: row for row in (code, items, paragraphs, judge, tenfold, search, features, fleet)}
 
 if set(sys.argv[1:]) - ROWS.keys():
     raise SystemExit("\n".join(f"{name}: {row.__doc__}" for name, row in ROWS.items()))
