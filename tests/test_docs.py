@@ -44,14 +44,16 @@ def prepared(tmp_path_factory):
         engine.init(str(folder), [INTEREST])
         engine.ingest([str(folder / "papers")])
         engine.evolve()
-        return folder, engine.ideas()["ideas"][0]["id"]
+        idea = engine.ideas()["ideas"][0]["id"]
+    return folder, shutil.copytree(folder, folder.with_name("pristine")), idea
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_examples_run(page, prepared, tmp_path, monkeypatch, capsys):
-    folder, idea = prepared
-    for number, block in enumerate(blocks(page, "sh", "console", "python")):
-        monkeypatch.chdir(shutil.copytree(folder, tmp_path / str(number)))
+def test_the_examples_run(page, prepared, monkeypatch, capsys):
+    folder, pristine, idea = prepared
+    for block in blocks(page, "sh", "console", "python"):
+        shutil.rmtree(folder)
+        monkeypatch.chdir(shutil.copytree(pristine, folder))
         if block in blocks(page, "python"):
             exec(block, {})
         for line in commands(block):

@@ -4,11 +4,12 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 from graftwork.errors import SourceError, reason
-from graftwork.pipeline import sources
+from graftwork.pipeline import project, sources
 from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.model import Patch
+from graftwork.pipeline.graph.model import Patch, where
 from graftwork.pipeline.graph.store import Store
 from graftwork.pipeline.items import Checkpoint, Found, Item, Listing, Outcome, Ref
 from graftwork.pipeline.landing import Batcher, Landed, land
@@ -24,7 +25,18 @@ LANDING_AT_ONCE = 2
 def ingest(
     engine: Engine, targets: Sequence[str], kind: str | None = None, embed: bool = True, dry_run: bool = False
 ) -> Report:
-    return ingest_found(engine, discover(engine, targets, kind), embed, dry_run)
+    found = discover(engine, targets, kind)
+    report = ingest_found(engine, found, embed, dry_run)
+    if not dry_run and (root := project.load(engine).root) and _names_project_documents(engine.store, root, found):
+        ingest_found(engine, [Ref("project", root)], embed)  # they are outside material now, and leave the project
+    return report
+
+
+def _names_project_documents(store: Store, root: str, found: Sequence[Ref | Outcome]) -> bool:
+    named = [Path(ref.location) for ref in found if isinstance(ref, Ref) and ref.kind in ("document", "folder")]
+    ids = [f"file:{path.relative_to(root).as_posix()}" for path in named if path.is_relative_to(root)]
+    documents = where("File", language="document")
+    return any(store.select(documents.having("id", "prefix", [id]), limit=1) for id in ids)
 
 
 def discover(engine: Engine, targets: Sequence[str], kind: str | None = None) -> list[Ref | Outcome]:

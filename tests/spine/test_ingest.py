@@ -104,3 +104,12 @@ def test_a_store_that_cannot_be_written_is_a_one_line_error(cli, tmp_path):
     error = cli("ingest", write_posts("posts.jsonl", 1), "--store", "file/store", status=1).stderr
     assert error.count("\n") == 1
     assert "file/store cannot be written" in error
+
+
+@embedded_only
+def test_a_document_named_as_a_target_leaves_the_project(engine, tmp_path):
+    root = write_files(tmp_path / "p", {"README.md": "A log.", "log.py": "def sync(): ...", "paper.md": FINDING})
+    engine.init(str(root))
+    assert engine.store.node("file:paper.md")
+    assert counts(engine.ingest([str(root / "paper.md")])) == {"added": 1}
+    assert [hit["metadata"]["label"] for hit in engine.graph_search("fsync", mode="keyword")["results"]] == ["Article"]

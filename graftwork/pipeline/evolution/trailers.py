@@ -1,11 +1,11 @@
 """A commit with the trailer `Graftwork: ID` marks that idea implemented."""
 
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from graftwork.errors import NotFound, UsageError, reason
+from graftwork.pipeline.code.git import git
 from graftwork.pipeline.evolution.candidates import CANDIDATE
 from graftwork.pipeline.evolution.decisions import decide, find_item, record_of
 from graftwork.pipeline.graph.model import where
@@ -47,24 +47,7 @@ def _mark(store: Store, id: str, why: str) -> None:
 
 
 def _commits(root: Path, since: str | None) -> list[tuple[str, str]]:
-    """Hash and message, newest first.
-
-    Unlike `git log`, `rev-list` starts no pager or signature checker that the repository's config names, and it runs
-    no hook. With no protocol allowed, a partial clone cannot start a fetch either.
-    """
-    import subprocess
-
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    command = ["git", "--no-pager", "--no-replace-objects", "-c", "core.fsmonitor=false", "rev-list"]
-    options = [f"--max-count={MOST_COMMITS}", "--ignore-missing", "--encoding=UTF-8", "--format=%B%x00"]
-    listing = subprocess.run(
-        [*command, *options, "HEAD", *([f"^{since}"] if since else []), "--"],
-        cwd=root,
-        env=environment | {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        timeout=60,
-    )
-    if listing.returncode:
-        raise OSError(0, listing.stderr.decode(errors="replace").strip().partition("\n")[0])
-    return re.findall(r"commit ([0-9a-f]+)\n([^\x00]*)\x00", listing.stdout.decode(errors="replace"))
+    """Hash and message, newest first."""
+    options = f"--max-count={MOST_COMMITS}", "--ignore-missing", "--encoding=UTF-8", "--format=%B%x00"
+    listing = git(root, "rev-list", *options, "HEAD", *([f"^{since}"] if since else []), "--")
+    return re.findall(r"commit ([0-9a-f]+)\n([^\x00]*)\x00", listing.decode(errors="replace"))

@@ -13,7 +13,7 @@ ENCODED = f"{HIDDEN}json"
 
 def flatten(props: Props) -> Props:
     """With the keys of the encoded values listed under `ENCODED`."""
-    nested = [key for key, value in props.items() if type(value) is not str and not _is_flat(value)]
+    nested = [key for key, value in props.items() if type(value) not in (str, float, bool) and not _is_flat(value)]
     if not nested:
         return props
     return (

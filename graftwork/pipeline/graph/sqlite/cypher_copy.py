@@ -15,7 +15,7 @@ import kglite
 
 from graftwork.errors import UsageError
 from graftwork.pipeline.graph import cypher
-from graftwork.pipeline.graph.flat import flatten, visible
+from graftwork.pipeline.graph.flat import ENCODED, flatten
 from graftwork.pipeline.graph.model import Props
 from graftwork.pipeline.graph.sqlite.database import discard_copies
 from graftwork.pipeline.graph.store import Store
@@ -89,12 +89,12 @@ class CypherCopy:
         for page in self._store.scan():
             for id, label, props in page:
                 labels[id] = _identifier(label)
-                add(f"CREATE (n:{labels[id]} {{id: row[0]}}) SET n += row[1]", [id, _mark(visible(flatten(props)))])
+                add(f"CREATE (n:{labels[id]} {{id: row[0]}}) SET n += row[1]", [id, _stored(props)])
         flush()
         for (source, type, target, edge_props), _, live in self._store.all_edges():
             if live:
                 ends = f"MATCH (a:{labels[source]} {{id: row[0]}}), (b:{labels[target]} {{id: row[1]}})"
-                row = [source, target, _mark(visible(flatten(edge_props or {})))]
+                row = [source, target, _stored(edge_props) if edge_props else {}]
                 add(f"{ends} CREATE (a)-[r:{_identifier(type)}]->(b) SET r += row[2]", row)
         flush()
         return graph
@@ -109,6 +109,10 @@ def _mark_token(token: re.Match[str]) -> str:
 
 def _identifier(name: str) -> str:
     return "`" + (name + MARK * (name in TAKEN)).replace("`", "``") + "`"
+
+
+def _stored(props: Props) -> Props:
+    return {key + MARK * (key in TAKEN): value for key, value in flatten(props).items() if key != ENCODED}
 
 
 def _mark(value: Any) -> Any:
