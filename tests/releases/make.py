@@ -1,0 +1,33 @@
+"""Writes this format's fixture, once: `python -m tests.releases.make`."""
+
+import lzma
+import shutil
+import tempfile
+from pathlib import Path
+
+from graftwork import Graftwork, GraphPlan, Step, WorkflowStore
+from graftwork.knowledge_packs import FOLDER
+from graftwork.pipeline.graph.model import FORMAT
+from tests.conftest import Cli, write_files, write_lines
+from tests.jobs.posts import write_posts
+from tests.spine.test_command_line import INTEREST, NOTE, PROJECT
+
+kept, folder = Path(__file__).with_name(f"format-{FORMAT}"), Path(tempfile.gettempdir(), "sample")
+kept.mkdir()
+folder.mkdir()
+with Graftwork(folder / "store") as engine:
+    engine.init(str(write_files(folder / "project", PROJECT)), [INTEREST])
+    notes = write_lines(folder / "notes.jsonl", [{"id": "jitter", "title": "Jitter", "text": NOTE}])
+    engine.ingest([notes, write_posts(folder / "posts.jsonl", 4), shutil.copy(FOLDER / "reliable-queues.yaml", folder)])
+    engine.evolve()
+    engine.review(engine.ideas()["ideas"][-1]["id"], "dismiss", "not for us")
+    engine.forget("social:x:1800000000000000003")
+    engine.watch("add", notes, every="1d")
+    engine.memory_store_tool("The team ships on Tuesdays.")
+    engine.graph_write("add_node", node_id="note:own", node_type="Note", properties={"nested": {"a": [1]}})
+    WorkflowStore(engine).save_workflow("find", GraphPlan([Step("find", "graph_search", {"query": "${task}"})]), "")
+    engine.enqueue([notes])
+    engine.store.purge()
+    (kept / "export.jsonl.xz").write_bytes(lzma.compress(Cli(engine.location)("export", "-").stdout.encode()))
+    (kept / "graph.db.xz").write_bytes(lzma.compress((folder / "store/graph.db").read_bytes()))
+shutil.rmtree(folder)

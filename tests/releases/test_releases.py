@@ -1,0 +1,43 @@
+"""What a release stored opens whole in every later one."""
+
+import json
+import lzma
+from pathlib import Path
+
+import pytest
+
+from graftwork import Graftwork, WorkflowStore
+from graftwork.pipeline.graph.model import FORMAT
+from graftwork.pipeline.graph.transfer import export_rows
+from tests.conftest import write_files
+
+RELEASES = [Path(__file__).with_name(f"format-{number}") for number in range(1, FORMAT + 1)]
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+
+
+def unpacked(release, name):
+    return lzma.decompress((release / f"{name}.xz").read_bytes())
+
+
+def assert_whole(engine, release):
+    rows = [json.loads(line) for line in unpacked(release, "export.jsonl").splitlines()]
+    assert json.loads(json.dumps(list(export_rows(engine.store))))[1:] == rows[1:]
+    assert engine.graph_search("jitter", top_k=1)["results"][0]["metadata"]["record_id"] == "jitter"
+    assert engine.graph_search("spreading out attempts over time", mode="semantic")["results"]
+    assert engine.ideas()["ideas"][0]["plan"]["targets"][0]["path"] == "workers/retry.py"
+    assert len(engine.ideas("dismissed")["ideas"]) == len(engine.watch()["watches"]) == 1
+    assert "Tuesdays" in engine.memory_search_tool("when do we ship")["results"][0]["content"]
+    assert WorkflowStore(engine).load_workflow("find").steps[0].tool == "graph_search"
+
+
+@each_release
+def test_the_stores_file_opens(release, tmp_path):
+    with Graftwork(write_files(tmp_path / "store", {"graph.db": unpacked(release, "graph.db")})) as engine:
+        assert_whole(engine, release)
+        assert [job["status"] for job in engine.jobs()["jobs"]] == ["queued"]
+
+
+@each_release
+def test_the_export_imports(release, cli, engine):
+    cli("import", "-", stdin=unpacked(release, "export.jsonl").decode())
+    assert_whole(engine, release)
