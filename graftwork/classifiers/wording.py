@@ -42,7 +42,8 @@ def wording(text: str) -> Wording:
 
 def spellings(text: str, terms: Iterable[str]) -> list[str]:
     """These stems as the text first writes them."""
-    written = {stem(word.lower()): word.lower() if word.istitle() else word for word in reversed(WORD.findall(text))}
+    found = re.findall(rf"({WORD.pattern})(\d*)", text)  # BM25 counts as "bm", but is shown whole
+    written = {stem(word.lower()): (word.lower() if word.istitle() else word) + tail for word, tail in reversed(found)}
     return [written[term] for term in terms if term in written]
 
 

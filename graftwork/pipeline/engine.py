@@ -66,13 +66,21 @@ class Engine:
 
     @property
     def embedder(self) -> "Embedder":
+        self._check_embedder()
+        return self.load_embedder()
+
+    def claim_embedder(self) -> None:
+        """Within each transaction that writes vectors, since a reindex may have begun while they were made."""
+        self._check_embedder()
+        self.store.put("meta", {"embedder": self.embedder_name})
+
+    def _check_embedder(self) -> None:
         stored = self.store.get("meta", "embedder") if self.has_store else None
         if stored not in (None, self.embedder_name):
             raise UsageError(
                 f"this store's vectors are from {stored}, but {self.embedder_name} is configured; "
                 "run `graftwork reindex` to make them again"
             )
-        return self.load_embedder()
 
     def load_embedder(self) -> "Embedder":
         """The configured model, whichever one made the store's vectors."""

@@ -151,3 +151,17 @@ def test_init_does_not_replace_another_project_unasked(engine, tmp_path):
     assert engine.init(str(first.rename(Path("moved"))), embed=False)["unchanged"] == 1
     engine.init(str(second), embed=False, replace=True)
     assert engine.graph_query("MATCH (f:File) RETURN f.path AS path")["rows"] == [{"path": "second.py"}]
+
+
+@embedded_only
+def test_an_empty_inbox_or_evolve_makes_no_store(engine, tmp_path):
+    assert engine.inbox()["items"] == engine.evolve()["analyzed"] == []
+    assert not (tmp_path / "store").exists()
+
+
+@embedded_only
+def test_a_short_document_is_quoted_without_its_heading(engine, tmp_path):
+    engine.init(str(write_files(tmp_path / "project", PROJECT)), [INTEREST])
+    engine.ingest([str(write_files(tmp_path, {"jitter.md": f"# Jitter\n\n{NOTE}"}) / "jitter.md")])
+    engine.evolve()
+    assert engine.ideas()["ideas"][0]["plan"]["evidence"][0]["quote"] == NOTE

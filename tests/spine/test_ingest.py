@@ -4,11 +4,16 @@ import os
 from dataclasses import replace
 from itertools import permutations
 
+import pytest
+
 from graftwork import Graftwork
+from graftwork.errors import UsageError
 from graftwork.pipeline import landing
 from graftwork.pipeline.graph.model import where
 from graftwork.pipeline.ingest import ingest_found
 from graftwork.pipeline.items import Item, Ref
+from graftwork.pipeline.patches import item_patch, passages_of
+from graftwork.pipeline.scoring import verdicts
 from tests.conftest import embedded_only, graph_of, write_files, write_lines
 from tests.jobs.posts import write_posts
 
@@ -113,3 +118,13 @@ def test_a_document_named_as_a_target_leaves_the_project(engine, tmp_path):
     assert engine.store.node("file:paper.md")
     assert counts(engine.ingest([str(root / "paper.md")])) == {"added": 1}
     assert [hit["metadata"]["label"] for hit in engine.graph_search("fsync", mode="keyword")["results"]] == ["Article"]
+
+
+@embedded_only
+def test_a_batch_in_flight_during_a_reindex_is_refused(engine):
+    item = note("a")
+    patches = verdicts.classified(engine, [item_patch(item, passages_of(item), "now")])
+    Graftwork(engine.location, model_tokens=128).ingest([write_lines("notes.jsonl", [{"text": "Other vectors."}])])
+    with pytest.raises(UsageError, match="reindex"):
+        verdicts.write(engine, patches)
+    assert engine.store.node(item.id) is None

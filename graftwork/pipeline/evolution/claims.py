@@ -25,6 +25,7 @@ LEANS = re.compile(
     r"\(|[a-z]|\d+\. |[-*•] |(?:However|Instead|Notably|Also|But|And|It|They|These|That|For the \w+ \w+)\b"
 )
 """The start of a sentence that makes little sense alone."""
+HEADING = re.compile(r"\A#+ .*\s+")
 NOT_PROSE = re.compile(r"^\s*(?:#|\||```|\.\. |>>>|\$ )|:\s*$|[-=~^*]{4}|```|::")
 
 
@@ -42,7 +43,8 @@ def evidence(embedder: Embedder, item: Node, passages: Sequence[Passage]) -> tup
     text = item.props.get("text") or item.props.get("title", "")
     quotes, headline = _best(embedder, item, text, passages)
     if len(text) <= WHOLE:
-        quotes, headline = [(text, "")], headline if "title" in item.props else text
+        body = HEADING.sub("", text) or text
+        quotes, headline = [(body, "")], headline if "title" in item.props else body
     cited = [cite(item, quote, place) for quote, place in quotes if is_quotable(item, quote)]
     return cited, (headline or quotes[0][0]) if cited else ""
 

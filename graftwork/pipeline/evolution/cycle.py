@@ -24,6 +24,8 @@ IN_VIEW = 20
 
 def evolve(engine: Engine, limit: int = 5) -> Cycle:
     store = engine.store
+    if not store.revision():
+        return _Run(engine, limit).cycle
     with exclusive(store, "evolve"):
         verdicts.complete(engine)
         verdicts.refresh(engine)

@@ -32,5 +32,9 @@ def stored_readings(store: Store, items: Sequence[Node]) -> dict[str, Reading]:
 
 def embed(engine: Engine, passages: Sequence[Passage]) -> None:
     vectors = engine.embedder.embed([model_input(passage.title, passage.text) for passage in passages])
-    engine.store.put("meta", {"embedder": engine.embedder_name})
-    engine.store.set_vectors([p._replace(vector=pack(v)) for p, v in zip(passages, vectors, strict=True)])
+
+    def write() -> None:
+        engine.claim_embedder()
+        engine.store.set_vectors([p._replace(vector=pack(v)) for p, v in zip(passages, vectors, strict=True)])
+
+    engine.store.atomically(write)

@@ -51,7 +51,7 @@ def write(engine: Engine, patches: Sequence[Patch], rescoring: bool = False) -> 
         emit(store, [patch.nodes[0] for patch in current if patch.owner not in outranked], rescoring)
         duplicates.relink(store, [patch.owner for patch in current if patch.nodes[0].label == "Article"])
         if scored_by:
-            store.put("meta", {"embedder": engine.embedder_name})
+            engine.claim_embedder()
             if scored_by != {store.get("cache", "refreshed")}:  # the profile may have changed while they were scored
                 store.put("cache", {"refreshed": None})
 
@@ -104,7 +104,7 @@ def complete(engine: Engine) -> list[Ref]:
 def refresh(engine: Engine) -> None:
     """Score again, from their stored vectors, the items that an older profile scored and that can matter."""
     store, version = engine.store, versions(engine, project.load(engine))
-    if store.get("cache", "refreshed") == version.whole:
+    if not store.revision() or store.get("cache", "refreshed") == version.whole:
         return
     if leading(store, SCORED.having("profile_version", "!=", version.whole), 1):
         from graftwork.pipeline.scoring.rescoring import rescore_stale

@@ -214,5 +214,5 @@ def embedded(engine: Engine, id: str, space: str, title: str, text: str) -> list
 
 def save(engine: Engine, patch: Patch) -> None:
     """Within a transaction."""
-    engine.store.put("meta", {"embedder": engine.embedder_name})
+    engine.claim_embedder()
     engine.store.apply([patch])

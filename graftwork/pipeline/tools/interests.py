@@ -25,7 +25,7 @@ def _needs(arguments: Mapping[str, Any]) -> Collection[Right]:
     return ["read"] if arguments["action"] == "list" else ["write"]
 
 
-@tool(_needs)
+@tool(_needs, destructive=True)
 def interests(
     engine: Engine,
     action: Literal["list", "add", "remove", "set_threshold"] = "list",
