@@ -1,6 +1,7 @@
 """One of a worker's processes: `python -m graftwork.workers.process LANE`. It runs one task at a time."""
 
 import faulthandler
+import gc
 import logging
 import os
 import sys
@@ -13,6 +14,7 @@ from graftwork.workers import broker, loop
 
 
 def main(lane_name: str) -> None:
+    gc.set_threshold(50_000)  # as on the command line
     engine, lane = Engine(Settings()), LANES[LANES.index(lane_name)]
     seconds = engine.settings.read(QueueSettings).task_seconds
     stop, busy = threading.Event(), threading.Lock()

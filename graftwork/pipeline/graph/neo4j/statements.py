@@ -45,7 +45,7 @@ PASSAGE = "p.node, p.seq, p.space, p.heading, p.body, p.place, p.embed"
 EDGE = "a.id, type(r), b.id, properties(r), r._gw_owners"
 WAITING = "w.from, w.relation, w.to, w.props, w.owners"
 
-STORED = f"{ROWS} MATCH (n:_Node {{id: row}}) RETURN n.id"
+STORED = f"{ROWS} MATCH (n:_Node {{id: row}}) RETURN collect(n.id)"
 DISOWN_EDGES = f"""{ROWS} MATCH (a:_Node {{id: row[0]}}), (b:_Node {{id: row[2]}}) WITH a, b, row
 MATCH (a)-[r]->(b) WHERE type(r) = row[1] SET r._gw_owners = [owner IN r._gw_owners WHERE NOT owner IN row[3]]
 WITH r WHERE r._gw_owners = [] DELETE r"""

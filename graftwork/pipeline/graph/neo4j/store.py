@@ -73,8 +73,9 @@ class Neo4jStore(Store):
         return {id: Manifest.parse(Ownership(*rest), contents) for contents, id, *rest in rows}
 
     def nodes(self, ids: Collection[str]) -> dict[str, Node]:
-        rows = self._server.batch(f"{ROWS} MATCH (n:_Node {{id: row}}) RETURN {NODE}", sorted(set(ids)))
-        return {row[0]: _node(row) for row in rows}
+        # The driver spends more on each record than on what it holds, so the nodes come as one.
+        query = f"{ROWS} MATCH (n:_Node {{id: row}}) RETURN collect([{NODE}])"
+        return {row[0]: _node(row) for (rows,) in self._server.batch(query, sorted(set(ids))) for row in rows}
 
     def select(
         self, where: Where, order: str = "id", limit: int | None = None, fields: Sequence[str] | None = None
@@ -89,8 +90,8 @@ class Neo4jStore(Store):
         test, tested = condition(where)
         props = "properties(n)" if fields is None else f"n {{{', '.join(f'.{quoted(f)}' for f in (*fields, ENCODED))}}}"
         query = f"""MATCH (n:_Node) WHERE {test} AND {also} WITH n ORDER BY {order} {_limit(limit)}
-            RETURN n.id, n._gw_label, {props}"""
-        return [_node(row) for row in self._server.run(query, limit=limit, **tested, **values)]
+            RETURN collect([n.id, n._gw_label, {props}])"""
+        return [_node(row) for row in self._server.run(query, limit=limit, **tested, **values)[0][0]]
 
     def tally(self, where: Where = ANY, key: str | None = None) -> dict[Any, int]:
         test, values = condition(where)
@@ -161,8 +162,8 @@ class Neo4jStore(Store):
         if not where.labels and [test[:2] for test in where.tests] == [("id", "in")]:
             passes = "AND p.node IN $v0"
         query = f"""{start} WITH * WHERE p.space IN $spaces {passes} WITH p, {score} LIMIT $limit
-            RETURN score, {PASSAGE}"""
-        rows = self._server.run(query, spaces=list(spaces), limit=limit, **tested, **values)
+            RETURN collect([score, {PASSAGE}])"""
+        rows = self._server.run(query, spaces=list(spaces), limit=limit, **tested, **values)[0][0]
         return sorted((Match(Passage(*rest), score) for score, *rest in rows), key=lambda m: (-m.score, m.passage))
 
     def passages(self, ids: Collection[str]) -> list[Passage]:

@@ -106,7 +106,7 @@ def _passage_row(passage: Passage) -> Props:
 
 
 def _stored(server: Server, ids: set[str]) -> set[str]:
-    return {row[0] for row in server.batch(cypher.STORED, ids)}
+    return {id for (found,) in server.batch(cypher.STORED, ids) for id in found}
 
 
 def _ends(edges: Iterable[Owned]) -> set[str]:
