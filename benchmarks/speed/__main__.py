@@ -10,6 +10,8 @@ from pathlib import Path
 from benchmarks.classifier_quality import NOTES, POSTS
 from benchmarks.speed import doors, inputs, peers
 from benchmarks.speed.timing import SCRATCH, Setup, middle, timed
+from graftwork import Graftwork
+from graftwork.pipeline.graph.model import where
 from tests import services
 from tests.conftest import write_lines
 from tests.model_server import PRICE, ModelServer
@@ -142,7 +144,29 @@ def fleet():
     shutil.rmtree(folder / "neo4j")
 
 
-ROWS = {row.__name__: row for row in (code, items, paragraphs, judge, tenfold, search, features, fleet)}
+def ceiling():
+    """What a fleet cannot share out: Neo4j's writes, which take turns, and Redis's messages."""
+    setup, folder = Setup(), Path(SCRATCH.name)
+    setup.run("ingest", inputs.posts(10_000))
+    source = Graftwork(setup.store).store
+    patches = source.patches(source.owner_ids())
+    shared = {node.id: node.with_props({"aliases": None}) for node in source.select(where("Concept", "Person"))}
+    for patch in patches:
+        patch.shared = [shared[edge.target] for edge in patch.edges if edge.target in shared]
+    with services.Redis(folder / "redis") as broker, services.Neo4j(folder / "replay", quick_start=False) as graph:
+        for _ in "cold", "warm":
+            services.empty_neo4j(graph.url)
+            store, started = Graftwork(graph.url).store, time.perf_counter()
+            for first in range(0, len(patches), 256):
+                store.apply(patches[first : first + 256])
+        print(f"Neo4j: {1000 * (time.perf_counter() - started) / len(patches):.2f} ms of writing for each post")
+        engine, started = Graftwork(setup.store, broker=broker.url), time.perf_counter()
+        for _ in range(2000):
+            engine.notify("work")
+        print(f"Redis: {(time.perf_counter() - started) / 2:.2f} ms for one client to send a message")
+
+
+ROWS = {row.__name__: row for row in (code, items, paragraphs, judge, tenfold, search, features, fleet, ceiling)}
 
 if set(sys.argv[1:]) - ROWS.keys():
     raise SystemExit("\n".join(f"{name}: {row.__doc__}" for name, row in ROWS.items()))
