@@ -236,3 +236,25 @@ def test_concurrent_writers_lose_nothing(store):
     with ThreadPoolExecutor(4) as pool:
         assert sorted(pool.map(work, range(40))) == list(range(1, 41))
     assert store.degrees([TOPIC.id], "in") == {TOPIC.id: 40}
+
+
+def test_a_reader_beside_a_writer_never_sees_half_a_row(store):
+    names = [f"n{number}" for number in range(150)]
+
+    def write():
+        for _ in range(12):
+            store.apply([note(id, text="words", edges=[Edge(id, "ABOUT", TOPIC.id)], shared=[TOPIC]) for id in names])
+            store.put("k", dict.fromkeys(names, 1))
+            store.apply([Patch(id) for id in names])
+            store.put("k", dict.fromkeys(names))
+
+    with ThreadPoolExecutor(1) as pool:
+        writer = pool.submit(write)
+        while not writer.done():
+            assert set(store.states("k").values()) <= {1}
+            assert all(node.props == {"name": node.id} for node in store.nodes(names).values())
+            assert all(node.props == {"name": node.id} for node in store.select(where("Article"), fields=["name"]))
+            assert all(owner.fingerprint for owner in store.owners(names).values())
+            assert all(passage.text == "words" for passage in store.passages(names))
+            assert all(edge.source for edge in store.edges([TOPIC.id], "in"))
+        writer.result()

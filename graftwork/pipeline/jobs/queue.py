@@ -156,7 +156,13 @@ def _shown(job: Record, reader: ActorContext) -> Job:
 
 def _find(store: Store, id: str) -> Record:
     """By id, or a unique start of one."""
-    found: dict[str, Record] = store.states("job", id, 2) | store.states("job_ended", _newest_first(id), 2)
+
+    def look() -> dict[str, Record]:
+        return store.states("job", id, 2) | store.states("job_ended", _newest_first(id), 2)
+
+    if not (found := look()):
+        with store.snapshot():  # it may have been ending just then
+            found = look()
     if len({job["id"] for job in found.values()}) != 1:
         raise NotFound(f"{'more than one job has' if found else 'no job has'} an id that starts with {id!r}")
     return found.popitem()[1]

@@ -4,7 +4,7 @@ import logging
 import os
 import re
 import threading
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -41,7 +41,15 @@ class Server:
             return list(transaction.run(query, values))
         # Reads go to the writer too: in a cluster, another member could be behind.
         with self.faults():
-            return self.driver.execute_query(query, values, database_=self.database).records
+            try:
+                records = self.driver.execute_query(query, values, database_=self.database).records
+                if not _has_gap(records):
+                    return records
+            except Neo4jError as error:
+                if not (error.code or "").endswith("EntityNotFound"):
+                    raise
+        # Something was deleted while it was being read. Ask again, with the writers held off.
+        return self.atomically(lambda: self.run(query, **values))
 
     def batch(self, query: str, rows: Collection[Any], **values: Any) -> list[Any]:
         return self.run(query, rows=list(rows), **values) if rows else []
@@ -96,3 +104,12 @@ class Server:
             yield
         finally:
             self._local.transaction = None
+
+
+def _has_gap(rows: Sequence[Any]) -> bool:
+    """No query here returns null, except for what is deleted under it. Collected rows are looked into."""
+    for row in rows:
+        for value in row:
+            if value is None or (type(value) is list and value and type(value[0]) is list and _has_gap(value)):
+                return True
+    return False

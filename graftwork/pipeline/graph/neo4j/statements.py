@@ -40,9 +40,9 @@ SCHEMA = (
 LOCK = "MERGE (lock:_Lock {key: 'write'}) SET lock.turn = coalesce(lock.turn, 0) + 1"
 
 ROWS = "UNWIND $rows AS row"
-NODE = "n.id, n._gw_label, properties(n)"
+NODE = "properties(n), n._gw_label, n.id"
 PASSAGE = "p.node, p.seq, p.space, p.heading, p.body, p.place, p.embed"
-EDGE = "a.id, type(r), b.id, properties(r), r._gw_owners"
+EDGE = "a.id, type(r), b.id, properties(r), coalesce(r._gw_owners, [])"
 WAITING = "w.from, w.relation, w.to, w.props, w.owners"
 
 STORED = f"{ROWS} MATCH (n:_Node {{id: row}}) RETURN collect(n.id)"

@@ -75,7 +75,7 @@ class Neo4jStore(Store):
     def nodes(self, ids: Collection[str]) -> dict[str, Node]:
         # The driver spends more on each record than on what it holds, so the nodes come as one.
         query = f"{ROWS} MATCH (n:_Node {{id: row}}) RETURN collect([{NODE}])"
-        return {row[0]: _node(row) for (rows,) in self._server.batch(query, sorted(set(ids))) for row in rows}
+        return {row[2]: _node(row) for (rows,) in self._server.batch(query, sorted(set(ids))) for row in rows}
 
     def select(
         self, where: Where, order: str = "id", limit: int | None = None, fields: Sequence[str] | None = None
@@ -90,7 +90,7 @@ class Neo4jStore(Store):
         test, tested = condition(where)
         props = "properties(n)" if fields is None else f"n {{{', '.join(f'.{quoted(f)}' for f in (*fields, ENCODED))}}}"
         query = f"""MATCH (n:_Node) WHERE {test} AND {also} WITH n ORDER BY {order} {_limit(limit)}
-            RETURN collect([n.id, n._gw_label, {props}])"""
+            RETURN collect([{props}, n._gw_label, n.id])"""
         return [_node(row) for row in self._server.run(query, limit=limit, **tested, **values)[0][0]]
 
     def tally(self, where: Where = ANY, key: str | None = None) -> dict[Any, int]:
@@ -167,12 +167,14 @@ class Neo4jStore(Store):
         return sorted((Match(Passage(*rest), score) for score, *rest in rows), key=lambda m: (-m.score, m.passage))
 
     def passages(self, ids: Collection[str]) -> list[Passage]:
-        rows = self._server.batch(f"{ROWS} MATCH (p:_Passage {{node: row}}) RETURN p.vector, {PASSAGE}", set(ids))
-        return sorted(Passage(*rest)._replace(vector=vector and pack(np.array(vector))) for vector, *rest in rows)
+        query = f"{ROWS} MATCH (p:_Passage {{node: row}}) RETURN coalesce(p.vector, []), {PASSAGE}"
+        rows = self._server.batch(query, set(ids))
+        return sorted(Passage(*rest)._replace(vector=pack(np.array(vector)) or None) for vector, *rest in rows)
 
     def vectors(self, space: str) -> tuple[list[tuple[str, int]], Vectors]:
         query = "MATCH (p:_Passage {space: $space}) WHERE p.vector IS NOT NULL RETURN p.node, p.seq, p.vector"
-        found = {(node, seq): np.array(v, np.float32) for node, seq, v in self._server.stream(query, space=space)}
+        with self.snapshot():
+            found = {(node, seq): np.array(v, np.float32) for node, seq, v in self._server.stream(query, space=space)}
         keys = sorted(found)
         return keys, np.array([found[key] for key in keys]) if keys else np.empty((0, 0), np.float32)
 
@@ -212,9 +214,9 @@ class Neo4jStore(Store):
 
 
 def _node(row: Sequence[Any]) -> Node:
-    props = restore(row[2])
+    props = restore(row[0])
     props.pop("id", None)
-    return Node(row[0], row[1], props)
+    return Node(row[2], row[1], props)
 
 
 def _of(types: Collection[str]) -> str:

@@ -77,7 +77,7 @@ def plain_words(text: str) -> list[str]:
 
 
 def live_edge(row: Sequence[Any]) -> Owned:
-    return Edge(row[0], row[1], row[2], restore(row[3]) or None), row[4] or []
+    return Edge(row[0], row[1], row[2], restore(row[3]) or None), row[4]
 
 
 def waiting_edge(row: Sequence[Any]) -> Owned:
