@@ -55,7 +55,7 @@ class Server:
         return self.run(query, rows=list(rows), **values) if rows else []
 
     def stream(self, query: str, **values: Any) -> Iterator[Any]:
-        with self.snapshot(lock=False):
+        with self.snapshot():
             yield from self._local.transaction.run(query, values)
 
     def atomically(self, work: Callable[[], T]) -> T:
@@ -64,14 +64,14 @@ class Server:
 
         @neo4j.unit_of_work(timeout=LONGEST_WRITE_SECONDS)
         def attempt(transaction: neo4j.ManagedTransaction) -> T:
-            with self._using(transaction, lock=True):
+            with self._using(transaction):
                 return work()
 
         with self.faults(), self.driver.session(database=self.database) as session:
             return session.execute_write(attempt)
 
     @contextmanager
-    def snapshot(self, lock: bool = True) -> Iterator[None]:
+    def snapshot(self) -> Iterator[None]:
         """Neo4j reads what is committed at each moment, so one state means keeping the writers waiting."""
         if getattr(self._local, "transaction", None):
             yield
@@ -80,7 +80,7 @@ class Server:
             self.faults(),
             self.driver.session(database=self.database) as session,
             session.begin_transaction() as transaction,
-            self._using(transaction, lock),
+            self._using(transaction),
         ):
             yield
 
@@ -96,9 +96,8 @@ class Server:
             raise StoreError(f"Neo4j at {self.url} cannot be used: {str(error).splitlines()[0]}") from error
 
     @contextmanager
-    def _using(self, transaction: neo4j.Transaction | neo4j.ManagedTransaction, lock: bool) -> Iterator[None]:
-        if lock:
-            transaction.run(LOCK).consume()
+    def _using(self, transaction: neo4j.Transaction | neo4j.ManagedTransaction) -> Iterator[None]:
+        transaction.run(LOCK).consume()
         self._local.transaction = transaction
         try:
             yield

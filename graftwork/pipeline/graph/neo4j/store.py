@@ -173,8 +173,7 @@ class Neo4jStore(Store):
 
     def vectors(self, space: str) -> tuple[list[tuple[str, int]], Vectors]:
         query = "MATCH (p:_Passage {space: $space}) WHERE p.vector IS NOT NULL RETURN p.node, p.seq, p.vector"
-        with self.snapshot():
-            found = {(node, seq): np.array(v, np.float32) for node, seq, v in self._server.stream(query, space=space)}
+        found = {(node, seq): np.array(v, np.float32) for node, seq, v in self._server.stream(query, space=space)}
         keys = sorted(found)
         return keys, np.array([found[key] for key in keys]) if keys else np.empty((0, 0), np.float32)
 
