@@ -15,7 +15,7 @@ from graftwork.pipeline.items import Checkpoint, Found, Item, Listing, Outcome, 
 from graftwork.pipeline.landing import Batcher, Landed, land
 from graftwork.pipeline.readers import Readers
 from graftwork.pipeline.removal import remove
-from graftwork.pipeline.report import Report, count, new_report, record_totals, total
+from graftwork.pipeline.report import Report, count, new_report, record_totals, shown, total
 from graftwork.pipeline.scoring import judging, verdicts
 
 LANDING_AT_ONCE = 2
@@ -47,6 +47,14 @@ def discover(engine: Engine, targets: Sequence[str], kind: str | None = None) ->
             found.append(sources.discover(engine, target, kind))
         except (SourceError, OSError) as error:
             found.append(Outcome("failed", target, reason(error)))
+    return found
+
+
+def reference(engine: Engine, target: str, kind: str | None = None) -> Ref:
+    """As `discover`, for a caller that has one target and so raises the reason."""
+    [found] = discover(engine, [target], kind)
+    if isinstance(found, Outcome):
+        raise SourceError(shown(f"{target}: {found.reason}"))
     return found
 
 

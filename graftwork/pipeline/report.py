@@ -12,7 +12,8 @@ MOST_ERRORS = 200
 SCORED_LOW = "it scored too low; it is kept, and can be restored"
 FORGOTTEN = "it was forgotten"
 STATUSES: tuple[Status, ...] = "added", "updated", "unchanged", "skipped", "failed"
-CREDENTIALS = re.compile(r"(?i)(https?://)[^/?#\s]*@")
+CREDENTIALS = re.compile(r"(?i)(https?://|://(?=[^/?#\s@]*:))[^/?#\s]*@")
+"""On the web a user's name alone may be a token; elsewhere, as in `ssh://git@`, only a password is a secret."""
 
 
 class Failure(TypedDict):

@@ -237,3 +237,12 @@ def test_a_watch_is_removed_by_the_name_that_added_it(engine):
     engine.watch("add", "papers/", every="1h")
     engine.watch("remove", "papers/")
     assert engine.watch()["watches"] == []
+
+
+@embedded_only
+def test_a_refused_target_is_named_without_its_password(engine):
+    target = "ftp://user:made-up-password@127.0.0.1/file"
+    for refused in lambda: engine.graph_ingest(target_path=target), lambda: engine.watch("add", target, every="1h"):
+        with pytest.raises(SourceError, match="not a valid") as error:
+            refused()
+        assert "made-up-password" not in str(error.value)

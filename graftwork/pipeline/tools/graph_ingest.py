@@ -2,9 +2,9 @@ from typing import Annotated, Literal
 
 from annotated_types import Interval
 
-from graftwork.errors import SourceError, UsageError
-from graftwork.pipeline import sources
+from graftwork.errors import UsageError
 from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.ingest import reference
 from graftwork.pipeline.jobs import queue, running
 from graftwork.pipeline.jobs.records import Job, public
 from graftwork.pipeline.tool import tool
@@ -36,10 +36,7 @@ def graph_ingest(
         return public({"job_id": (job := queue.get(engine.store, job_id, engine.actor))["id"], **job}, Ingest)
     if not target_path:
         raise UsageError(f"{action} needs a target_path")
-    try:
-        ref = sources.discover(engine, target_path, "pack" if action == "ingest_knowledge_pack" else None)
-    except SourceError as error:
-        raise SourceError(f"{target_path}: {error}") from error
+    ref = reference(engine, target_path, "pack" if action == "ingest_knowledge_pack" else None)
     [job] = running.see_through(
         engine, [queue.submit_ref(engine, ref)], wait, here=bool(wait) and not engine.has_workers
     )

@@ -2,12 +2,11 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from graftwork.errors import SourceError, UsageError
-from graftwork.pipeline import sources
+from graftwork.errors import UsageError
 from graftwork.pipeline.engine import Engine
+from graftwork.pipeline.ingest import reference
 from graftwork.pipeline.jobs import running, watches
 from graftwork.pipeline.jobs.records import Job
-from graftwork.pipeline.report import shown
 from graftwork.pipeline.tool import tool
 
 PATIENCE_SECONDS = 40
@@ -46,10 +45,7 @@ def watch(
         raise UsageError(f"{action} needs a target")
     if action == "remove":
         return Watches(watches=[watches.remove(engine.store, target)], jobs=[])
-    try:
-        ref = sources.discover(engine, target, kind)
-    except SourceError as error:
-        raise SourceError(shown(f"{target}: {error}")) from error
+    ref = reference(engine, target, kind)
     return Watches(watches=[watches.add(engine, target, ref, every, cron)], jobs=[])
 
 
