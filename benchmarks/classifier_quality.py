@@ -1,4 +1,4 @@
-"""Measure calibration and importance on the model-labelled notes and posts in tests/classifier/data.
+"""Measure calibration and importance on the model-labelled notes and posts in tests/classifiers/data.
 
     python benchmarks/classifier_quality.py FOLDER
 
@@ -11,9 +11,9 @@ from pathlib import Path
 import yaml
 
 from graftwork import Graftwork
-from graftwork.pipeline.tools import execute
+from graftwork.tools import execute
 
-DATA = Path(__file__).parent.parent / "tests/classifier/data"
+DATA = Path(__file__).parent.parent / "tests/classifiers/data"
 NOTES, POSTS = (yaml.safe_load((DATA / name).read_text("utf-8")) for name in ("notes.yaml", "posts.yaml"))
 
 

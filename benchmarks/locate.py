@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 
 from graftwork import Graftwork
-from graftwork.pipeline.evolution.locate import WEIGHTS, shortlist
+from graftwork.code.locate.ranking import WEIGHTS, shortlist
 
 MOST_COMMITS = 400
 CHORE = re.compile(

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from graftwork.api import Graftwork
     from graftwork.errors import GraftworkError
     from graftwork.live import browse_x_post, x_search
-    from graftwork.pipeline.workflows import GraphPlan, SkillCompiler, Step, WorkflowStore, get_workflow_plan
+    from graftwork.workflows import GraphPlan, SkillCompiler, Step, WorkflowStore, get_workflow_plan
 
 __all__ = [
     "Graftwork",
@@ -29,4 +29,4 @@ def __getattr__(name: str) -> Any:
     """The API is loaded on first use, so that the command line does not pay for it."""
     if name not in __all__:
         raise AttributeError(f"module 'graftwork' has no attribute {name!r}")
-    return getattr(import_module(f"graftwork.{_HOMES.get(name, 'pipeline.workflows')}"), name)
+    return getattr(import_module(f"graftwork.{_HOMES.get(name, 'workflows')}"), name)

@@ -8,11 +8,11 @@ from pathlib import Path
 from types import MethodType
 from typing import TYPE_CHECKING, Any, Self
 
+from graftwork import tools
+from graftwork.core.engine import Engine
+from graftwork.core.settings import Settings
+from graftwork.core.tool import Tool
 from graftwork.errors import NotFound
-from graftwork.pipeline import tools
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.settings import Settings
-from graftwork.pipeline.tool import Tool
 from graftwork.workers import attach
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from graftwork.api import Graftwork
 
 if TYPE_CHECKING:
-    from graftwork.pipeline.tools.browse_x_post import Browsed
-    from graftwork.pipeline.tools.x_search import Searched
+    from graftwork.tools.browse_x_post import Browsed
+    from graftwork.tools.x_search import Searched
 
 
 async def x_search(

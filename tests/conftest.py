@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from graftwork import Graftwork
-from graftwork.pipeline.graph.transfer import export_rows
+from graftwork.graph.transfer import export_rows
 from tests import services
 
 ROOT = Path(__file__).parent.parent

@@ -8,9 +8,9 @@ import shutil
 import pytest
 
 from graftwork import Graftwork, cli
+from tests.cli.test_command_line import INTEREST, NOTE, PROJECT
 from tests.conftest import ROOT, write_files, write_lines
 from tests.jobs.posts import write_posts
-from tests.spine.test_command_line import INTEREST, NOTE, PROJECT
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 ONLY_PARSED = re.compile(

@@ -11,7 +11,7 @@ from benchmarks.classifier_quality import NOTES, POSTS
 from benchmarks.speed import doors, inputs, peers
 from benchmarks.speed.timing import SCRATCH, Setup, middle, timed
 from graftwork import Graftwork
-from graftwork.pipeline.graph.model import where
+from graftwork.graph.model import where
 from tests import services
 from tests.conftest import write_lines
 from tests.model_server import PRICE, ModelServer

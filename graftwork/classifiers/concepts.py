@@ -16,7 +16,7 @@ import numpy as np
 import orjson
 
 from graftwork.classifiers.names import concept_name, singular, spelt_out
-from graftwork.classifiers.stopwords import FILLERS, FOREIGN_STOPWORDS, GENERIC, STOPWORDS
+from graftwork.text.stopwords import FILLERS, FOREIGN_STOPWORDS, GENERIC, STOPWORDS
 
 if TYPE_CHECKING:
     from graftwork.classifiers.embedder import Embedder, Encoded

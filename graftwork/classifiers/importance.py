@@ -3,7 +3,7 @@
 import math
 import re
 
-from graftwork.classifiers.wording import Wording
+from graftwork.text.wording import Wording
 
 BAIT = re.compile(
     r"\b(?:giveaway|link in bio|(?:dm|follow) (?:me|us)\b|dms open|(?:like|rt|retweet|repost|follow),? (?:and|if|&) "

@@ -15,8 +15,8 @@ from typing import Any, Self
 import numpy as np
 
 from graftwork.classifiers.background import Background
-from graftwork.classifiers.stopwords import STOPWORDS
 from graftwork.classifiers.vectors import Exact, from_text, to_text
+from graftwork.text.stopwords import STOPWORDS
 
 ACCEPTED = 3.0
 """What an accepted item counts as, a dismissed one being 0: the threshold of 0.6 is then one good idea in five."""

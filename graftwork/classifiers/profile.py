@@ -16,7 +16,7 @@ from graftwork.classifiers.reading import Reading, Text
 from graftwork.classifiers.relevance import Code, Interests
 from graftwork.classifiers.vectors import Exact, Vectors, unit
 from graftwork.classifiers.verdict import NO_PROFILE, THRESHOLD, Judged, Verdict, action_of, tier_of
-from graftwork.classifiers.wording import spellings, wording
+from graftwork.text.wording import spellings, wording
 
 UNRELATED = -12.0
 """The margin against what the project does not have: code, or interests."""

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from graftwork.classifiers.background import Background
 from graftwork.classifiers.vectors import Exact, Vectors, from_text, to_text, unit
-from graftwork.classifiers.wording import Wording, wording
+from graftwork.text.wording import Wording, wording
 
 MOST_PARTS = 6000
 GRID = 512

@@ -39,8 +39,8 @@ def run(argv: Sequence[str]) -> int:
     except UsageError as error:
         return _fail(error, "--json" in argv)
     from graftwork.cli.terminal import Terminal
-    from graftwork.pipeline.engine import Engine
-    from graftwork.pipeline.settings import Settings
+    from graftwork.core.engine import Engine
+    from graftwork.core.settings import Settings
     from graftwork.workers import attach
 
     terminal = Terminal(getattr(arguments, "json", False))

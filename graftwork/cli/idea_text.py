@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from textwrap import dedent
 from unicodedata import east_asian_width
 
-from graftwork.pipeline.evolution.documents import RELAYED, counted, place, preview, reach_sentence, state, unlisted
-from graftwork.pipeline.evolution.shapes import Draft, Idea, Origin, Plan, Shown, Symbol
+from graftwork.evolution.documents import RELAYED, counted, place, preview, reach_sentence, state, unlisted
+from graftwork.evolution.shapes import Draft, Idea, Origin, Plan, Shown, Symbol
 
 WIDEST = 100
 SHORT_ID = 8

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import orjson
 
+from graftwork.core.report import Report
 from graftwork.errors import GraftworkError, error_body
-from graftwork.pipeline.report import Report
 
 if TYPE_CHECKING:
     from rich.progress import Progress

@@ -1,1 +1,1 @@
-"""Everything between a target and a plan."""
+"""The ingest path: from a target to stored items, their verdicts and their candidates."""

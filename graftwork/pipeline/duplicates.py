@@ -10,8 +10,8 @@ from collections.abc import Collection
 from hashlib import shake_128
 from zlib import crc32
 
-from graftwork.pipeline.graph.model import Edge, Patch
-from graftwork.pipeline.graph.store import Store
+from graftwork.graph.model import Edge, Patch
+from graftwork.graph.store import Store
 
 SKETCHES, BUCKETS = "sketch", "sketch_bucket"
 FEWEST_WORDS = 30

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from graftwork.pipeline.graph.model import where
-from graftwork.pipeline.graph.store import Store
-from graftwork.pipeline.items import Checkpoint, Ref
+from graftwork.core.items import Checkpoint, Ref
+from graftwork.graph.model import where
+from graftwork.graph.store import Store
 
 
 def unfollowed(store: Store, linking: Mapping[str, tuple[str, Sequence[Ref]]]) -> list[Ref | Checkpoint]:

@@ -6,16 +6,17 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+from graftwork.core import project
+from graftwork.core.engine import Engine
+from graftwork.core.items import Checkpoint, Found, Item, Listing, Outcome, Ref
+from graftwork.core.report import Report, count, new_report, record_totals, shown, total
 from graftwork.errors import SourceError, reason
-from graftwork.pipeline import project, sources
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.model import Patch, where
-from graftwork.pipeline.graph.store import Store
-from graftwork.pipeline.items import Checkpoint, Found, Item, Listing, Outcome, Ref
+from graftwork.graph.model import Patch, where
+from graftwork.graph.store import Store
+from graftwork.pipeline import sources
+from graftwork.pipeline.forget import remove
 from graftwork.pipeline.landing import Batcher, Landed, land
 from graftwork.pipeline.readers import Readers
-from graftwork.pipeline.removal import remove
-from graftwork.pipeline.report import Report, count, new_report, record_totals, shown, total
 from graftwork.pipeline.scoring import judging, verdicts
 
 LANDING_AT_ONCE = 2

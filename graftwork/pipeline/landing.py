@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from graftwork.core import clock
+from graftwork.core.engine import Engine
+from graftwork.core.items import Checkpoint, Item, Outcome, Ref
+from graftwork.core.report import FORGOTTEN, SCORED_LOW
 from graftwork.errors import StoreError, UsageError, reason
-from graftwork.pipeline import clock
-from graftwork.pipeline.engine import Engine
+from graftwork.graph.model import Ownership, Patch
 from graftwork.pipeline.following import unfollowed
-from graftwork.pipeline.graph.model import Ownership, Patch
-from graftwork.pipeline.items import Checkpoint, Item, Outcome, Ref
 from graftwork.pipeline.patches import item_patch, passages_of
-from graftwork.pipeline.report import FORGOTTEN, SCORED_LOW
 from graftwork.pipeline.scoring import judging, verdicts
 
 BATCH_ITEMS = 256

@@ -5,9 +5,9 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from graftwork.classifiers.verdict import Verdict, wordless_verdict
-from graftwork.pipeline.graph.model import KNOWLEDGE, SKIPPED, Edge, Node, Passage, Patch, digest
-from graftwork.pipeline.items import Item, Ref
-from graftwork.pipeline.passages import split
+from graftwork.core.items import Item, Ref
+from graftwork.graph.model import KNOWLEDGE, SKIPPED, Edge, Node, Passage, Patch, digest
+from graftwork.text.passages import split
 
 NAME_LENGTH = 80
 UNAVAILABLE = "body unavailable"

@@ -5,10 +5,10 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from queue import Empty, Full, Queue
 
+from graftwork.core.engine import Engine
+from graftwork.core.items import Found, Item, Ref
+from graftwork.graph.model import digest
 from graftwork.pipeline import sources
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.model import digest
-from graftwork.pipeline.items import Found, Item, Ref
 from graftwork.pipeline.sources.ids import host_of
 
 THREADS = 128

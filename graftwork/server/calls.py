@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from graftwork import tools
+from graftwork.core.engine import Engine
 from graftwork.errors import GraftworkError
-from graftwork.pipeline import tools
-from graftwork.pipeline.engine import Engine
 from graftwork.server import metrics
 
 

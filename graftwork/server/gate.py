@@ -14,11 +14,11 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from graftwork.access import policy
+from graftwork.access.issuer import Issuer, Unauthorized, Verifier
+from graftwork.core.actor import ALL_RIGHTS, ActorContext
+from graftwork.core.engine import Engine
 from graftwork.errors import Denied, GraftworkError, TransientError, error_body
-from graftwork.pipeline import policy
-from graftwork.pipeline.actor import ALL_RIGHTS, ActorContext
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.issuer import Issuer, Unauthorized, Verifier
 from graftwork.server import tokens
 from graftwork.server.options import Serving
 from graftwork.server.refusals import TooLarge, fit_to_tell

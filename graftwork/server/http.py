@@ -15,10 +15,10 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
-from graftwork import __version__
+from graftwork import __version__, tools
+from graftwork.access import policy
+from graftwork.core.engine import Engine
 from graftwork.errors import NotFound, StoreError, reason
-from graftwork.pipeline import policy, tools
-from graftwork.pipeline.engine import Engine
 from graftwork.server import mcp, metrics, openapi
 from graftwork.server.calls import call
 from graftwork.server.gate import HEALTH, Callers, Gate, json_response, refusal

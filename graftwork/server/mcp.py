@@ -14,11 +14,11 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from graftwork import __version__
+from graftwork import __version__, tools
+from graftwork.core import brevity
+from graftwork.core.engine import Engine
+from graftwork.core.tool import Tool
 from graftwork.errors import UsageError, error_body
-from graftwork.pipeline import brevity, tools
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.tool import Tool
 from graftwork.server.calls import call
 from graftwork.server.intents import verbs
 from graftwork.server.options import Mcp

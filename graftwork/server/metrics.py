@@ -6,10 +6,10 @@ from typing import get_args
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
-from graftwork.pipeline import spend
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.items import Status
-from graftwork.pipeline.jobs import queue
+from graftwork.access import spend
+from graftwork.core.engine import Engine
+from graftwork.core.items import Status
+from graftwork.jobs import queue
 
 OWN = CollectorRegistry()
 CALLS = Counter("graftwork_tool_calls", "Calls, by tool and outcome", ["tool", "outcome"], registry=OWN)

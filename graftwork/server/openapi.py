@@ -6,9 +6,8 @@ from typing import Any
 from pydantic import TypeAdapter
 from typing_extensions import TypedDict
 
-from graftwork import __version__
-from graftwork.pipeline import tools
-from graftwork.pipeline.tool import Tool
+from graftwork import __version__, tools
+from graftwork.core.tool import Tool
 
 TOOLS = "/v1/agent/tools"
 DATA_ROUTES = {

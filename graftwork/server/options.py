@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
+from graftwork.core.actor import ALL_RIGHTS, Right
+from graftwork.core.engine import Engine
+from graftwork.core.settings import Settings
 from graftwork.errors import UsageError
-from graftwork.pipeline.actor import ALL_RIGHTS, Right
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.settings import Settings
 
 
 @dataclass(frozen=True)

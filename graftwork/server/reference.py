@@ -6,8 +6,8 @@ from typing import Any
 
 import orjson
 
-from graftwork.pipeline import tools
-from graftwork.pipeline.tool import Tool
+from graftwork import tools
+from graftwork.core.tool import Tool
 
 Schema = dict[str, Any]
 

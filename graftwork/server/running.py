@@ -8,11 +8,12 @@ from pathlib import Path
 
 import anyio
 
+from graftwork import tools
+from graftwork.access import policy
+from graftwork.core.actor import ActorContext
+from graftwork.core.engine import Engine
 from graftwork.errors import GraftworkError, UsageError, reason
-from graftwork.pipeline import policy, tools
-from graftwork.pipeline.actor import ActorContext
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph import STORE_FOLDER
+from graftwork.graph import STORE_FOLDER
 from graftwork.server import mcp
 from graftwork.server.intents import verbs
 from graftwork.server.options import Mcp, Serving, rights_named

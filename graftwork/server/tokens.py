@@ -10,10 +10,10 @@ from tempfile import TemporaryDirectory
 import orjson
 from typing_extensions import TypedDict
 
+from graftwork.core import clock
+from graftwork.core.actor import Right
+from graftwork.core.settings import Settings, secret
 from graftwork.errors import NotFound, UsageError, reason
-from graftwork.pipeline import clock
-from graftwork.pipeline.actor import Right
-from graftwork.pipeline.settings import Settings, secret
 from graftwork.server.options import Serving
 
 SHORTEST = 16

@@ -1,6 +1,6 @@
 """What runs queued work: the Celery app, the worker loop and the scheduler."""
 
-from graftwork.pipeline.engine import Engine
+from graftwork.core.engine import Engine
 
 
 def attach(engine: Engine) -> None:

@@ -5,10 +5,10 @@ import re
 import time
 from typing import Any
 
+from graftwork.core.engine import Engine
 from graftwork.errors import UsageError, require
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.jobs import claims
-from graftwork.pipeline.jobs.records import LANES, QueueSettings, tasks
+from graftwork.jobs import claims
+from graftwork.jobs.records import LANES, QueueSettings, tasks
 
 WORK_TASK = "graftwork.work"
 REDIS_URL = re.compile(r"rediss?://([^/?#\[\]]*@)?([\w.-]*|\[[\da-fA-F:]+\])(:\d{1,5})?(/\d*)?(\?[^@]*)?")

@@ -4,13 +4,13 @@ import os
 from contextlib import suppress
 from functools import cache
 
+from graftwork.core.engine import Engine
+from graftwork.core.report import shown
+from graftwork.core.settings import Settings
 from graftwork.errors import StoreError, UsageError
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.jobs import queue
-from graftwork.pipeline.jobs.records import Lane, Work
-from graftwork.pipeline.report import shown
-from graftwork.pipeline.settings import Settings
-from graftwork.pipeline.tools import execute
+from graftwork.jobs import queue
+from graftwork.jobs.records import Lane, Work
+from graftwork.tools import execute
 from graftwork.workers import attach, broker, loop
 
 app = broker.make_app(Engine(Settings()))

@@ -6,11 +6,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from graftwork.core.engine import Engine
 from graftwork.errors import StoreError
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.jobs import claims
-from graftwork.pipeline.jobs.records import LANES, Lane, QueueSettings
-from graftwork.pipeline.jobs.running import in_hand, run_next
+from graftwork.jobs import claims
+from graftwork.jobs.records import LANES, Lane, QueueSettings
+from graftwork.jobs.running import in_hand, run_next
 from graftwork.workers import attach
 
 POLL_SECONDS = 0.25

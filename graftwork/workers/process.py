@@ -7,9 +7,9 @@ import os
 import sys
 import threading
 
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.jobs.records import LANES, QueueSettings
-from graftwork.pipeline.settings import Settings
+from graftwork.core.engine import Engine
+from graftwork.core.settings import Settings
+from graftwork.jobs.records import LANES, QueueSettings
 from graftwork.workers import broker, loop
 
 

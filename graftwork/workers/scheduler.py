@@ -3,9 +3,9 @@
 import logging
 import threading
 
+from graftwork.core.engine import Engine
 from graftwork.errors import StoreError
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.jobs import watches
+from graftwork.jobs import watches
 from graftwork.workers import broker
 
 TICK_SECONDS = 1

@@ -10,9 +10,9 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
+from graftwork.core.engine import Engine
 from graftwork.errors import StoreError
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.jobs.records import Lane, QueueSettings
+from graftwork.jobs.records import Lane, QueueSettings
 from graftwork.workers import broker
 
 TICK_SECONDS = 0.5

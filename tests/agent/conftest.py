@@ -3,10 +3,10 @@ import threading
 
 import pytest
 
-from graftwork.pipeline import tools
-from graftwork.pipeline.actor import ActorContext
-from graftwork.pipeline.agent.remote import pin
-from graftwork.pipeline.graph.model import where
+from graftwork import tools
+from graftwork.agent.remote import pin
+from graftwork.core.actor import ActorContext
+from graftwork.graph.model import where
 from tests.agent import remote_servers
 from tests.conftest import write_lines
 from tests.model_server import model_server

@@ -2,10 +2,11 @@ import threading
 
 import pytest
 
+from graftwork import agent
+from graftwork.access import spend
+from graftwork.agent import citations, conversation
 from graftwork.errors import UsageError
-from graftwork.pipeline import agent, spend
-from graftwork.pipeline.agent import citations, conversation
-from graftwork.pipeline.graph.model import Node, Patch
+from graftwork.graph.model import Node, Patch
 from tests.agent.conftest import ask, caller, calls, orchestrate, save
 from tests.conftest import embedded_only
 from tests.model_server import COST, Call, Fail

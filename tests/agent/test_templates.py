@@ -1,10 +1,9 @@
 import pytest
 
-from graftwork import Graftwork
+from graftwork import Graftwork, tools
+from graftwork.agent import templates
 from graftwork.errors import Denied, NotFound, UsageError
-from graftwork.pipeline import tools
-from graftwork.pipeline.agent import templates
-from graftwork.pipeline.graph.model import Node, Patch
+from graftwork.graph.model import Node, Patch
 from tests.agent.conftest import ask, caller, save
 from tests.conftest import embedded_only
 

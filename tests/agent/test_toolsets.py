@@ -4,7 +4,7 @@ import ssl
 
 import pytest
 
-from graftwork.pipeline.graph.transfer import export_rows
+from graftwork.graph.transfer import export_rows
 from tests.agent import remote_servers
 from tests.agent.conftest import ask, calls, configure, reconfigure, save
 from tests.conftest import embedded_only

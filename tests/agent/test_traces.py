@@ -1,9 +1,10 @@
 import time
 
-from graftwork.pipeline import policy, tools
-from graftwork.pipeline.agent import traces
-from graftwork.pipeline.graph.model import Node, Patch, where
-from graftwork.pipeline.workflows import GraphPlan, Step, WorkflowStore
+from graftwork import tools
+from graftwork.access import policy
+from graftwork.agent import traces
+from graftwork.graph.model import Node, Patch, where
+from graftwork.workflows import GraphPlan, Step, WorkflowStore
 from tests.agent.conftest import ask, caller, orchestrate
 from tests.conftest import embedded_only
 from tests.model_server import COST, Call, Fail

@@ -2,10 +2,11 @@ import textwrap
 
 import pytest
 
-from graftwork.pipeline.code.facts import split_id
-from graftwork.pipeline.graph.model import where
-from graftwork.pipeline.tools import execute
+from graftwork.code.facts import split_id
+from graftwork.graph.model import where
+from graftwork.tools import execute
 from tests.conftest import write_files
+from tests.evolution.shop import shop  # noqa: F401
 
 
 class Repo:

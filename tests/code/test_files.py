@@ -5,8 +5,8 @@ import subprocess
 import orjson
 import pytest
 
-from graftwork.pipeline.code import excerpts, kinds, listing, manifests, secrets, survey
-from graftwork.pipeline.graph.transfer import export_rows
+from graftwork.code import excerpts, kinds, listing, manifests, secrets, survey
+from graftwork.graph.transfer import export_rows
 from tests.conftest import embedded_only, write_files
 
 TOKEN = "ghp_" + "a1B2c3" * 6  # invented

@@ -10,11 +10,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from graftwork import Graftwork
+from graftwork.code import children, linking, parsing
+from graftwork.code.sync import sync
+from graftwork.core import project
 from graftwork.errors import StoreError
-from graftwork.pipeline import project
-from graftwork.pipeline.code import children, linking, parsing
-from graftwork.pipeline.code.sync import sync
-from graftwork.pipeline.graph.model import CODE, Edge, Node, Patch
+from graftwork.graph.model import CODE, Edge, Node, Patch
 from tests.conftest import embedded_only, graph_of, write_files
 
 PYTHON = [

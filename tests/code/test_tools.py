@@ -2,7 +2,7 @@ import orjson
 import pytest
 
 from graftwork.errors import NotFound, UsageError
-from graftwork.pipeline.graph.model import Edge, Node, Patch
+from graftwork.graph.model import Edge, Node, Patch
 from tests.conftest import embedded_only
 
 SHOP = {

@@ -2,9 +2,9 @@
 
 import pytest
 
-from graftwork.pipeline import project
+from graftwork.core import project
+from graftwork.core.items import Item
 from graftwork.pipeline.ingest import ingest_found
-from graftwork.pipeline.items import Item
 from graftwork.pipeline.patches import candidate_id
 from tests.conftest import write_files
 

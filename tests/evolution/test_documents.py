@@ -3,8 +3,9 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from graftwork.pipeline import clock
-from graftwork.pipeline.evolution import documents, markup
+from graftwork.core import clock
+from graftwork.evolution import documents
+from graftwork.text import inert
 from tests.conftest import embedded_only
 from tests.evolution.shop import NOTES, note
 
@@ -26,7 +27,7 @@ def rendered(markdown):
 
 @pytest.mark.parametrize("text", HOSTILE)
 def test_outside_text_renders_as_itself(text):
-    blocks, spans = rendered(markup.inline(text))
+    blocks, spans = rendered(inert.inline(text))
     assert [block.type for block in blocks] == ["paragraph_open", "inline", "paragraph_close"]
     assert {span.type for span in spans} <= {"text", "code_inline"}
     assert "".join(span.content for span in spans).replace(" ", "") == text.replace(" ", "")

@@ -1,6 +1,6 @@
 import pytest
 
-from graftwork.pipeline.actor import ActorContext
+from graftwork.core.actor import ActorContext
 from tests.conftest import embedded_only
 from tests.evolution.shop import RETRY, idea_id
 from tests.model_server import Fail

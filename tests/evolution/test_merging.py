@@ -1,4 +1,4 @@
-from graftwork.pipeline.graph.model import Edge, Node, Patch
+from graftwork.graph.model import Edge, Node, Patch
 from graftwork.pipeline.scoring import verdicts
 from tests.conftest import embedded_only
 from tests.evolution.shop import NOTES, idea_id, note
@@ -69,7 +69,7 @@ def test_a_first_hand_telling_takes_over_from_a_relayed_one(shop):
 
 
 def test_forgetting_leaves_no_word_of_an_item_and_frees_its_supporters(shop):
-    from graftwork.pipeline.graph.transfer import export_rows
+    from graftwork.graph.transfer import export_rows
 
     shop.evolve("jitter")
     shop.evolve("jitter-post")

@@ -1,5 +1,5 @@
-from graftwork.pipeline.evolution import targets
-from graftwork.pipeline.graph.model import Node, where
+from graftwork.evolution import targets
+from graftwork.graph.model import Node, where
 from tests.conftest import embedded_only
 from tests.evolution.shop import NOTES, RETRY, idea_id, note
 

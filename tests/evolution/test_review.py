@@ -2,9 +2,9 @@ import subprocess
 
 import pytest
 
+from graftwork.core import project
 from graftwork.errors import NotFound, UsageError
-from graftwork.pipeline import project
-from graftwork.pipeline.evolution import decisions
+from graftwork.pipeline.candidates import decisions
 from tests.conftest import embedded_only
 from tests.evolution.shop import idea_id, note
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from graftwork.classifiers.vectors import pack, unit
-from graftwork.pipeline.graph.model import ANY, KNOWLEDGE, SKIPPED, Edge, Node, Passage, Patch, Where, where
-from graftwork.pipeline.graph.words import terms
+from graftwork.graph.model import ANY, KNOWLEDGE, SKIPPED, Edge, Node, Passage, Patch, Where, where
+from graftwork.text.words import terms
 from tests.conftest import graph_of
 
 TOPIC = Node("concept:topic", "Concept", {"name": "topic"})

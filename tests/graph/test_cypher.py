@@ -7,7 +7,7 @@ import pytest
 
 from graftwork import Graftwork
 from graftwork.errors import GraftworkError, UsageError
-from graftwork.pipeline.graph.model import Edge, Node, Patch
+from graftwork.graph.model import Edge, Node, Patch
 
 QUERIES = Path(__file__).with_name("queries.cypher").read_text().splitlines()
 PARAMS = {"name": "queue", "names": ["queue", "x"], "title": "On queues", "most": 1, "rows": [{"title": "On queues"}]}

@@ -10,11 +10,11 @@ from pathlib import Path
 import yaml
 
 from graftwork import Graftwork
-from graftwork.pipeline.graph.model import where
+from graftwork.graph.model import where
 from tests import services
 from tests.conftest import ROOT, provided
 from tests.jobs.posts import write_posts
-from tests.jobs.test_fleet import until
+from tests.workers.test_fleet import until
 
 TEXT = (ROOT / "compose.yaml").read_text()
 SERVICES = yaml.safe_load(re.sub(r"\$\{\w+:\?[^}]*\}", "made-up-secret", TEXT))["services"]

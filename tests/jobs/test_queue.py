@@ -9,13 +9,13 @@ import time
 import pytest
 
 from graftwork import Graftwork
+from graftwork.core.actor import ActorContext
+from graftwork.core.items import Checkpoint, Item, Outcome, Ref
 from graftwork.errors import Denied, SourceError, TransientError, UsageError
+from graftwork.graph.model import where
+from graftwork.jobs import claims, queue, running
+from graftwork.jobs.records import LANES, tasks
 from graftwork.pipeline import landing, sources
-from graftwork.pipeline.actor import ActorContext
-from graftwork.pipeline.graph.model import where
-from graftwork.pipeline.items import Checkpoint, Item, Outcome, Ref
-from graftwork.pipeline.jobs import claims, queue, running
-from graftwork.pipeline.jobs.records import LANES, tasks
 from graftwork.workers import broker, loop
 from tests.conftest import embedded_only, graph_of, write_files, write_lines
 from tests.jobs.posts import write_posts

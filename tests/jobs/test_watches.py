@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from graftwork import Graftwork
+from graftwork.core import clock
 from graftwork.errors import UsageError
-from graftwork.pipeline import clock
-from graftwork.pipeline.jobs import watches
+from graftwork.jobs import watches
 from tests.conftest import embedded_only, write_lines
 from tests.jobs.test_queue import drain
 

@@ -6,11 +6,11 @@ import tempfile
 from pathlib import Path
 
 from graftwork import Graftwork, GraphPlan, Step, WorkflowStore
+from graftwork.graph.model import FORMAT
 from graftwork.knowledge_packs import FOLDER
-from graftwork.pipeline.graph.model import FORMAT
+from tests.cli.test_command_line import INTEREST, NOTE, PROJECT
 from tests.conftest import Cli, write_files, write_lines
 from tests.jobs.posts import write_posts
-from tests.spine.test_command_line import INTEREST, NOTE, PROJECT
 
 kept, folder = Path(__file__).with_name(f"format-{FORMAT}"), Path(tempfile.gettempdir(), "sample")
 kept.mkdir()

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from graftwork import Graftwork, WorkflowStore
-from graftwork.pipeline.graph.model import FORMAT
-from graftwork.pipeline.graph.transfer import export_rows
+from graftwork.graph.model import FORMAT
+from graftwork.graph.transfer import export_rows
 from tests.conftest import write_files
 
 RELEASES = [Path(__file__).with_name(f"format-{number}") for number in range(1, FORMAT + 1)]

@@ -1,8 +1,8 @@
 """Invented texts and code for the search tests, and short ways to store and find them."""
 
-from graftwork.pipeline.graph.model import Edge, Node, Patch
+from graftwork.core.items import Item
+from graftwork.graph.model import Edge, Node, Patch
 from graftwork.pipeline.ingest import ingest_found
-from graftwork.pipeline.items import Item
 
 PROJECT = {
     "README.md": "# Courier\n\nCourier sends HTTP requests and retries them with exponential backoff when they fail.\n",

@@ -1,8 +1,8 @@
 import pytest
 
+from graftwork.core.project import PROJECT_ID
 from graftwork.errors import NotFound
-from graftwork.pipeline.graph.model import Edge, Node, Patch
-from graftwork.pipeline.project import PROJECT_ID
+from graftwork.graph.model import Edge, Node, Patch
 from tests.conftest import write_files
 from tests.search.library import build
 

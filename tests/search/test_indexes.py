@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from graftwork.classifiers.vectors import pack, unit
-from graftwork.pipeline.graph.model import ANY, KNOWLEDGE, Node, Passage, Patch, where
+from graftwork.graph.model import ANY, KNOWLEDGE, Node, Passage, Patch, where
 from tests.conftest import embedded_only
 
 pytestmark = embedded_only

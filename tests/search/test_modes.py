@@ -1,6 +1,6 @@
 """Each mode that leans on the graph, beside plain hybrid."""
 
-from graftwork.pipeline.graph.model import Edge, Node
+from graftwork.graph.model import Edge, Node
 from tests.search.library import add, article, found, ids, search
 
 

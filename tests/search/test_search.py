@@ -5,9 +5,9 @@ import time
 import pytest
 
 from graftwork import Graftwork
+from graftwork.core import clock
 from graftwork.errors import UsageError
-from graftwork.pipeline import clock
-from graftwork.pipeline.graph.model import SKIPPED, Edge, Node, Passage, Patch
+from graftwork.graph.model import SKIPPED, Edge, Node, Passage, Patch
 from tests.conftest import embedded_only, write_lines
 from tests.search.library import add, article, found, ids, search
 

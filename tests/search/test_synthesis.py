@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from graftwork.core.actor import ActorContext
 from graftwork.errors import UsageError
-from graftwork.pipeline.actor import ActorContext
-from graftwork.pipeline.search.synthesis import synthesize
+from graftwork.search.synthesis import synthesize
 from tests.conftest import embedded_only
 from tests.model_server import Fail
 from tests.search.library import add, article

@@ -4,11 +4,11 @@ import orjson
 import pytest
 
 from graftwork import Graftwork
+from graftwork.core.actor import ActorContext
 from graftwork.errors import Denied, NotFound, UsageError
-from graftwork.pipeline.actor import ActorContext
-from graftwork.pipeline.graph.transfer import export_rows, import_lines
+from graftwork.graph.transfer import export_rows, import_lines
 from graftwork.pipeline.patches import candidate_id
-from graftwork.pipeline.tools import execute
+from graftwork.tools import execute
 from tests.conftest import embedded_only, graph_of
 from tests.search.library import add, article, found
 

@@ -6,10 +6,9 @@ import sys
 import pytest
 
 import graftwork
-from graftwork import Graftwork, GraftworkError, signatures
+from graftwork import Graftwork, GraftworkError, signatures, tools
+from graftwork.core.actor import ActorContext
 from graftwork.errors import Denied
-from graftwork.pipeline import tools
-from graftwork.pipeline.actor import ActorContext
 from graftwork.server import reference
 from tests.conftest import ROOT, embedded_only, write_files, write_lines
 from tests.server.conftest import ARTICLES

@@ -7,8 +7,8 @@ import subprocess
 import httpx
 import pytest
 
+from graftwork import tools
 from graftwork.errors import UsageError
-from graftwork.pipeline import tools
 from graftwork.server import tokens
 from tests.conftest import embedded_only, write_lines
 

@@ -12,7 +12,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
-from graftwork.pipeline import tools
+from graftwork import tools
 from graftwork.server import running, tokens
 from graftwork.server.mcp import CONDENSED
 from tests.conftest import embedded_only, write_files, write_lines

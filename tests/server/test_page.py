@@ -6,8 +6,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from graftwork.core.items import Item
 from graftwork.pipeline.ingest import ingest_found
-from graftwork.pipeline.items import Item
 from graftwork.server import tokens
 from graftwork.workers.loop import background
 from tests.conftest import embedded_only, write_lines

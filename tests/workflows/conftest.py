@@ -1,10 +1,11 @@
 import pytest
 
-from graftwork.pipeline.workflows import GraphPlan, WorkflowStore
+from graftwork.workflows import GraphPlan, WorkflowStore
+from tests.agent.conftest import authority, issuer, note, tracker
 from tests.model_server import model_server
-from tests.x.conftest import grok, token, web, x
+from tests.pipeline.x.conftest import grok, token, web, x
 
-__all__ = ["grok", "model_server", "token", "web", "x"]
+__all__ = ["authority", "grok", "issuer", "model_server", "note", "token", "tracker", "web", "x"]
 
 
 @pytest.fixture

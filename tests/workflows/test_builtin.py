@@ -2,15 +2,15 @@ from pathlib import Path
 
 import pytest
 
-from graftwork.pipeline.graph.model import where
-from graftwork.pipeline.workflows import get_workflow_plan, run_workflow
-from graftwork.pipeline.workflows.builtin import BUILT_IN
-from graftwork.pipeline.workflows.library import check_call
+from graftwork.graph.model import where
+from graftwork.workflows import get_workflow_plan, run_workflow
+from graftwork.workflows.builtin import BUILT_IN
+from graftwork.workflows.library import check_call
 from tests.conftest import embedded_only, write_files
+from tests.pipeline.x.stand_ins import node, post, url
+from tests.pipeline.x.test_forget import PROJECT, SECRET
 from tests.web_server import Reply
 from tests.workflows.conftest import statuses, step_of
-from tests.x.stand_ins import node, post, url
-from tests.x.test_forget import PROJECT, SECRET
 
 pytestmark = embedded_only
 PAPER = f"""<feed xmlns="http://www.w3.org/2005/Atom"><entry><id>http://arxiv.org/abs/2501.00001v1</id>

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from graftwork.core.actor import ActorContext
 from graftwork.errors import Denied, NotFound, UsageError
-from graftwork.pipeline.actor import ActorContext
-from graftwork.pipeline.graph.model import where
-from graftwork.pipeline.workflows import (
+from graftwork.graph.model import where
+from graftwork.workflows import (
     GraphPlan,
     Step,
     WorkflowStore,
@@ -18,11 +18,11 @@ from graftwork.pipeline.workflows import (
     run_workflow,
     traces,
 )
-from graftwork.pipeline.workflows.references import filled
+from graftwork.workflows.references import filled
 from tests.conftest import embedded_only
+from tests.pipeline.x.stand_ins import node, number, post, url
 from tests.web_server import Reply
 from tests.workflows.conftest import statuses, step_of
-from tests.x.stand_ins import node, number, post, url
 
 
 def browse(id, n, **more):

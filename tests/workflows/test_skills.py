@@ -4,15 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from graftwork.core.actor import ActorContext
 from graftwork.errors import UsageError
-from graftwork.pipeline.actor import ActorContext
-from graftwork.pipeline.workflows import SkillCompiler, WorkflowStore, run_workflow
-from graftwork.pipeline.workflows.skill_text import mapping, parse
-from graftwork.pipeline.workflows.skills import plan_of
+from graftwork.workflows import SkillCompiler, WorkflowStore, run_workflow
+from graftwork.workflows.skill_text import mapping, parse
+from graftwork.workflows.skills import plan_of
 from tests.conftest import ROOT, embedded_only, write_files
+from tests.pipeline.x.stand_ins import post, url
+from tests.pipeline.x.test_parsers import seeded
 from tests.workflows.conftest import statuses, step_of
-from tests.x.stand_ins import post, url
-from tests.x.test_parsers import seeded
 
 SKILL = """---
 name: triage

@@ -18,9 +18,9 @@ from uuid import uuid4
 import numpy as np
 import orjson
 
-from graftwork.classifiers.stopwords import STOPWORDS
 from graftwork.classifiers.vectors import Exact, Vectors, from_text, to_text, unit
-from graftwork.classifiers.wording import stem, wording
+from graftwork.text.stopwords import STOPWORDS
+from graftwork.text.wording import stem, wording
 
 if TYPE_CHECKING:
     from graftwork.classifiers.embedder import Embedder

@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from graftwork.cli.terminal import Terminal
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.tools import execute
+from graftwork.core.engine import Engine
+from graftwork.tools import execute
 
 DECISIONS = {"accept": "accept", "dismiss": "dismiss", "done": "implemented", "undo": "undo"}
 

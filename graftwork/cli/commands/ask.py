@@ -3,12 +3,12 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
+from graftwork.agent import EXPERT
+from graftwork.agent.results import Result
 from graftwork.cli.terminal import Terminal
+from graftwork.core.engine import Engine
 from graftwork.errors import UsageError
-from graftwork.pipeline.agent import EXPERT
-from graftwork.pipeline.agent.results import Result
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.tools import execute
+from graftwork.tools import execute
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -12,10 +12,10 @@ from graftwork import knowledge_packs
 from graftwork.cli import idea_text
 from graftwork.cli.commands.evolve import summary
 from graftwork.cli.terminal import Terminal
+from graftwork.core.engine import Engine
+from graftwork.core.settings import Settings
 from graftwork.errors import UsageError
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.settings import Settings
-from graftwork.pipeline.tools import execute
+from graftwork.tools import execute
 
 INTERESTS = "better search ranking and retrieval", "accurate static analysis of source code", "reliable job queues"
 

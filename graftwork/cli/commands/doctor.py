@@ -7,10 +7,10 @@ from pathlib import Path
 
 import graftwork
 from graftwork.cli.terminal import Terminal
-from graftwork.pipeline.doctor import CHECKS, Diagnosis, examine
-from graftwork.pipeline.doctor.probe import Clinic
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.settings import Section
+from graftwork.core.engine import Engine
+from graftwork.core.settings import Section
+from graftwork.doctor import CHECKS, Diagnosis, examine
+from graftwork.doctor.probe import Clinic
 from graftwork.workers import broker
 
 

@@ -5,9 +5,9 @@ from argparse import ArgumentParser, Namespace
 
 from graftwork.cli.commands.jobs import job_lines
 from graftwork.cli.terminal import Terminal
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.jobs.running import see_through
-from graftwork.pipeline.tools import execute
+from graftwork.core.engine import Engine
+from graftwork.jobs.running import see_through
+from graftwork.tools import execute
 from graftwork.workers import loop
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import orjson
 
 from graftwork.cli.terminal import Terminal
+from graftwork.core.engine import Engine
 from graftwork.errors import UsageError
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.transfer import export_rows
+from graftwork.graph.transfer import export_rows
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -6,14 +6,14 @@ from typing import get_args
 
 from graftwork.cli import idea_text
 from graftwork.cli.terminal import Terminal
+from graftwork.core import project
+from graftwork.core.engine import Engine
 from graftwork.errors import UsageError
-from graftwork.pipeline import project
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.evolution import views
-from graftwork.pipeline.evolution.candidates import leads
-from graftwork.pipeline.evolution.documents import counted
-from graftwork.pipeline.evolution.shapes import Ideas, Status
-from graftwork.pipeline.graph.model import ITEM_LABELS, Where
+from graftwork.evolution import views
+from graftwork.evolution.documents import counted
+from graftwork.evolution.shapes import Ideas, Status
+from graftwork.graph.model import ITEM_LABELS, Where
+from graftwork.pipeline.candidates.states import leads
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from graftwork.cli.terminal import Terminal
-from graftwork.pipeline.code.facts import split_id
-from graftwork.pipeline.code.lookup import Place
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.tools import execute
-from graftwork.pipeline.tools.impact import Impact, Reached
+from graftwork.code.facts import split_id
+from graftwork.code.lookup import Place
+from graftwork.core.engine import Engine
+from graftwork.tools import execute
+from graftwork.tools.impact import Impact, Reached
 
 WIDTH = 80
 VERBS = {"REFERENCES": "uses", "INHERITS": "extends", "DEPENDS_ON": "depends on", "ABOUT": "is about"}

@@ -4,9 +4,9 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from graftwork.cli.terminal import Terminal
+from graftwork.core.engine import Engine
 from graftwork.errors import SourceError
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.transfer import import_lines
+from graftwork.graph.transfer import import_lines
 from graftwork.pipeline.scoring import verdicts
 
 

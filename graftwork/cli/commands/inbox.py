@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from graftwork.cli.terminal import Terminal
-from graftwork.pipeline.engine import Engine
+from graftwork.core.engine import Engine
 from graftwork.pipeline.scoring.listing import Entries
-from graftwork.pipeline.tools import execute
+from graftwork.tools import execute
 
 
 def configure(parser: ArgumentParser) -> None:

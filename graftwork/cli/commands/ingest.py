@@ -2,10 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 
+from graftwork.access import policy
 from graftwork.classifiers.verdict import NO_PROFILE
 from graftwork.cli.terminal import Terminal
-from graftwork.pipeline import policy, project
-from graftwork.pipeline.engine import Engine
+from graftwork.core import project
+from graftwork.core.engine import Engine
 from graftwork.pipeline.ingest import ingest
 
 

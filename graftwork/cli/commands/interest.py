@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from graftwork.cli.terminal import Terminal
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.tools import execute
-from graftwork.pipeline.tools.interests import Interests
+from graftwork.core.engine import Engine
+from graftwork.tools import execute
+from graftwork.tools.interests import Interests
 
 ACTIONS = {None: "list", "pillars": "list", "threshold": "set_threshold"}
 

@@ -4,10 +4,10 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 
 from graftwork.cli.terminal import Terminal
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.jobs.records import Job
-from graftwork.pipeline.report import STATUSES
-from graftwork.pipeline.tools import execute
+from graftwork.core.engine import Engine
+from graftwork.core.report import STATUSES
+from graftwork.jobs.records import Job
+from graftwork.tools import execute
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -4,7 +4,7 @@ import signal
 from argparse import ArgumentParser, Namespace
 
 from graftwork.cli.terminal import Terminal
-from graftwork.pipeline.engine import Engine
+from graftwork.core.engine import Engine
 
 
 def configure(parser: ArgumentParser) -> None:

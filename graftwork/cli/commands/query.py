@@ -7,8 +7,8 @@ from typing import Any
 import orjson
 
 from graftwork.cli.terminal import Terminal
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.tools import execute
+from graftwork.core.engine import Engine
+from graftwork.tools import execute
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from graftwork.cli.terminal import Terminal
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.tools import execute
+from graftwork.core.engine import Engine
+from graftwork.tools import execute
 
 
 def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> None:

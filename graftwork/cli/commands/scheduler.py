@@ -4,7 +4,7 @@ import logging
 from argparse import Namespace
 
 from graftwork.cli.terminal import Terminal
-from graftwork.pipeline.engine import Engine
+from graftwork.core.engine import Engine
 from graftwork.workers import loop
 from graftwork.workers.scheduler import schedule
 from graftwork.workers.supervisor import stop_on_signal

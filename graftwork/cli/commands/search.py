@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import get_args
 
 from graftwork.cli.terminal import Terminal, plain
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.search.hits import Hit
-from graftwork.pipeline.search.memories import COMPANION
-from graftwork.pipeline.search.wording import stems, telling_stems
-from graftwork.pipeline.tools import execute
-from graftwork.pipeline.tools.graph_search import Mode
+from graftwork.core.engine import Engine
+from graftwork.search.hits import Hit
+from graftwork.search.memories import COMPANION
+from graftwork.search.wording import stems, telling_stems
+from graftwork.tools import execute
+from graftwork.tools.graph_search import Mode
 
 WIDEST = 100
 INDENT = 4

@@ -6,7 +6,7 @@ import webbrowser
 from argparse import ArgumentParser, Namespace
 
 from graftwork.cli.terminal import Terminal
-from graftwork.pipeline.engine import Engine
+from graftwork.core.engine import Engine
 
 TEXT_BROWSERS = {"www-browser", "links", "elinks", "lynx", "w3m"}
 

@@ -5,9 +5,9 @@ from argparse import ArgumentParser, Namespace
 
 from graftwork.cli import idea_text
 from graftwork.cli.terminal import Terminal
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.evolution import views
-from graftwork.pipeline.evolution.candidates import OPEN
+from graftwork.core.engine import Engine
+from graftwork.evolution import views
+from graftwork.pipeline.candidates.states import OPEN
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from textwrap import wrap
 
 from graftwork.cli.terminal import Terminal
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.tools import execute
-from graftwork.pipeline.tools.status import Status
+from graftwork.core.engine import Engine
+from graftwork.tools import execute
+from graftwork.tools.status import Status
 
 
 def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> None:

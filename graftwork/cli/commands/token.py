@@ -2,9 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
+from graftwork.access import policy
 from graftwork.cli.terminal import Terminal
-from graftwork.pipeline import policy
-from graftwork.pipeline.engine import Engine
+from graftwork.core.engine import Engine
 from graftwork.server import tokens
 from graftwork.server.options import rights_named
 

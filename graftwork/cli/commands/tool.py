@@ -5,10 +5,10 @@ from argparse import ArgumentParser, Namespace
 
 import orjson
 
+from graftwork import tools
 from graftwork.cli.terminal import Terminal
+from graftwork.core.engine import Engine
 from graftwork.errors import GraftworkError, NotFound, UsageError, error_body
-from graftwork.pipeline import tools
-from graftwork.pipeline.engine import Engine
 
 
 def configure(parser: ArgumentParser) -> None:

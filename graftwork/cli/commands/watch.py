@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from graftwork.cli.commands.jobs import job_lines
 from graftwork.cli.terminal import Terminal
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.jobs.watches import Watch
-from graftwork.pipeline.tools import execute
+from graftwork.core.engine import Engine
+from graftwork.jobs.watches import Watch
+from graftwork.tools import execute
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -5,9 +5,9 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from graftwork.cli.terminal import Terminal
+from graftwork.core.engine import Engine
 from graftwork.errors import UsageError
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.jobs.records import Lane
+from graftwork.jobs.records import Lane
 from graftwork.workers.supervisor import stop_on_signal, supervise
 
 

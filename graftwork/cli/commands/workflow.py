@@ -8,9 +8,9 @@ from typing import Any
 import orjson
 
 from graftwork.cli.terminal import Terminal
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.tools import execute
-from graftwork.pipeline.workflows.skills import read_mapping
+from graftwork.core.engine import Engine
+from graftwork.tools import execute
+from graftwork.workflows.skills import read_mapping
 
 COUNTS = ("added", "updated", "unchanged", "skipped", "failed")
 

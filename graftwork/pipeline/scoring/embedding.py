@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from graftwork.classifiers.reading import Reading, Text, model_input
 from graftwork.classifiers.vectors import pack, unpack
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.model import Node, Passage
-from graftwork.pipeline.graph.store import Store
+from graftwork.core.engine import Engine
+from graftwork.graph.model import Node, Passage
+from graftwork.graph.store import Store
 
 
 def text_of(passages: Sequence[Passage], content_type: str) -> Text:

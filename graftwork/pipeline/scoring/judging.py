@@ -5,17 +5,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
+from graftwork import llm
+from graftwork.access.spend import BudgetSpent
 from graftwork.classifiers import judge
 from graftwork.classifiers.judge import Judgement
 from graftwork.classifiers.verdict import Verdict
+from graftwork.core import clock, project
+from graftwork.core.engine import Engine
+from graftwork.core.items import Item, clean
 from graftwork.errors import GraftworkError, StoreError, reason
-from graftwork.pipeline import clock, llm, project
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.model import Where, digest
-from graftwork.pipeline.graph.store import Store
-from graftwork.pipeline.items import Item, clean
+from graftwork.graph.model import Where, digest
+from graftwork.graph.store import Store
 from graftwork.pipeline.patches import has_words, passages_of
-from graftwork.pipeline.spend import BudgetSpent
 
 if TYPE_CHECKING:
     from graftwork.classifiers.profile import Profile, Score

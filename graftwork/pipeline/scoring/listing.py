@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 from typing_extensions import TypedDict
 
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.model import Node, Where
+from graftwork.core.engine import Engine
+from graftwork.graph.model import Node, Where
 from graftwork.pipeline.patches import opening
 from graftwork.pipeline.scoring import verdicts
 

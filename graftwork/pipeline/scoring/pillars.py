@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
-from graftwork.pipeline import project
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.model import Node, Where, where
+from graftwork.core import project
+from graftwork.core.engine import Engine
+from graftwork.graph.model import Node, Where, where
 from graftwork.pipeline.patches import concept_node
 
 NEAR = 0.3
@@ -39,8 +39,8 @@ def label_all(engine: Engine) -> None:
 
 
 def _assign(engine: Engine, pillars: dict[str, list[str]], names: Collection[str], near: Collection[str]) -> None:
-    from graftwork.classifiers.wording import wording
     from graftwork.pipeline.scoring.profile import current
+    from graftwork.text.wording import wording
 
     pillar_of = {interest: pillar for pillar, interests in pillars.items() for interest in interests}
     words = {term for interest in pillar_of for term in wording(interest).terms}

@@ -12,13 +12,13 @@ from graftwork.classifiers.learning import Taste
 from graftwork.classifiers.profile import Profile
 from graftwork.classifiers.relevance import Code, Interests, Part, prose
 from graftwork.classifiers.vectors import from_text, to_text, unpack
+from graftwork.code.facts import split_id
+from graftwork.core import project
+from graftwork.core.engine import Engine
 from graftwork.errors import StoreError
-from graftwork.pipeline import project
-from graftwork.pipeline.code.facts import split_id
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.evolution import decisions
-from graftwork.pipeline.graph.model import CODE, PROJECT_DOCS, Node, Passage, digest, where
-from graftwork.pipeline.graph.store import Store
+from graftwork.graph.model import CODE, PROJECT_DOCS, Node, Passage, digest, where
+from graftwork.graph.store import Store
+from graftwork.pipeline.candidates import decisions
 from graftwork.pipeline.scoring import embedding
 from graftwork.pipeline.scoring.versions import METHOD, versions
 

@@ -4,16 +4,16 @@ from collections.abc import Collection, Mapping, Sequence
 
 from graftwork.classifiers.profile import Profile
 from graftwork.classifiers.verdict import Verdict
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.evolution import decisions
-from graftwork.pipeline.graph.model import ANY, KNOWLEDGE, SKIPPED, Node
-from graftwork.pipeline.graph.store import Store
-from graftwork.pipeline.graph.words import terms
+from graftwork.core.engine import Engine
+from graftwork.graph.model import ANY, KNOWLEDGE, SKIPPED, Node
+from graftwork.graph.store import Store
+from graftwork.pipeline.candidates import decisions
 from graftwork.pipeline.patches import is_hidden, is_promising, judged
 from graftwork.pipeline.scoring import judging, pillars
 from graftwork.pipeline.scoring.embedding import stored_readings
 from graftwork.pipeline.scoring.profile import current
 from graftwork.pipeline.scoring.verdicts import SCORED, emit, leading
+from graftwork.text.words import terms
 
 EVERY = 2500
 """After a change to the project, a store with no more items than this has all of them scored again."""

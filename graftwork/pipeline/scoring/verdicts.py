@@ -5,14 +5,16 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 
+from graftwork import llm
 from graftwork.classifiers.verdict import Verdict
+from graftwork.core import project
+from graftwork.core.engine import Engine
+from graftwork.core.items import Ref
 from graftwork.errors import StoreError
-from graftwork.pipeline import duplicates, llm, project
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.evolution.candidates import release
-from graftwork.pipeline.graph.model import Node, Patch, Where
-from graftwork.pipeline.graph.store import Store
-from graftwork.pipeline.items import Ref
+from graftwork.graph.model import Node, Patch, Where
+from graftwork.graph.store import Store
+from graftwork.pipeline import duplicates
+from graftwork.pipeline.candidates.states import release
 from graftwork.pipeline.patches import candidate_id, candidate_patch, follow_of, is_promising, judged
 from graftwork.pipeline.scoring import judging, pillars
 from graftwork.pipeline.scoring.versions import versions

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.model import digest
-from graftwork.pipeline.project import Project
+from graftwork.core.engine import Engine
+from graftwork.core.project import Project
+from graftwork.graph.model import digest
 
 METHOD = 2
 """Raise it with any change to the scoring or the background, so that stored verdicts and profiles are made again."""

@@ -15,9 +15,9 @@ from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
+from graftwork.core.engine import Engine
+from graftwork.core.items import Found, Outcome, Ref, clean
 from graftwork.errors import SourceError, StoreError, TransientError, UsageError, reason
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.items import Found, Outcome, Ref, clean
 from graftwork.pipeline.sources import files, ids, receipts, x
 
 CONTENT_KINDS = ("bookmarks", "document", "feed", "opml", "page", "sitemap", "urls")

@@ -1,7 +1,7 @@
 """From what a document says to the item that is stored."""
 
-from graftwork.pipeline.graph.model import Edge
-from graftwork.pipeline.items import Item, Ref
+from graftwork.core.items import Item, Ref
+from graftwork.graph.model import Edge
 from graftwork.pipeline.sources.formats import Text
 from graftwork.pipeline.sources.ids import credit, is_web, link, url_id, without_tracking
 

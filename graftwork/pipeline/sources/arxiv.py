@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+from graftwork.core.engine import Engine
+from graftwork.core.items import Checkpoint, Found, Item, Outcome, Ref
 from graftwork.errors import SourceError, TransientError
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.items import Checkpoint, Found, Item, Outcome, Ref
 from graftwork.pipeline.sources import group_in, receipts
 from graftwork.pipeline.sources.articles import article
 from graftwork.pipeline.sources.fetcher import Refused, fetch

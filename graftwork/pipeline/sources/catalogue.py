@@ -4,13 +4,13 @@ from collections import deque
 
 from typing_extensions import TypedDict
 
+from graftwork.core.engine import Engine
+from graftwork.core.items import Item, Outcome, Ref
+from graftwork.core.report import MOST_ERRORS, Failure
 from graftwork.errors import SourceError, reason
+from graftwork.graph.model import Node, Patch, where
 from graftwork.knowledge_packs import FOLDER
 from graftwork.pipeline import sources
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.model import Node, Patch, where
-from graftwork.pipeline.items import Item, Outcome, Ref
-from graftwork.pipeline.report import MOST_ERRORS, Failure
 from graftwork.pipeline.sources import local, pack
 
 

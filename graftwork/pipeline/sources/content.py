@@ -10,9 +10,9 @@ from importlib import import_module
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
+from graftwork.core.engine import Engine
+from graftwork.core.items import Found, Outcome, Ref
 from graftwork.errors import SourceError
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.items import Found, Outcome, Ref
 from graftwork.pipeline.sources import as_group, link_ref
 from graftwork.pipeline.sources.articles import article
 from graftwork.pipeline.sources.formats import Text, decode, opening

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from urllib.parse import urldefrag, urlsplit
 
+from graftwork.core.engine import Engine
+from graftwork.core.items import Found, Outcome, Ref
 from graftwork.pipeline import sources
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.items import Found, Outcome, Ref
 from graftwork.pipeline.readers import PER_HOST
 from graftwork.pipeline.sources.fetcher import Web
 from graftwork.pipeline.sources.ids import is_web, site_of, url_id

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.items import Found, Ref
+from graftwork.core.engine import Engine
+from graftwork.core.items import Found, Ref
 from graftwork.pipeline.sources.content import Body, read_body
 from graftwork.pipeline.sources.files import whole
 

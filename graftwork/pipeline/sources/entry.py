@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from graftwork.core.engine import Engine
+from graftwork.core.items import Found, Item, Outcome, Ref
 from graftwork.errors import SourceError, TransientError
 from graftwork.pipeline import sources
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.items import Found, Item, Outcome, Ref
 from graftwork.pipeline.sources import receipts
 from graftwork.pipeline.sources.articles import article
 from graftwork.pipeline.sources.formats import Text

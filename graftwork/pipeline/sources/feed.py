@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.items import Found, Outcome, Ref, clean
+from graftwork.core.engine import Engine
+from graftwork.core.items import Found, Outcome, Ref, clean
 from graftwork.pipeline.sources import link_ref
 from graftwork.pipeline.sources.articles import article
 from graftwork.pipeline.sources.content import Body

@@ -16,8 +16,8 @@ import httpx
 import orjson
 from protego import Protego
 
+from graftwork.core.engine import Engine
 from graftwork.errors import SourceError, TransientError, reason
-from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.sources import network, politeness
 from graftwork.pipeline.sources.ids import host_of, normal_query
 

@@ -3,10 +3,10 @@
 import hashlib
 from pathlib import Path
 
+from graftwork.code.listing import KEY_FILE, KEYS
+from graftwork.core.engine import Engine
 from graftwork.errors import SourceError
 from graftwork.knowledge_packs import FOLDER
-from graftwork.pipeline.code.listing import KEY_FILE, KEYS
-from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.sources.formats import opening
 
 LARGEST = 256 << 20

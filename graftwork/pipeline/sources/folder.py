@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from graftwork.code import listing
+from graftwork.core import project
+from graftwork.core.engine import Engine
+from graftwork.core.items import Found, Outcome, Ref
 from graftwork.errors import SourceError, reason
-from graftwork.pipeline import project
-from graftwork.pipeline.code import listing
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.items import Found, Outcome, Ref
 from graftwork.pipeline.sources import files, local, x
 from graftwork.pipeline.sources.content import DOCUMENTS, RECORDS
 from graftwork.pipeline.sources.ids import file_id

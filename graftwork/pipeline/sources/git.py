@@ -12,10 +12,10 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from graftwork.core.engine import Engine
+from graftwork.core.items import Found, Ref
 from graftwork.errors import SourceError, TransientError
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.model import digest
-from graftwork.pipeline.items import Found, Ref
+from graftwork.graph.model import digest
 from graftwork.pipeline.sources import files, network, politeness
 from graftwork.pipeline.sources.fetcher import Web, is_trusted
 from graftwork.pipeline.sources.formats.dates import stamp_of

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 from urllib.parse import quote
 
+from graftwork.core.engine import Engine
+from graftwork.core.items import Found, Item, Outcome, Ref
+from graftwork.core.settings import secret
 from graftwork.errors import SourceError, TransientError
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.items import Found, Item, Outcome, Ref
-from graftwork.pipeline.settings import secret
 from graftwork.pipeline.sources import politeness, receipts
 from graftwork.pipeline.sources.fetcher import Refused, fetch, retry_after
 from graftwork.pipeline.sources.formats.dates import stamp_of

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
-from graftwork.pipeline.graph.model import Edge, Node, digest
-from graftwork.pipeline.items import Item, clean
+from graftwork.core.items import Item, clean
+from graftwork.graph.model import Edge, Node, digest
 
 PORTS = {"http": 80, "https": 443}
 TRACKING = re.compile(r"utm_.*|mc_[ce]id|fbclid|gclid|dclid|msclkid|igshid|ref_src|ref_url|_hsenc|_hsmi|mkt_tok", re.I)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from html import unescape
 
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.items import Found, Outcome, Ref, clean
+from graftwork.core.engine import Engine
+from graftwork.core.items import Found, Outcome, Ref, clean
 from graftwork.pipeline.sources import group_in, link_ref, web_ref
 from graftwork.pipeline.sources.content import Body
 from graftwork.pipeline.sources.formats import decode, opening

@@ -6,15 +6,15 @@ from dataclasses import replace
 from itertools import islice, takewhile
 from pathlib import Path
 
+from graftwork.code import listing
+from graftwork.code.kinds import DOCUMENT, kind_of
+from graftwork.code.languages import language_name
+from graftwork.code.manifests import is_manifest
+from graftwork.core import project
+from graftwork.core.engine import Engine
+from graftwork.core.items import Ref
 from graftwork.errors import SourceError
 from graftwork.knowledge_packs import FOLDER
-from graftwork.pipeline import project
-from graftwork.pipeline.code import listing
-from graftwork.pipeline.code.kinds import DOCUMENT, kind_of
-from graftwork.pipeline.code.languages import language_name
-from graftwork.pipeline.code.manifests import is_manifest
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.items import Ref
 from graftwork.pipeline.sources import CONTENT_KINDS, files, x
 from graftwork.pipeline.sources.content import RECORDS, json_listing
 from graftwork.pipeline.sources.formats import WORKBOOK

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from graftwork.core import clock
+from graftwork.core.engine import Engine
+from graftwork.core.items import Found, Outcome, Ref
 from graftwork.errors import SourceError, TransientError
-from graftwork.pipeline import clock
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.items import Found, Outcome, Ref
 from graftwork.pipeline.patches import item_patch, passages_of
 from graftwork.pipeline.sources import receipts
 from graftwork.pipeline.sources.entry import linked_item

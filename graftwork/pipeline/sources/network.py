@@ -13,8 +13,8 @@ from urllib.request import getproxies, proxy_bypass
 import httpcore
 import httpx
 
+from graftwork.core.engine import Engine
 from graftwork.errors import SourceError
-from graftwork.pipeline.engine import Engine
 
 CONNECT_SECONDS = 15.0
 POOLS = 32

@@ -5,17 +5,17 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from graftwork.core.engine import Engine
+from graftwork.core.items import Found, Item, Listing, Outcome, Ref
 from graftwork.errors import SourceError
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.model import CODE_LABELS, Edge, Node, Patch, digest
-from graftwork.pipeline.items import Found, Item, Listing, Outcome, Ref
-from graftwork.pipeline.search.writing import GUARDED_LABELS, KEPT_EDGES, KEPT_PROPERTIES
+from graftwork.graph.model import CODE_LABELS, Edge, Node, Patch, digest
 from graftwork.pipeline.sources import files, folder, local, web_ref
 from graftwork.pipeline.sources.formats import packs
 from graftwork.pipeline.sources.formats.dates import stamp_of
 from graftwork.pipeline.sources.formats.markup import names_in
 from graftwork.pipeline.sources.formats.packs import Pack, PackNode
 from graftwork.pipeline.sources.ids import credit, file_id, is_web
+from graftwork.search.writing import GUARDED_LABELS, KEPT_EDGES, KEPT_PROPERTIES
 
 KINDS = {
     **dict.fromkeys(["article", "document"], ("Article", "document")),

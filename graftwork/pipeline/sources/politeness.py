@@ -4,8 +4,8 @@ import threading
 import time
 from collections.abc import Callable
 
+from graftwork.core.engine import Engine
 from graftwork.errors import TransientError
-from graftwork.pipeline.engine import Engine
 
 Booking = tuple[float, float]
 """When the host's next turn is free, and until when it has asked to be left alone."""

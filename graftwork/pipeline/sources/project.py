@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from graftwork.pipeline.code.sync import sync
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.evolution import trailers
-from graftwork.pipeline.items import Found, Ref
+from graftwork.code.sync import sync
+from graftwork.core.engine import Engine
+from graftwork.core.items import Found, Ref
+from graftwork.pipeline.candidates import trailers
 
 
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
-from graftwork.pipeline.engine import Engine
+from graftwork.core.engine import Engine
+from graftwork.core.items import Found, Item, Outcome, Ref
+from graftwork.core.report import FORGOTTEN
+from graftwork.graph.model import digest
 from graftwork.pipeline.following import unfollowed
-from graftwork.pipeline.graph.model import digest
-from graftwork.pipeline.items import Found, Item, Outcome, Ref
-from graftwork.pipeline.report import FORGOTTEN
 
 MOST_ITEMS = 200_000
 EDITION = 2

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from graftwork.core.engine import Engine
+from graftwork.core.items import Found, Item, Outcome, Ref
 from graftwork.errors import SourceError
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.items import Found, Item, Outcome, Ref
 from graftwork.pipeline.sources.formats import NOT_UTF8, WORKBOOK, opening, rows
 from graftwork.pipeline.sources.formats.dates import stamp_of
 from graftwork.pipeline.sources.formats.markup import names_in

@@ -6,14 +6,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from graftwork.code import listing
+from graftwork.code.kinds import is_test
+from graftwork.code.languages import language_name
+from graftwork.code.secrets import mask
+from graftwork.core.engine import Engine
+from graftwork.core.items import Found, Item, Ref
 from graftwork.errors import SourceError
-from graftwork.pipeline.code import listing
-from graftwork.pipeline.code.kinds import is_test
-from graftwork.pipeline.code.languages import language_name
-from graftwork.pipeline.code.secrets import mask
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.model import digest
-from graftwork.pipeline.items import Found, Item, Ref
+from graftwork.graph.model import digest
 from graftwork.pipeline.sources import files
 from graftwork.pipeline.sources.formats import joined
 from graftwork.pipeline.sources.formats.markup import urls_in

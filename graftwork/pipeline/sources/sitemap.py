@@ -4,9 +4,9 @@ import heapq
 from collections import deque
 from collections.abc import Iterator
 
+from graftwork.core.engine import Engine
+from graftwork.core.items import Found, Outcome, Ref
 from graftwork.errors import SourceError, TransientError
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.items import Found, Outcome, Ref
 from graftwork.pipeline.sources import link_ref, web
 from graftwork.pipeline.sources.content import Body
 from graftwork.pipeline.sources.fetcher import Web

@@ -10,12 +10,12 @@ from urllib.parse import quote
 
 from typing_extensions import TypedDict
 
-from graftwork.pipeline import project
-from graftwork.pipeline.code.kinds import is_test
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.evolution import decisions
-from graftwork.pipeline.graph.model import PROJECT_DOCS, where
-from graftwork.pipeline.project import PROJECT_ID
+from graftwork.code.kinds import is_test
+from graftwork.core import project
+from graftwork.core.engine import Engine
+from graftwork.core.project import PROJECT_ID
+from graftwork.graph.model import PROJECT_DOCS, where
+from graftwork.pipeline.candidates import decisions
 
 README_PARAGRAPHS = 3
 SENTENCE_WORDS = 8

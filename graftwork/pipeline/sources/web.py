@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.model import Edge, Patch, digest
-from graftwork.pipeline.items import Found, Item, Outcome, Ref
+from graftwork.core.engine import Engine
+from graftwork.core.items import Found, Item, Outcome, Ref
+from graftwork.graph.model import Edge, Patch, digest
 from graftwork.pipeline.sources import receipts
 from graftwork.pipeline.sources.content import Body, read_body
 from graftwork.pipeline.sources.fetcher import Disallowed, Response, Web, fetch, inflate

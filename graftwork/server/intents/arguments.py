@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate
 from typing import Any
 
-from graftwork.classifiers.stopwords import STOPWORDS
 from graftwork.server.intents.forms import ANY_FORM, found
 from graftwork.server.intents.routes import Route
+from graftwork.text.stopwords import STOPWORDS
 
 NUMBERS = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10}
 NUMBER = rf"(\d{{1,4}}|{'|'.join(NUMBERS)})"

@@ -9,8 +9,8 @@ from importlib.resources import files
 from itertools import cycle
 from typing import Any
 
-from graftwork.pipeline import tools
-from graftwork.pipeline.tool import Tool
+from graftwork import tools
+from graftwork.core.tool import Tool
 
 FILLS = 2
 """Seeing a template with several subjects teaches the router that the subject does not matter."""

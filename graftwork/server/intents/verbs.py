@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, NotRequired
 from annotated_types import Len
 from typing_extensions import TypedDict
 
+from graftwork import tools
+from graftwork.core.engine import Engine
+from graftwork.core.tool import READ, Tool, tool
 from graftwork.errors import Denied, UsageError
-from graftwork.pipeline import tools
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.tool import READ, Tool, tool
 from graftwork.server.calls import call
 from graftwork.server.intents import routes
 from graftwork.server.intents.arguments import drawn

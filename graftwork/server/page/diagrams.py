@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import count, groupby
 from typing import Any, NamedTuple
 
-from graftwork.pipeline.evolution.shapes import BlastRadius
+from graftwork.evolution.shapes import BlastRadius
 
 WIDTH, HEIGHT = 240, 26
 COLUMN, INDENT, ROW = WIDTH + 44, 24, HEIGHT + 6

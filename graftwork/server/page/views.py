@@ -9,12 +9,12 @@ from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from graftwork.core import clock
+from graftwork.core.engine import Engine
+from graftwork.core.project import PROJECT_ID
 from graftwork.errors import NotFound
-from graftwork.pipeline import clock
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.evolution import documents
-from graftwork.pipeline.graph.model import CODE_LABELS
-from graftwork.pipeline.project import PROJECT_ID
+from graftwork.evolution import documents
+from graftwork.graph.model import CODE_LABELS
 from graftwork.server.calls import call
 from graftwork.server.page import diagrams
 

@@ -7,9 +7,9 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 from urllib.parse import urljoin
 
+from graftwork.core import clock
+from graftwork.core.items import clean
 from graftwork.errors import SourceError
-from graftwork.pipeline import clock
-from graftwork.pipeline.items import clean
 from graftwork.pipeline.sources.formats import Text, limit_tags
 from graftwork.pipeline.sources.formats.data import load_json
 from graftwork.pipeline.sources.formats.dates import stamp_of

@@ -4,8 +4,8 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from graftwork.code.secrets import mask
 from graftwork.errors import SourceError
-from graftwork.pipeline.code.secrets import mask
 from graftwork.pipeline.sources.formats import Text, joined
 from graftwork.pipeline.sources.formats.data import load_json, load_yaml
 from graftwork.pipeline.sources.formats.dates import stamp_of

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from graftwork.core.items import clean
 from graftwork.errors import SourceError
-from graftwork.pipeline.items import clean
 from graftwork.pipeline.sources.formats import DEEPEST, decode
 from graftwork.pipeline.sources.formats.data import TOO_DEEP, load_json, load_yaml
 

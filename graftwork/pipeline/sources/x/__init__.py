@@ -7,11 +7,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from graftwork.pipeline.items import Found, Ref
+from graftwork.core.items import Found, Ref
 from graftwork.pipeline.sources.x.urls import ON_X, article_url, handle_in, post_id, post_url
 
 if TYPE_CHECKING:
-    from graftwork.pipeline.engine import Engine
+    from graftwork.core.engine import Engine
 
 ARCHIVE_PART = re.compile(r"(tweets?|community-tweet|like|note-tweet|account)(?:-part\d+)?\.js")
 """The only files of an archive that are ever opened."""

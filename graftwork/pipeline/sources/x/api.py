@@ -4,9 +4,10 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from graftwork.access import spend
+from graftwork.core import clock
+from graftwork.core.engine import Engine
 from graftwork.errors import GraftworkError, SourceError, TransientError, reason
-from graftwork.pipeline import clock, spend
-from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.sources import fetcher
 from graftwork.pipeline.sources.x import v2
 from graftwork.pipeline.sources.x.post import MALFORMED, Post

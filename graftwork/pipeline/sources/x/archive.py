@@ -12,9 +12,9 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple, TypeVar
 
+from graftwork.core.engine import Engine
+from graftwork.core.items import Found, Outcome, Ref
 from graftwork.errors import SourceError, reason
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.items import Found, Outcome, Ref
 from graftwork.pipeline.sources.x import POST_PARTS, json_stream, part_kind, threads, urls, v1
 from graftwork.pipeline.sources.x.post import MALFORMED, Post, new_post, shared_opening
 

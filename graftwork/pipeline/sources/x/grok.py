@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import orjson
 
+from graftwork import llm
+from graftwork.access import spend
+from graftwork.core.engine import Engine
 from graftwork.errors import SourceError, TransientError
-from graftwork.pipeline import llm, spend
-from graftwork.pipeline.engine import Engine
 from graftwork.pipeline.sources.x import urls
 from graftwork.pipeline.sources.x.post import MALFORMED, Post, new_post, shared_opening
 from graftwork.pipeline.sources.x.query import Query

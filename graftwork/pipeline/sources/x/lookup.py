@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
+from graftwork.access.spend import BudgetSpent
+from graftwork.core.engine import Engine
+from graftwork.core.items import Found, Outcome, Ref
 from graftwork.errors import SourceError, TransientError, reason
-from graftwork.pipeline import removal
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.items import Found, Outcome, Ref
+from graftwork.pipeline import forget as removal
 from graftwork.pipeline.patches import UNAVAILABLE
 from graftwork.pipeline.sources.x import api, grok, oembed, threads, urls
 from graftwork.pipeline.sources.x.nodes import stored_posts
 from graftwork.pipeline.sources.x.post import Post, best_copies
 from graftwork.pipeline.sources.x.settings import Access, access
-from graftwork.pipeline.spend import BudgetSpent
 
 SIDE_BY_SIDE = 4
 NO_RELAY = "Grok is not set up to relay it (x.relay)"

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from graftwork.core.items import Item, Ref
+from graftwork.graph.model import Edge, Node, Props
+from graftwork.graph.store import Store
 from graftwork.pipeline import sources
-from graftwork.pipeline.graph.model import Edge, Node, Props
-from graftwork.pipeline.graph.store import Store
-from graftwork.pipeline.items import Item, Ref
 from graftwork.pipeline.patches import UNAVAILABLE
 from graftwork.pipeline.sources.ids import url_id
 from graftwork.pipeline.sources.x import urls

@@ -5,9 +5,9 @@ from html import escape
 from lxml import html
 from lxml.etree import LxmlError
 
+from graftwork.core.engine import Engine
+from graftwork.core.items import clean
 from graftwork.errors import SourceError, reason
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.items import clean
 from graftwork.pipeline.sources import fetcher
 from graftwork.pipeline.sources.x import urls
 from graftwork.pipeline.sources.x.post import MALFORMED, Post, has_words, new_post

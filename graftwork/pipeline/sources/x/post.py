@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from graftwork.core import clock
+from graftwork.core.items import clean
 from graftwork.errors import SourceError
-from graftwork.pipeline import clock
-from graftwork.pipeline.items import clean
 from graftwork.pipeline.sources.x import urls
 
 LINK = re.compile(r"https?://t\.co/\w+|https?://[^\s<>\"…]*[^\s<>\"….,;:!?)']|pic\.(?:x|twitter)\.com/\w+", re.A)

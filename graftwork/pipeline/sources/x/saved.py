@@ -5,9 +5,9 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
+from graftwork.core.engine import Engine
+from graftwork.core.items import Found, Outcome, Ref
 from graftwork.errors import reason
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.items import Found, Outcome, Ref
 from graftwork.pipeline.sources.x import json_stream, threads, urls, v1, v2
 from graftwork.pipeline.sources.x.post import MALFORMED, Post
 from graftwork.pipeline.sources.x.settings import X

@@ -10,17 +10,17 @@ from dataclasses import asdict, replace
 from datetime import UTC, date, datetime
 from typing import Any
 
+from graftwork.access.spend import BudgetSpent
+from graftwork.core.engine import Engine
+from graftwork.core.items import Checkpoint, Found, Outcome, Ref
 from graftwork.errors import Denied, SourceError, TransientError, UsageError
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.model import digest
-from graftwork.pipeline.items import Checkpoint, Found, Outcome, Ref
+from graftwork.graph.model import digest
 from graftwork.pipeline.sources.x import api, grok, lookup, urls
 from graftwork.pipeline.sources.x.lookup import Haul
 from graftwork.pipeline.sources.x.nodes import stored_posts
 from graftwork.pipeline.sources.x.post import Post
 from graftwork.pipeline.sources.x.query import Query
 from graftwork.pipeline.sources.x.settings import Access, X, access
-from graftwork.pipeline.spend import BudgetSpent
 
 Cursor = dict[str, Any]
 CURSOR, HELD = "x_cursor", "x_held:"

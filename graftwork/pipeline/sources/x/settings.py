@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import ClassVar, NamedTuple
 
+from graftwork import llm
+from graftwork.core.engine import Engine
+from graftwork.core.settings import secret
 from graftwork.errors import UsageError
-from graftwork.pipeline import llm
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.settings import secret
 
 RELAY = ("asked", "always", "never")
 

@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
 
-from graftwork.pipeline.engine import Engine
-from graftwork.pipeline.graph.store import Store
-from graftwork.pipeline.items import Item, Outcome, Ref
+from graftwork.core.engine import Engine
+from graftwork.core.items import Item, Outcome, Ref
+from graftwork.graph.store import Store
 from graftwork.pipeline.sources.x import urls
 from graftwork.pipeline.sources.x.nodes import article_item, post_item, stored_posts
 from graftwork.pipeline.sources.x.post import Post, best_copies

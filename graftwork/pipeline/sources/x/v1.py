@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
-from graftwork.pipeline import clock
-from graftwork.pipeline.items import clean
+from graftwork.core import clock
+from graftwork.core.items import clean
 from graftwork.pipeline.sources.x import urls
 from graftwork.pipeline.sources.x.post import (
     REPOST,

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from typing_extensions import TypedDict
 
-from graftwork.pipeline.items import Outcome
+from graftwork.core.items import Outcome
 from graftwork.pipeline.sources.x import urls
 from graftwork.pipeline.sources.x.post import Post
 

@@ -1,0 +1,1 @@
+"""Who may do what, and how much: the policy, tokens from an issuer, the budget, limits and TLS."""

@@ -1,0 +1,80 @@
+"""The one policy that every call passes: the caller is of the store's tenant, and holds the rights that it needs."""
+
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import ClassVar
+
+from graftwork.core.actor import Right
+from graftwork.core.engine import Engine
+from graftwork.errors import Denied, UsageError
+from graftwork.graph.model import digest
+
+RULES = 1
+"""Raise it when a rule here changes, so that traces tell the old decisions from the new."""
+TENANT_SECONDS = 10
+"""How long a process may go on what it last read of the store's tenant."""
+
+
+class WrongTenant(Denied):
+    pass
+
+
+@dataclass(frozen=True)
+class ActionPolicy:
+    SECTION: ClassVar[str] = "policy"
+    tenant: str = ""
+    deny: tuple[str, ...] = ()
+    """Tools that no remote caller and no agent may use."""
+
+    @property
+    def version(self) -> str:
+        return f"{RULES}-{digest(self.tenant, sorted(self.deny))[:8]}"
+
+
+def current(engine: Engine) -> ActionPolicy:
+    return engine.cached("policy", None, lambda: engine.settings.read(ActionPolicy))
+
+
+def authorise(engine: Engine, action: str, needs: Collection[Right]) -> None:
+    """Raises Denied unless the engine's actor may do this."""
+    admit(engine)
+    if engine.actor.remote and action in current(engine).deny:
+        raise Denied(f"the operator's policy denies {action}")
+    if missing := set(needs) - engine.actor.rights:
+        raise Denied(f"{action} needs the {' and '.join(sorted(missing))} right")
+
+
+def admit(engine: Engine) -> None:
+    """Raises WrongTenant unless the actor is of the store's tenant. The operator, at this machine, need name none."""
+    actor = engine.actor
+    if not (actor.remote or actor.tenant):
+        claim(engine)
+    elif actor.tenant != tenant(engine):
+        raise WrongTenant("the caller is not of the tenant that this store belongs to")
+
+
+def claim(engine: Engine) -> None:
+    """Record the configured tenant in a store that has none yet."""
+    if current(engine).tenant:
+        tenant(engine)
+
+
+def tenant(engine: Engine) -> str:
+    """Whom the store belongs to: the first tenant that was configured for it, or nobody. It creates no store."""
+    configured = current(engine).tenant
+    if not engine.has_store:
+        return configured
+    store = engine.store
+
+    def record() -> str:
+        store.put("meta", {"tenant": store.get("meta", "tenant") or configured})
+        return str(store.get("meta", "tenant"))
+
+    def read() -> str:
+        return str(store.get("meta", "tenant") or (configured and store.atomically(record)))
+
+    owner = engine.cached("tenant", time.monotonic() // TENANT_SECONDS, read)
+    if configured and owner != configured:
+        raise UsageError(f"this store belongs to another tenant than {configured}; give each tenant its own store")
+    return owner

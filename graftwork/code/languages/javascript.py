@@ -1,0 +1,352 @@
+"""JavaScript, TypeScript and TSX."""
+
+import posixpath
+from collections.abc import Iterator
+from dataclasses import replace
+
+from tree_sitter import Node
+
+from graftwork.code.facts import (
+    ATTRIBUTE,
+    ELEMENT,
+    FIRST,
+    FUNCTION,
+    INDEX,
+    INSTANCE,
+    RESULT,
+    SEQUENCE,
+    TYPE,
+    UNKNOWN,
+    Term,
+    callback_key,
+)
+from graftwork.code.languages import forms
+from graftwork.code.languages.description import Language, Lazy, field_text, parts, text
+from graftwork.code.layout import Layout, folders_above
+from graftwork.code.scopes import Scopes
+
+ANONYMOUS = "[(arrow_function) (function_expression) (generator_function)]"
+COMMON = f"""
+(comment) @comment
+(class_declaration name: (_) @name) @class
+(class name: (_) @name) @class
+(variable_declarator name: (identifier) @name value: (class !name) @class)
+(function_declaration name: (_) @name) @function
+(generator_function_declaration name: (_) @name) @function
+(class_body (method_definition name: (_) @name) @function)
+(method_definition ["get" "set"] name: (_) @name) @function @property
+(object (method_definition name: (_) @name) @function @unbound)
+(variable_declarator name: (identifier) @name value: {ANONYMOUS} @function)
+(variable_declarator
+  name: (identifier) @name
+  value: (call_expression function: (_) @_f arguments: (arguments . {ANONYMOUS} @function @unbound))
+  (#match? @_f "(memo|forwardRef|useCallback|debounce|throttle|cache)$"))
+(pair key: (property_identifier) @name value: {ANONYMOUS} @function @unbound)
+(assignment_expression
+  left: (member_expression object: (identifier) @_o property: (_) @name) right: {ANONYMOUS} @function @unbound
+  (#any-of? @_o "exports" "module"))
+(assignment_expression
+  left: (member_expression object: (member_expression) @_o property: (_) @name) right: {ANONYMOUS} @function @unbound
+  (#eq? @_o "module.exports"))
+(assignment_expression
+  left: (member_expression object: (identifier) @owner property: (_) @name) right: {ANONYMOUS} @function
+  (#not-match? @owner "^(exports|module)$"))
+(assignment_expression
+  left: (member_expression object: (member_expression object: (_) @owner property: (_) @_p) property: (_) @name)
+  right: {ANONYMOUS} @function (#eq? @_p "prototype"))
+(export_statement "default" @name value: {ANONYMOUS} @function @unbound)
+(export_statement "default" @name value: (class !name) @class @unbound)
+{ANONYMOUS} @closure
+(decorator (_) @decorator)
+
+[(import_statement) (export_statement)] @statement
+(assignment_expression left: (member_expression) @_l (#match? @_l "^(module[.])?exports([.][^.]+)?$")) @statement
+(call_expression function: [(identifier) (import)] @_f (#any-of? @_f "require" "import")) @statement
+
+(arrow_function parameter: (_) @bind @handed)
+(catch_clause parameter: (_) @bind)
+(assignment_expression left: (_) @assign right: (_) @value)
+(for_in_statement left: (_) @bind "of" right: (_) @each)
+(if_statement
+  condition: (parenthesized_expression (binary_expression left: (identifier) @bind "instanceof" right: (_) @type))
+  consequence: (_) @within)
+
+(return_statement (_) @return)
+(arrow_function body: (expression) @return)
+(call_expression function: (_) @call)
+(new_expression constructor: (_) @call)
+(member_expression) @use
+(arguments (identifier) @use)
+(pair value: (identifier) @use)
+(shorthand_property_identifier) @use
+(array (identifier) @use)
+(return_statement (identifier) @use)
+(binary_expression "instanceof" right: (identifier) @use)
+"""
+JSX = """
+(jsx_opening_element name: (_) @call (#match? @call "^[A-Z]|[.]"))
+(jsx_self_closing_element name: (_) @call (#match? @call "^[A-Z]|[.]"))
+(jsx_expression (identifier) @use)
+"""
+UNTYPED = f"""
+(field_definition property: (_) @name value: {ANONYMOUS} @function)
+(field_definition property: (_) @field value: (_) @value)
+(class_heritage (_) @base)
+(formal_parameters (_) @bind @handed)
+(variable_declarator name: (_) @bind value: (_)? @value)
+"""
+TYPED = f"""
+(abstract_class_declaration name: (_) @name) @class
+(interface_declaration name: (_) @name) @class
+(enum_declaration name: (_) @name) @class
+(type_alias_declaration name: (_) @name value: [(object_type) (intersection_type)]) @class
+(type_alias_declaration name: (_) @bind value: [(type_identifier) (union_type) (generic_type) (array_type)] @alias)
+(type_alias_declaration value: (intersection_type [(type_identifier) (generic_type)] @base))
+(internal_module name: (identifier) @name) @namespace
+(abstract_method_signature name: (_) @name) @function
+(interface_body (method_signature name: (_) @name) @function)
+(type_alias_declaration value: (object_type (method_signature name: (_) @name) @function))
+(ambient_declaration (function_signature name: (_) @name) @function)
+(public_field_definition name: (_) @name value: {ANONYMOUS} @function)
+(public_field_definition name: (_) @field type: (_)? @type value: (_)? @value)
+(interface_body (property_signature name: (_) @field type: (_) @type))
+(type_alias_declaration value: (object_type (property_signature name: (_) @field type: (_) @type)))
+(extends_clause value: (_) @base)
+(implements_clause (_) @base)
+(extends_type_clause type: (_) @base)
+(type_parameter name: (_) @bind constraint: (constraint (_) @alias)?)
+(required_parameter pattern: (_) @bind type: (_) @type)
+(required_parameter pattern: (_) @bind !type) @handed
+(formal_parameters (_ type: (type_annotation (function_type) @statement)))
+(optional_parameter pattern: (_) @bind type: (_)? @type)
+(required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @field type: (_) @type)
+(variable_declarator name: (_) @bind type: (_)? @type value: (_)? @value)
+[(type_identifier) (nested_type_identifier)] @use
+"""
+GENERICS = forms.table(
+    {
+        forms.first: "Promise PromiseLike Awaited Readonly Partial Required NonNullable Omit Pick",
+        forms.sequence: "Array ReadonlyArray Set ReadonlySet Iterable IterableIterator AsyncIterable",
+        forms.mapping: "Map ReadonlyMap WeakMap Record",
+    }
+)
+SUFFIXES = ".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".d.ts"
+
+
+def _quoted(node: Node | None) -> str:
+    return text(node)[1:-1] if node and node.type == "string" else ""
+
+
+def _required(scopes: Scopes, call: Node) -> Term:
+    arguments = call.child_by_field_name("arguments")
+    name = _quoted(arguments and forms.child(arguments, 0))
+    return scopes.module(name) if name else UNKNOWN
+
+
+def _call(scopes: Scopes, node: Node, at: int) -> Term:
+    callee = node.child_by_field_name("function")
+    if (name := text(callee)) in ("require", "import"):
+        return _required(scopes, node)
+    if name in ("Array.from", "Object.freeze", "Object.assign") and (given := node.child_by_field_name("arguments")):
+        return scopes.term(forms.child(given, 0), at)
+    if callee and callee.type == "member_expression" and field_text(callee, "property") == "bind":
+        return scopes.term(callee.child_by_field_name("object"), at)
+    return forms.wrapping(scopes, node, at, scopes.terms.of(RESULT, scopes.term(callee, at)))
+
+
+def _member(scopes: Scopes, node: Node, at: int) -> Term:
+    holder, name = scopes.term(node.child_by_field_name("object"), at), field_text(node, "property")
+    member = scopes.terms.of(ATTRIBUTE, holder, name)
+    return scopes.terms.either([member, holder], FIRST) if name in ("call", "apply", "prototype") else member
+
+
+def _new(scopes: Scopes, node: Node, at: int) -> Term:
+    made = node.child_by_field_name("constructor")
+    if combine := GENERICS.get(text(made)):
+        given = [scopes.term(one, at) for one in parts(node.child_by_field_name("type_arguments"))]
+        return scopes.terms.of(INSTANCE, combine(scopes.terms, given))
+    return scopes.terms.of(INSTANCE, scopes.term(made, at))
+
+
+def _cast(scopes: Scopes, node: Node, at: int) -> Term:
+    declared = scopes.terms.of(INSTANCE, scopes.term(forms.child(node, 1), at))
+    return scopes.terms.either([declared, scopes.term(forms.child(node, 0), at)], FIRST)
+
+
+def _object(scopes: Scopes, node: Node, at: int) -> Term:
+    """A literal, or a type written as one."""
+    fields = {}
+    for part in parts(node):
+        key = part.child_by_field_name("key") or part.child_by_field_name("name") or part
+        value = part.child_by_field_name("value") or part.child_by_field_name("type") or part
+        term = scopes.term(value, at)
+        fields[text(key)] = scopes.terms.of(INSTANCE, term) if node.type == "object_type" else term
+    return scopes.terms.record(fields)
+
+
+def _operator(scopes: Scopes, node: Node, at: int) -> Term:
+    is_choice = field_text(node, "operator") in ("||", "??")
+    return forms.combined(forms.either, "left", "right")(scopes, node, at) if is_choice else UNKNOWN
+
+
+def _defaulted(scopes: Scopes, node: Node, value: Lazy) -> list[tuple[Node, Lazy]]:
+    left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+    return [(left, lambda: scopes.terms.either([value(), scopes.term(right, node.start_byte)]))] if left else []
+
+
+def _handed(scopes: Scopes, parameter: Node, at: int) -> Term:
+    function = parameter.parent
+    position = 0
+    if function and function.type == "formal_parameters":
+        function, position = function.parent, parts(function).index(parameter)
+    arguments = function and function.parent
+    if not (function and arguments and arguments.type == "arguments" and (call := arguments.parent)):
+        return UNKNOWN
+    callee = scopes.term(forms.child(call, 0), call.start_byte)
+    if call.type == "new_expression":
+        callee = scopes.terms.of(ATTRIBUTE, callee, "constructor")
+    return scopes.terms.of(ATTRIBUTE, callee, callback_key(parts(arguments).index(function), position))
+
+
+def _callback(scopes: Scopes, type: Node) -> None:
+    """Record what a function hands to a callback whose type is written out among its parameters."""
+    parameter = type.parent and type.parent.parent
+    if parameter and parameter.parent and (scope := scopes.at(type.start_byte)).kind == FUNCTION:
+        argument = parts(parameter.parent).index(parameter)
+        given = [
+            part for part in parts(type.child_by_field_name("parameters")) if field_text(part, "pattern") != "this"
+        ]
+        for position, part in enumerate(given):
+            scope.hands[callback_key(argument, position)] = part.child_by_field_name("type")
+
+
+def _import(scopes: Scopes, node: Node) -> None:
+    clause = forms.child(node, 0)
+    if clause and clause.type == "import_require_clause":
+        scopes.bring(text(forms.child(clause, 0)), node, scopes.module(_quoted(clause.child_by_field_name("source"))))
+        return
+    module = scopes.module(_quoted(node.child_by_field_name("source")))
+    scopes.bring("", node, module)
+    for part in parts(clause) if clause and clause.type == "import_clause" else ():
+        if part.type == "namespace_import":
+            scopes.bring(text(forms.child(part, 0)), node, module)
+        elif part.type == "identifier":
+            default = scopes.terms.either([scopes.terms.make(ATTRIBUTE, module, "default"), module], FIRST)
+            scopes.bring(text(part), node, default, is_import=False)
+        else:
+            for name, alias in _specifiers(part):
+                scopes.bring(alias, node, scopes.terms.make(ATTRIBUTE, module, name), is_import=False)
+
+
+def _specifiers(clause: Node) -> Iterator[tuple[str, str]]:
+    for part in parts(clause):
+        yield field_text(part, "name"), field_text(part, "alias") or field_text(part, "name")
+
+
+def _export(scopes: Scopes, node: Node) -> None:
+    source, first, at = _quoted(node.child_by_field_name("source")), forms.child(node, 0), node.start_byte
+    module = scopes.module(source) if source else UNKNOWN
+    if module:
+        scopes.bring("*" if first and first.type == "string" else "", node, module)
+    if first and first.type == "namespace_export":
+        scopes.exports[text(forms.child(first, 0))] = lambda: module
+    elif first and first.type == "export_clause":
+        for name, alias in _specifiers(first):
+            scopes.exports[alias] = _reader(scopes, module, name, at)
+    elif marks := {child.type for child in node.children} & {"default", "="}:
+        exported = node.child_by_field_name("declaration") or forms.child(node, -1)
+        scopes.exports[marks.pop()] = lambda: scopes.term(exported, at)
+
+
+def _reader(scopes: Scopes, module: Term, name: str, at: int) -> Lazy:
+    return lambda: scopes.terms.make(ATTRIBUTE, module, name) if module else scopes.look_up(name, at)
+
+
+def _assign_export(scopes: Scopes, node: Node) -> None:
+    name = field_text(node, "left").removeprefix("module.").removeprefix("exports")[1:]
+    scopes.exports[name or "="] = lambda: scopes.term(node.child_by_field_name("right"), node.start_byte)
+
+
+def _file_at(layout: Layout, path: str) -> list[str]:
+    path = posixpath.normpath(path)
+    stem = posixpath.splitext(path)[0] if path.endswith(SUFFIXES) else path  # TypeScript imports a.ts as a.js
+    index = "index" if path == "." else f"{path}/index"
+    return layout.first(path, *(base + suffix for base in (stem, index) for suffix in SUFFIXES))
+
+
+def _places(layout: Layout, importer: str, module: str) -> Iterator[str]:
+    """Where a module that is not relative may lie: behind an alias, or in a package of the same workspace."""
+    for folder in folders_above(importer):
+        for name in "tsconfig.json", "tsconfig.app.json", "tsconfig.base.json", "jsconfig.json":
+            manifest = layout.manifests.get(folder + name)
+            for alias, paths in sorted(manifest.aliases.items(), key=lambda a: -len(a[0])) if manifest else ():
+                prefix, star, _ = alias.partition("*")
+                if module == alias or (star and module.startswith(prefix)):
+                    yield from (folder + path.replace("*", module[len(prefix) :]) for path in paths)
+    package = _package(module)[0]
+    if (home := layout.packages.get(("npm", package))) is not None:
+        yield from (f"{home}{inside}{module[len(package) :]}" for inside in ("src", ".", "lib"))
+
+
+def _find(layout: Layout, importer: str, module: str) -> list[str]:
+    if module.startswith("."):
+        return _file_at(layout, posixpath.join(posixpath.dirname(importer), module))
+    return next(filter(None, (_file_at(layout, place) for place in _places(layout, importer, module))), [])
+
+
+def _package(module: str) -> list[str]:
+    return ["/".join(module.split("/")[: 2 if module.startswith("@") else 1])]
+
+
+JAVASCRIPT = Language(
+    grammar="tree_sitter_javascript:language",
+    query=COMMON + JSX + UNTYPED,
+    forms={
+        "this": forms.this,
+        "this_type": lambda scopes, node, at: scopes.terms.of(TYPE, scopes.receiver(at)),
+        "super": forms.parent,
+        "member_expression": _member,
+        "nested_type_identifier": forms.attribute("module", "name"),
+        "call_expression": _call,
+        "new_expression": _new,
+        "as_expression": _cast,
+        "binary_expression": _operator,
+        "subscript_expression": forms.wrap(INDEX, "object"),
+        "ternary_expression": forms.combined(forms.either, "consequence", "alternative"),
+        "assignment_expression": forms.inner("right"),
+        "array": forms.combined(forms.sequence),
+        "spread_element": forms.wrap(ELEMENT),
+        "array_type": forms.wrap(SEQUENCE),
+        "tuple_type": forms.combined(forms.fixed),
+        "type_query": forms.wrap(TYPE),
+        "generic_type": forms.generic("name", "type_arguments", GENERICS),
+        **dict.fromkeys(["identifier", "type_identifier", "shorthand_property_identifier"], forms.name),
+        **dict.fromkeys(["object", "object_type"], _object),
+        **dict.fromkeys(["union_type", "intersection_type"], forms.combined(forms.either)),
+        **dict.fromkeys(["parenthesized_expression", "await_expression", "non_null_expression"], forms.inner()),
+        **dict.fromkeys(
+            ["satisfies_expression", "type_annotation", "parenthesized_type", "readonly_type"], forms.inner()
+        ),
+    },
+    patterns={
+        "array_pattern": forms.unpack,
+        "object_pattern": forms.by_name("key", "value"),
+        "rest_pattern": forms.opaque,
+        **dict.fromkeys(["assignment_pattern", "object_assignment_pattern"], _defaulted),
+    },
+    handed=_handed,
+    statements={
+        "import_statement": _import,
+        "export_statement": _export,
+        "assignment_expression": _assign_export,
+        "function_type": _callback,
+        "call_expression": lambda scopes, node: scopes.bring("", node, _required(scopes, node)),
+    },
+    blocks={"statement_block", "for_statement", "for_in_statement", "catch_clause", "switch_body"},
+    ecosystem="npm",
+    find=_find,
+    package=_package,
+    extension_folders=lambda layout, path: [],
+)
+TYPESCRIPT = replace(JAVASCRIPT, grammar="tree_sitter_typescript:language_typescript", query=COMMON + TYPED)
+TSX = replace(JAVASCRIPT, grammar="tree_sitter_typescript:language_tsx", query=COMMON + JSX + TYPED)

@@ -1,0 +1,163 @@
+"""The files of a folder as git sees them."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from graftwork.code import tracked
+from graftwork.errors import reason
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+NEVER_LISTED = {".git", ".hg", ".svn", ".jj", ".graftwork", "__pycache__"}
+VENDOR_FOLDERS = {
+    *("node_modules", "bower_components", "site-packages", "Pods"),
+    *("vendor", "_vendor", "vendored", "_vendored", "third_party", "third-party", "thirdparty", "3rdparty"),
+}
+KEY_FILE = re.compile(
+    r"(?i)\.env([._~-].*)?|\.envrc|\.(flaskenv|netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials)"
+    r"|id_(rsa|dsa|ecdsa|ed25519)([_-][\w-]*)?"
+    r"|credentials(\.json)?|.*\.(env|pem|key|p12|pfx|p8|ppk|jks|keystore|kdbx|tfvars|tfstate)"
+)
+VENDORED, HIDDEN, GENERATED = "it is vendored", "it is hidden", "it is generated"
+KEYS, LINK = "it may hold keys, so it is never read", "it is a link or a special file"
+ATTRIBUTES = {"linguist-vendored": VENDORED, "linguist-generated": GENERATED}
+
+
+class Listed(NamedTuple):
+    path: str
+    """Relative to the root, with forward slashes."""
+    skipped: str = ""
+    """Why it should not be read, if so."""
+    failed: str = ""
+    """Why this folder could not be listed, if so. The listing is then incomplete."""
+
+
+class Rules(NamedTuple):
+    """The patterns of one file. A listed path is made relative to that file's folder by `above + path[below:]`."""
+
+    patterns: "GitIgnoreSpec"
+    below: int = 0
+    above: str = ""
+    skipped: str = ""
+    """The reason that a match gives. With none, a match is ignored altogether."""
+
+
+def files(root: Path) -> Iterator[Listed]:
+    """Every file under `root` that git would not ignore, in a fixed order. Links are never followed."""
+    top = next((folder for folder in (root, *root.parents) if os.path.exists(folder / ".git")), None)
+    tracked_in = cache(lambda checkout: tracked.despite_rules(root / checkout))
+    # `checkout` is the folder whose index counts, if any does. In an ignored folder only tracked files are listed.
+    waiting = [("", _outer_rules(root, top) if top else [], "", "" if top else None, False)]
+    while waiting:
+        folder, rules, inherited, checkout, in_ignored = waiting.pop()
+        try:
+            with os.scandir(os.path.join(root, folder)) as found:
+                entries = {entry.name: entry for entry in found}
+        except OSError as error:
+            yield Listed(folder or "./", inherited, "" if inherited else reason(error))
+            continue
+        if folder and ("pyvenv.cfg" in entries or "conda-meta" in entries):
+            inherited = VENDORED
+        if folder and ".git" in entries:  # a submodule or another repository, which has its own ignore rules
+            checkout, in_ignored = folder, False
+            own = _outer_rules(root / folder, root / folder)
+            rules = [*(r._replace(below=len(folder)) for r in own), *(r for r in rules if r.skipped)]
+        if ".gitignore" in entries:
+            rules = [*_rules(_lines(root / folder / ".gitignore"), below=len(folder)), *rules]
+        if ".gitattributes" in entries:
+            rules = [*_attribute_rules(_lines(root / folder / ".gitattributes"), len(folder)), *rules]
+        folders = []
+        for name, entry in sorted(entries.items()):
+            if name in NEVER_LISTED:
+                continue
+            is_folder = entry.is_dir(follow_symlinks=False)
+            path = f"{folder}{name}/" if is_folder else folder + name
+            is_ignored = in_ignored or bool(rules and _matches(rules, path))
+            if is_ignored and (checkout is None or path[len(checkout) :] not in tracked_in(checkout)):
+                continue
+            hidden = HIDDEN if name[0] == "." else ""
+            if is_folder:
+                skipped = VENDORED if name in VENDOR_FOLDERS else inherited or hidden
+                folders.append((path, rules, skipped, checkout, is_ignored))
+            elif not path.isprintable():
+                yield Listed(ascii(path)[1:-1], "its name is not printable text")
+            elif not entry.is_file(follow_symlinks=False):
+                yield Listed(path, LINK)
+            elif KEY_FILE.fullmatch(name):
+                yield Listed(path, KEYS)
+            else:
+                yield Listed(path, _as_marked(rules, path, inherited or hidden) if rules else inherited or hidden)
+        waiting += reversed(folders)
+
+
+def _as_marked(rules: list[Rules], path: str, skipped: str) -> str:
+    """An attribute gives a reason to skip a file, or takes that reason away."""
+    for why in ATTRIBUTES.values():
+        if is_marked := _matches(rules, path, why):
+            return why
+        if is_marked is False and skipped == why:
+            skipped = ""
+    return skipped
+
+
+def _matches(rules: list[Rules], path: str, skipped: str = "") -> bool | None:
+    """The nearest file that has a pattern for the path decides."""
+    for patterns, below, above, gives in rules:
+        if gives == skipped and (verdict := patterns.check_file(above + path[below:]).include) is not None:
+            return verdict
+    return None
+
+
+def _outer_rules(root: Path, top: Path) -> list[Rules]:
+    """What applies from above the root: the enclosing repository's ignore files, and the user's own."""
+    sources = [(folder / ".gitignore", folder) for folder in root.parents if folder.is_relative_to(top)]
+    sources += [(_git_folder(top) / "info/exclude", top), (_users_ignore_file().resolve(), top)]
+    rules = []
+    for file, folder in sources:
+        rules += _rules(_lines(file), above="".join(f"{part}/" for part in root.relative_to(folder).parts))
+    # A folder that the user names is wanted, even where the repository around it ignores it whole.
+    return [] if root != top and _matches(rules, "") else rules
+
+
+def _git_folder(top: Path) -> Path:
+    """In a submodule or a linked work tree, `.git` is a file that names it."""
+    folder = top / "".join(_lines(top / ".git") or [".git"]).removeprefix("gitdir: ")
+    return folder / "".join(_lines(folder / "commondir"))
+
+
+def _users_ignore_file() -> Path:
+    config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git")
+    for line in [*_lines((Path.home() / ".gitconfig").resolve()), *_lines((config / "config").resolve())]:
+        if named := re.match(r'(?i)\s*excludesfile\s*=\s*"?([^"#;]+)', line):
+            return Path(os.path.expanduser(named[1].strip()))
+    return config / "ignore"
+
+
+def _attribute_rules(lines: list[str], below: int) -> Iterator[Rules]:
+    for attribute, skipped in ATTRIBUTES.items():
+        signs = {attribute: "", f"{attribute}=true": "", f"-{attribute}": "!", f"{attribute}=false": "!"}
+        marked = [signs[word] + words[0] for words in map(str.split, lines) for word in words[1:] if word in signs]
+        yield from _rules(marked, below, skipped=skipped)
+
+
+def _lines(file: Path) -> list[str]:
+    is_plain = os.path.isfile(file) and not file.is_symlink()
+    return file.read_text("utf-8-sig", errors="replace").splitlines() if is_plain else []
+
+
+def _rules(lines: list[str], below: int = 0, above: str = "", skipped: str = "") -> list[Rules]:
+    if not (lines := [line for line in lines if line.strip() and line[0] != "#"]):
+        return []
+    from pathspec import GitIgnoreSpec
+
+    try:
+        return [Rules(GitIgnoreSpec.from_lines(lines), below, above, skipped)]
+    except (ValueError, re.error):  # git passes over a malformed pattern, and keeps the rest
+        if len(lines) == 1:
+            return []
+        return _rules([line for line in lines if _rules([line])], below, above, skipped)

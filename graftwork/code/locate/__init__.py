@@ -1,0 +1,1 @@
+"""Where in the project a described change would go."""

@@ -1,0 +1,87 @@
+"""From a file on disk to the patch that it owns. This is all that a child process runs."""
+
+import codecs
+import os
+from hashlib import blake2b
+from typing import NamedTuple
+
+import orjson
+
+from graftwork.code import languages, manifests, mentions, nodes, secrets
+from graftwork.code.extract import extract
+from graftwork.code.facts import FACTS, MANIFESTS, SECRETS, SOURCE, VERSION
+from graftwork.code.kinds import DOCUMENT, MANIFEST, kind_of, why_skipped
+from graftwork.errors import SourceError, reason
+from graftwork.graph.model import Edge, Patch
+
+
+class Job(NamedTuple):
+    root: str
+    project_id: str
+    path: str
+    size: int
+    stored: str
+    """The fingerprint of the stored copy, if there is one."""
+
+
+class Parsed(NamedTuple):
+    path: str
+    fingerprint: str = ""
+    patch: Patch | None = None
+    """None unless the file has changed."""
+    skipped: str = ""
+    failed: str = ""
+    note: str = ""
+
+
+def parse(job: Job, only_compare: bool = False) -> Parsed:
+    try:
+        return _parse(job, only_compare)
+    except Exception as error:  # one file never sinks the others
+        return Parsed(job.path, failed=reason(error))
+
+
+def read(root: str, path: str) -> bytes:
+    """As UTF-8 with plain line ends, however an editor saved it."""
+    with open(os.path.join(root, path), "rb") as file:
+        data = file.read()
+    if not data.isascii():
+        is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        data = data.decode("utf-16" if is_wide else "utf-8-sig", "replace").encode()
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
+def _parse(job: Job, only_compare: bool) -> Parsed:
+    path, kind, data = job.path, kind_of(job.path), read(job.root, job.path)
+    if skipped := why_skipped(path, data):
+        return Parsed(path, skipped=skipped)
+    data = data.replace(b"\0", b"")
+    found = secrets.find(data, bare_values=kind in (DOCUMENT, MANIFEST))
+    leaks, data = secrets.places(data, found), secrets.masked(data, found)
+    # Of the masked text: the hash of a small file would let a password in it be guessed.
+    fingerprint = f"{VERSION}-{blake2b(data + orjson.dumps(leaks), digest_size=10).hexdigest()}"
+    if only_compare or fingerprint == job.stored:
+        return Parsed(path, fingerprint)
+    text = data.decode(errors="replace")
+    note = "some of it is not UTF-8, and those characters are stored as \ufffd" if "\ufffd" in text else ""
+    patch = nodes.file_patch(path, kind, text)
+    patch.fingerprint, patch.group = fingerprint, job.project_id
+    patch.edges.append(Edge(job.project_id, "CONTAINS", patch.owner))
+    patch.state[SOURCE, patch.owner] = text
+    if leaks:
+        patch.state[SECRETS, path] = leaks
+    if kind == DOCUMENT:
+        nodes.add_document(patch, text)
+        patch.state[FACTS, path] = orjson.dumps(mentions.names_in(text)).decode()
+    elif kind != MANIFEST:
+        doc, definitions, facts = extract(languages.load(kind), data)
+        nodes.add_code(patch, doc, definitions)
+        patch.state[FACTS, path] = orjson.dumps(facts, tuple).decode()
+    if manifests.is_manifest(path):
+        try:
+            manifest = manifests.parse(path, text)
+            nodes.add_packages(patch, manifest, job.project_id)
+            patch.state[MANIFESTS, path] = list(manifest)
+        except SourceError as error:
+            note = f"its packages are left out, since {error}"
+    return Parsed(path, fingerprint, patch, note=note)

@@ -1,0 +1,100 @@
+"""Which of the project's files are wanted, and which of those may have changed. It opens none of them."""
+
+import os
+import re
+import time
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar
+
+from graftwork.code import listing
+from graftwork.code.facts import VERSION
+from graftwork.code.kinds import DOCUMENT, OTHER, kind_of
+from graftwork.code.languages import language_name
+from graftwork.code.layout import folder_of
+from graftwork.core.engine import Engine
+from graftwork.errors import reason
+from graftwork.pipeline.sources import ids
+
+SETTLED_NANOSECONDS = 2 * 10**9
+"""A file written more recently could change again without its times showing it."""
+OWN_DOCUMENT = re.compile(r"(?i)^[^/]*$|(?:^|/)(?:readme[^/]*$|(?:docs?|documentation)/)")
+APART = "it is a document apart from the code and docs; `graftwork ingest FOLDER` reads those as outside material"
+OUTSIDE = "it is stored as outside material"
+
+Seen = Mapping[str, list[str]]
+"""For each path: its stamp when it was last read, and then its fingerprint and why it was skipped."""
+
+
+@dataclass(frozen=True)
+class CodeSettings:
+    SECTION: ClassVar[str] = "code"
+    max_file_bytes: int = 2_000_000
+
+
+@dataclass
+class Survey:
+    stamps: dict[str, str] = field(default_factory=dict)
+    """Of each wanted file. An empty one matches nothing."""
+    sizes: dict[str, int] = field(default_factory=dict)
+    skipped: Counter[str] = field(default_factory=Counter)
+    failed: dict[str, str] = field(default_factory=dict)
+    """Files and folders that could not be looked at. What is stored of them stays."""
+
+    @property
+    def is_empty(self) -> bool:
+        """Files such as `.gitignore` and `.env` aside."""
+        return not self.stamps and self.skipped.keys() <= {listing.HIDDEN, listing.KEYS}
+
+    def is_gone(self, path: str) -> bool:
+        return path not in self.stamps and not path.startswith(tuple(p.removeprefix("./") for p in self.failed))
+
+    def stale(self, seen: Seen, stored: Mapping[str, str]) -> list[str]:
+        """The files to read, given the fingerprints in the store."""
+        return [
+            path
+            for path, stamp in self.stamps.items()
+            if not stamp or seen.get(path, ())[:2] != [stamp, stored.get(path, "")]
+        ]
+
+
+def survey(engine: Engine, root: Path) -> Survey:
+    settings, store_folder = engine.settings.read(CodeSettings), engine.location
+    found, settled = Survey(), time.time_ns() - SETTLED_NANOSECONDS
+    own = f"{Path(store_folder).relative_to(root)}/" if Path(store_folder).is_relative_to(root) else "/"
+    for path, skipped, failed in listing.files(root):
+        if failed:
+            found.failed[path] = failed
+        elif path.startswith(own):
+            continue
+        elif skipped or not kind_of(path):
+            found.skipped[skipped or OTHER] += 1
+        else:
+            try:
+                status = os.stat(f"{root}/{path}")
+            except OSError as error:
+                found.failed[path] = reason(error)
+                continue
+            if status.st_size > settings.max_file_bytes:
+                found.skipped[too_large(settings.max_file_bytes)] += 1
+                continue
+            stamp = f"{VERSION} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+            found.stamps[path], found.sizes[path] = stamp if status.st_mtime_ns < settled else "", status.st_size
+    for path, why in _outside_documents(engine, root, list(found.stamps)).items():
+        found.skipped[why] += 1
+        del found.stamps[path]
+    return found
+
+
+def too_large(most_bytes: int) -> str:
+    return f"it is over {most_bytes:,} bytes (the setting code.max_file_bytes)"
+
+
+def _outside_documents(engine: Engine, root: Path, paths: list[str]) -> dict[str, str]:
+    """A paper that is kept in the project's folder must not shape the profile, or it would match itself."""
+    documents = {ids.file_id(str(root / path)): path for path in paths if kind_of(path) == DOCUMENT}
+    code = {folder_of(path) for path in paths if language_name(path)}
+    apart = [path for path in documents.values() if not OWN_DOCUMENT.search(path) and folder_of(path) not in code]
+    return dict.fromkeys(apart, APART) | {documents[id]: OUTSIDE for id in engine.store.owners(documents)}

@@ -1,0 +1,183 @@
+"""Brings the stored code graph in line with the project's folder.
+
+Files are written first and their links after, in many transactions. The project's own node loses its fingerprint with
+the first of them and gets it back with the last, so a run that finds it missing knows to link everything again.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from graftwork.code.facts import FACTS, MANIFESTS, file_id
+from graftwork.code.manifests import is_manifest
+from graftwork.code.survey import Survey, survey
+from graftwork.core import leases, project
+from graftwork.core.engine import Engine
+from graftwork.core.items import Outcome, Status
+from graftwork.core.project import PROJECT_ID
+from graftwork.errors import SourceError
+from graftwork.graph.model import Node, Patch, digest
+from graftwork.graph.store import Store
+
+if TYPE_CHECKING:
+    from graftwork.code.parsing import Parsed
+
+SEEN, ROOT = ("local", "code_files"), ("local", "code_root")
+EMPTY = "the project's folder is empty, so its graph is kept as it was until the folder holds a file again"
+BATCH_NODES = 2000
+
+
+def sync(engine: Engine, root: Path, dry_run: bool = False) -> list[Outcome]:
+    if not root.is_dir():
+        raise SourceError("the project's folder is missing; `graftwork init PATH` names its new place")
+    found = survey(engine, root)
+    run = _Sync(engine, root, found, dry_run)
+    if run.has_work and dry_run:
+        run.update()
+    elif run.has_work:
+        with leases.exclusive(engine.store, "code"):
+            if engine.store.revision() != run.revision:  # another run came first, and the folder may have moved on
+                found = survey(engine, root)
+                run = _Sync(engine, root, found, dry_run)
+            run.update()
+    return list(run.outcomes())
+
+
+def changed(engine: Engine, root: Path) -> list[str]:
+    """The files that the next run would add, update or remove."""
+    from graftwork.code.parsing import Job, parse
+
+    found, stored = survey(engine, root), stored_fingerprints(engine.store)
+    stale = found.stale(engine.store.get(*SEEN) or {}, stored)
+    jobs = [Job(str(root), PROJECT_ID, path, 0, stored.get(path, "")) for path in stale]
+    edited = [job.path for job in jobs if parse(job, only_compare=True).fingerprint != job.stored]
+    return sorted([*edited, *filter(found.is_gone, stored)])
+
+
+def stored_fingerprints(store: Store) -> dict[str, str]:
+    return {owner.removeprefix("file:"): owned.fingerprint for owner, owned in store.group(PROJECT_ID).items()}
+
+
+class _Sync:
+    def __init__(self, engine: Engine, root: Path, found: Survey, dry_run: bool) -> None:
+        self.engine, self.store, self.root, self.found, self.dry_run = engine, engine.store, root, found, dry_run
+        self.revision = self.store.revision()
+        self.stored = stored_fingerprints(self.store)
+        self.seen: dict[str, list[str]] = self.store.get(*SEEN) or {}
+        self.stale = found.stale(self.seen, self.stored)
+        self.gone = [path for path in self.stored if found.is_gone(path)]
+        # An unmounted volume or a checkout under way looks the same as a project whose files were all deleted.
+        if self.gone and found.is_empty and self.store.get(*ROOT) in (None, str(root)):
+            raise SourceError(EMPTY)
+        mark = self.store.owners([PROJECT_ID]).get(PROJECT_ID)
+        self.is_linked = mark is not None and mark.fingerprint == self._version()
+        self.has_work = bool(self.stale or self.gone) or not self.is_linked
+        self.touched: set[str] | None = set() if self.is_linked else None
+        """What has changed of the things that links depend on. None stands for anything."""
+        self.statuses: dict[str, Status] = {}
+        self.remarks: list[Outcome] = []
+
+    def update(self) -> None:
+        from graftwork.code.children import parse_all
+        from graftwork.code.parsing import Job
+
+        root, sizes = str(self.root), self.found.sizes
+        jobs = [Job(root, PROJECT_ID, path, sizes[path], self.stored.get(path, "")) for path in self.stale]
+        batch, done, before = [Patch(file_id(path)) for path in self.gone], 0, list(self.stored)
+        for chunk in parse_all(jobs):
+            batch += [patch for parsed in chunk if (patch := self._account(parsed))]
+            self.engine.progress("files", done := done + len(chunk))
+            if sum(len(patch.nodes) for patch in batch) >= BATCH_NODES:
+                self._write(batch)
+                batch = []
+        self._write(batch)
+        if not self.dry_run:
+            self._finish(before)
+
+    def outcomes(self) -> Iterator[Outcome]:
+        root, found = str(self.root), self.found
+        counts, skipped = Counter(self.statuses.values()), found.skipped.copy()
+        for path in found.stamps.keys() - self.statuses.keys() - found.failed.keys():
+            if why := self.seen[path][2]:
+                skipped[why] += 1
+            else:
+                counts["unchanged"] += 1
+        yield from (Outcome(status, root, times=times) for status, times in counts.items())
+        yield from (Outcome("skipped", root, why, times) for why, times in skipped.most_common())
+        yield from (Outcome("failed", str(self.root / path), why) for path, why in found.failed.items())
+        yield from self.remarks
+        if self.gone:
+            some = f"{self.gone[0]} and {len(self.gone) - 1} more" if len(self.gone) > 1 else self.gone[0]
+            yield Outcome("unchanged", some, f"{'to be ' * self.dry_run}removed from the graph", times=0)
+
+    def _version(self) -> str:
+        return digest(self.root.name, self.stored)
+
+    def _account(self, parsed: "Parsed") -> Patch | None:
+        path = parsed.path
+        if parsed.failed:
+            self.found.failed[path] = parsed.failed
+            return None
+        self.seen[path] = [self.found.stamps[path], parsed.fingerprint, parsed.skipped]
+        if parsed.note:
+            self.remarks.append(Outcome("unchanged", path, parsed.note, times=0))
+        if parsed.patch:
+            self.statuses[path] = "updated" if path in self.stored else "added"
+        elif parsed.skipped and path in self.stored:
+            self.gone.append(path)
+            return Patch(file_id(path))
+        return parsed.patch
+
+    def _write(self, patches: list[Patch]) -> None:
+        if self.dry_run or not patches:
+            return
+        from graftwork.code.linking import touched_by
+
+        by_path = {patch.owner.removeprefix("file:"): patch for patch in patches}
+        if any(map(is_manifest, by_path)):  # any import may now lead elsewhere
+            self.touched = None
+        if self.touched is not None:
+            before = self.store.get_many(FACTS, by_path)
+            for path, patch in by_path.items():
+                self.touched |= touched_by(path, before.get(path), patch.state.get((FACTS, path)))
+        _keep_vectors(self.store, [patch for path, patch in by_path.items() if path in self.stored])
+        self.store.apply([self._project_patch(""), *patches])
+        self.is_linked = False
+        for path, patch in by_path.items():
+            self.stored[path] = patch.fingerprint
+            if patch.is_removal:
+                del self.stored[path]
+
+    def _finish(self, before: list[str]) -> None:
+        from graftwork.code.linking import code_folders, relink
+
+        def record() -> None:
+            if not self.is_linked:
+                self.store.apply([self._project_patch("" if unlinked else self._version())])
+                project.change(self.engine, code_version=self._version())
+            self.store.put(SEEN[0], {SEEN[1]: {p: self.seen[p] for p in self.found.stamps if p in self.seen}})
+            self.store.put(ROOT[0], {ROOT[1]: str(self.root)})
+
+        touched = self.touched if code_folders(before) == code_folders(self.stored) else None
+        unlinked = relink(self.store, self.root.name, self.stored, touched) if touched != set() else {}
+        self.found.failed |= unlinked
+        self.statuses = {path: status for path, status in self.statuses.items() if path not in unlinked}
+        self.store.atomically(record)
+
+    def _project_patch(self, fingerprint: str) -> Patch:
+        props = {"name": self.root.name}
+        described = [fields[2] for path, fields in self.store.states(MANIFESTS).items() if "/" not in path]
+        if description := next(filter(None, described), ""):
+            props["description"] = description
+        return Patch(PROJECT_ID, fingerprint, nodes=[Node(PROJECT_ID, "Repository", props)])
+
+
+def _keep_vectors(store: Store, edited: list[Patch]) -> None:
+    """Most edits leave most descriptions as they were."""
+    before = store.passages({passage.node for patch in edited for passage in patch.passages if passage.embed})
+    if vectors := {(passage.title, passage.text): passage.vector for passage in before if passage.vector}:
+        for patch in edited:
+            patch.passages = [
+                p._replace(vector=vectors.get((p.title, p.text))) if p.embed else p for p in patch.passages
+            ]

@@ -1,0 +1,1 @@
+"""What every layer above shares: the engine, settings, the caller, the project, items and reports."""

@@ -1,0 +1,95 @@
+"""What every operation is handed: the settings, the store, the model, the caller, and hooks from the layers above."""
+
+import copy
+import threading
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from graftwork import graph
+from graftwork.core.actor import OPERATOR, ActorContext
+from graftwork.core.settings import Settings
+from graftwork.errors import UsageError
+from graftwork.graph.store import Store
+
+if TYPE_CHECKING:
+    from graftwork.classifiers.embedder import Embedder
+
+T = TypeVar("T")
+
+
+class Engine:
+    """Safe to share between threads. Nothing is opened or loaded until it is used."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.location = graph.find(settings.general.store)
+        self.actor: ActorContext = OPERATOR
+        self.progress: Callable[[str, int], None] = lambda stage, done: None
+        """Told the name of a stage, and how many things it has finished so far."""
+        self.notify: Callable[[str], None] = lambda lane: None
+        """Told the lane of each task that has been recorded and is ready to run."""
+        self.has_workers = bool(settings.general.broker)
+        """Whether something other than the caller runs queued jobs."""
+        self._held: dict[str, tuple[Hashable, Any]] = {}
+        self._locks: dict[str, threading.RLock] = {}
+
+    def acting_as(self, actor: ActorContext) -> Self:
+        """A view for another caller, which shares the open store, the model and the caches."""
+        view = copy.copy(self)
+        view.actor = actor
+        return view
+
+    def cached(self, name: str, version: Hashable, build: Callable[[], T]) -> T:
+        """Keep one value under `name`, and build it again when `version` changes.
+
+        If `build` writes to the store, never ask for the value inside a transaction: each would wait for the other.
+        """
+        with self._locks.setdefault(name, threading.RLock()):
+            if name not in self._held or self._held[name][0] != version:
+                self._held[name] = version, build()
+            value: T = self._held[name][1]
+            return value
+
+    @property
+    def store(self) -> Store:
+        return self.cached("store", None, lambda: graph.open_store(self.location))
+
+    @property
+    def has_store(self) -> bool:
+        """Whether a store exists or has been opened. One that does not exist reads as empty until it is written."""
+        return "store" in self._held or graph.exists(self.location)
+
+    @property
+    def embedder_name(self) -> str:
+        general = self.settings.general
+        return f"{general.model}:{general.model_file}:{general.model_tokens}"
+
+    @property
+    def embedder(self) -> "Embedder":
+        self._check_embedder()
+        return self.load_embedder()
+
+    def claim_embedder(self) -> None:
+        """Within each transaction that writes vectors, since a reindex may have begun while they were made."""
+        self._check_embedder()
+        self.store.put("meta", {"embedder": self.embedder_name})
+
+    def _check_embedder(self) -> None:
+        stored = self.store.get("meta", "embedder") if self.has_store else None
+        if stored not in (None, self.embedder_name):
+            raise UsageError(
+                f"this store's vectors are from {stored}, but {self.embedder_name} is configured; "
+                "run `graftwork reindex` to make them again"
+            )
+
+    def load_embedder(self) -> "Embedder":
+        """The configured model, whichever one made the store's vectors."""
+        from graftwork.classifiers.embedder import Embedder
+
+        general = self.settings.general
+        return self.cached("embedder", None, lambda: Embedder(general.model, general.model_file, general.model_tokens))
+
+    def close(self) -> None:
+        if "store" in self._held:
+            self.store.close()
+        self._held.clear()

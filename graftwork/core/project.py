@@ -1,0 +1,40 @@
+"""The store's one project: its folder, the user's interests and pillars, and the threshold for candidates."""
+
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from graftwork.core.engine import Engine
+from graftwork.graph import STORE_FOLDER
+
+PROJECT_ID = "repository:project"
+
+
+@dataclass(frozen=True)
+class Project:
+    name: str = ""
+    root: str = ""
+    interests: list[str] = field(default_factory=list)
+    pillars: dict[str, list[str]] = field(default_factory=dict)
+    threshold: float = 0.6
+    code_version: str = ""
+    """Changes whenever the ingested code or docs do."""
+
+
+def load(engine: Engine) -> Project:
+    if not engine.has_store:
+        return Project()
+    project = Project(**engine.store.get("project", "project") or {})
+    # A store that lies in its project moves with it.
+    moved = project.root and engine.store.get("local", "in_project")
+    return replace(project, root=str(Path(engine.location).parent)) if moved else project
+
+
+def change(engine: Engine, **changes: Any) -> Project:
+    def write() -> Project:
+        project = replace(load(engine), **changes)
+        engine.store.put("project", {"project": asdict(project)})
+        engine.store.put("local", {"in_project": Path(engine.location) == Path(project.root, STORE_FOLDER)})
+        return project
+
+    return engine.store.atomically(write)

@@ -1,0 +1,79 @@
+"""How an operation is declared."""
+
+import inspect
+import re
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any, Concatenate, Generic, ParamSpec, TypeVar
+
+from annotated_types import Interval, MinLen
+
+from graftwork.core.actor import Right
+from graftwork.core.engine import Engine
+from graftwork.errors import UsageError
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel, TypeAdapter
+
+P = ParamSpec("P")
+R = TypeVar("R")
+Needs = Collection[Right] | Callable[[Mapping[str, Any]], Collection[Right]]
+READ: Needs = frozenset[Right]({"read"})
+
+Text = Annotated[str, MinLen(1)]
+Limit = Annotated[int, Interval(ge=1, le=1000)]
+
+
+@dataclass(frozen=True)
+class Tool(Generic[P, R]):
+    name: str
+    function: Callable[Concatenate[Engine, P], R]
+    needs: Needs
+    destructive: bool
+
+    @property
+    def description(self) -> str:
+        return " ".join((self.function.__doc__ or "").partition("Args:")[0].split())
+
+    @property
+    def read_only(self) -> bool:
+        return not callable(self.needs) and set(self.needs) == {"read"}
+
+    def rights(self, arguments: Mapping[str, Any]) -> frozenset[Right]:
+        """What a call with these checked arguments needs."""
+        return frozenset(self.needs(arguments) if callable(self.needs) else self.needs)
+
+    @cached_property
+    def input(self) -> type["BaseModel"]:
+        from pydantic import ConfigDict, Field, create_model
+
+        meanings = dict(re.findall(r"(?m)^\s*(\w+): (.+)$", (self.function.__doc__ or "").partition("Args:")[2]))
+        fields: dict[str, Any] = {
+            p.name: (p.annotation, Field(... if p.default is p.empty else p.default, description=meanings.get(p.name)))
+            for p in list(inspect.signature(self.function).parameters.values())[1:]
+        }
+        return create_model(self.name, __config__=ConfigDict(extra="forbid"), **fields)
+
+    @cached_property
+    def output(self) -> "TypeAdapter[R]":
+        from pydantic import TypeAdapter
+
+        return TypeAdapter(inspect.signature(self.function).return_annotation)
+
+    def check(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """The arguments, converted, with defaults filled in."""
+        from pydantic import ValidationError
+
+        try:
+            return dict(self.input.model_validate(arguments))
+        except ValidationError as error:
+            faults = (f"{'.'.join(map(str, fault['loc'])) or 'arguments'}: {fault['msg']}" for fault in error.errors())
+            raise UsageError(f"{self.name}: {'; '.join(faults)}") from error
+
+
+def tool(
+    needs: Needs = READ, name: str = "", destructive: bool = False
+) -> Callable[[Callable[Concatenate[Engine, P], R]], Tool[P, R]]:
+    """`name` is for tools whose public name is the camel-case form of the function's."""
+    return lambda function: Tool(name or function.__name__, function, needs, destructive)

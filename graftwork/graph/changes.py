@@ -1,0 +1,110 @@
+"""Ownership, without I/O: from new patches and what their owners said before, the writes that a store must make."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import orjson
+
+from graftwork.graph.model import Edge, Node, Ownership, Passage, Patch, Props
+
+
+class Manifest(NamedTuple):
+    """The list of what an owner wrote. Keeping it spares both stores an index by owner on every node and edge."""
+
+    ownership: Ownership
+    nodes: list[str]
+    edges: list[Edge]
+    state: list[tuple[str, str]]
+
+    def contents(self) -> str:
+        return orjson.dumps([self.nodes, self.edges, self.state], tuple).decode()
+
+    @classmethod
+    def parse(cls, ownership: Ownership, contents: str) -> "Manifest":
+        nodes, edges, state = orjson.loads(contents)
+        return cls(ownership, nodes, [Edge(*edge) for edge in edges], [(kind, key) for kind, key in state])
+
+
+@dataclass
+class Changes:
+    drop_edges: list[tuple[Edge, str]] = field(default_factory=list)
+    """Take this owner off the edge, and delete the edge if it was the last."""
+    drop_passages: list[str] = field(default_factory=list)
+    """By node."""
+    drop_nodes: list[str] = field(default_factory=list)
+    """Other owners' edges at these nodes go back to waiting."""
+    nodes: list[Node] = field(default_factory=list)
+    shared: dict[str, Node] = field(default_factory=dict)
+    """Create these unless they exist."""
+    edges: list[tuple[Edge, str]] = field(default_factory=list)
+    passages: list[Passage] = field(default_factory=list)
+    sweep: set[str] = field(default_factory=set)
+    """Delete those of these that are shared and have no edge left."""
+    drop_owners: list[str] = field(default_factory=list)
+    owners: dict[str, Manifest] = field(default_factory=dict)
+
+    state: defaultdict[str, dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))
+    aliases_gained: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    aliases_lost: set[str] = field(default_factory=set)
+    outranked: set[str] = field(default_factory=set)
+
+
+def changes_for(patches: Sequence[Patch], before: Mapping[str, Manifest], pins: Mapping[str, Props]) -> Changes:
+    changes = Changes()
+    best: dict[str, Patch] = {}
+    for patch in patches:
+        if patch.owner not in best or patch.is_removal or patch.rank >= best[patch.owner].rank:
+            best[patch.owner] = patch
+    for owner, patch in best.items():
+        old = before.get(owner)
+        if old and not patch.is_removal and patch.rank < old.ownership.rank:
+            changes.outranked.add(owner)
+        else:
+            _replace(changes, patch, old)
+    written = {node.id: node for node in changes.nodes}
+    changes.drop_nodes = [id for id in changes.drop_nodes if id not in written]
+    for nodes in written, changes.shared:
+        for id in pins.keys() & nodes.keys():
+            nodes[id] = nodes[id].with_props(pins[id])
+    changes.nodes = list(written.values())
+    return changes
+
+
+def _replace(changes: Changes, patch: Patch, old: Manifest | None) -> None:
+    owner = patch.owner
+    edges = {edge[:3]: edge for edge in patch.edges}
+    manifest = Manifest(
+        Ownership(patch.fingerprint, patch.rank, patch.group),
+        [node.id for node in patch.nodes],
+        list(edges.values()),
+        list(patch.state),
+    )
+    if old:
+        changes.drop_nodes += old.nodes
+        changes.drop_passages += old.nodes
+        for kind, key in old.state:
+            changes.state[kind].setdefault(key, None)
+        for edge in old.edges:
+            if edges.get(edge[:3]) == edge:
+                del edges[edge[:3]]
+                continue
+            changes.drop_edges.append((edge, owner))
+            changes.sweep |= {edge.source, edge.target}
+            if edge.props and "alias" in edge.props:
+                changes.aliases_lost.add(edge.target)
+    changes.nodes += patch.nodes
+    changes.passages += patch.passages
+    for node in patch.shared:
+        changes.shared[node.id] = node
+    for edge in edges.values():
+        changes.edges.append((edge, owner))
+        if edge.props and "alias" in edge.props:
+            changes.aliases_gained[edge.target].add(edge.props["alias"])
+    for (kind, key), value in patch.state.items():
+        changes.state[kind][key] = value
+    if patch.is_removal:
+        changes.drop_owners.append(owner)
+    else:
+        changes.owners[owner] = manifest

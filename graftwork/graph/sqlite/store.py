@@ -1,0 +1,245 @@
+"""The storage contract on SQLite."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import orjson
+
+from graftwork.graph.changes import Changes, Manifest
+from graftwork.graph.model import ANY, Direction, Edge, Match, Node, Ownership, Passage, Props, Where
+from graftwork.graph.sqlite import sql
+from graftwork.graph.sqlite.database import Database, discard_copies
+from graftwork.graph.sqlite.sql import EACH, LIVE, PASSAGE, column, condition, pack
+from graftwork.graph.store import Store
+from graftwork.text.words import indexable
+
+if TYPE_CHECKING:
+    from graftwork.classifiers.vectors import Vectors
+    from graftwork.graph.sqlite.cypher_copy import CypherCopy
+    from graftwork.graph.sqlite.fulltext import FullText
+    from graftwork.graph.sqlite.nearest import Nearest
+
+T = TypeVar("T")
+ENDS = {
+    "out": [("source", "target")],
+    "in": [("target", "source")],
+    "both": [("source", "target"), ("target", "source")],
+}
+
+
+class SqliteStore(Store):
+    def __init__(self, path: Path) -> None:
+        self._db = Database(path)
+
+    def atomically(self, work: Callable[[], T]) -> T:
+        return self._db.atomically(work)
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        return self._db.transaction()
+
+    def close(self) -> None:
+        self._db.close()
+
+    def _write(self, changes: Changes) -> None:
+        self._db.run_each(sql.DISOWN_EDGE, [(*edge[:3], owner) for edge, owner in changes.drop_edges])
+        self._db.run_each(sql.DROP_OWNERLESS_EDGE, [edge[:3] for edge, _ in changes.drop_edges])
+        for statement in sql.DROP_PASSAGES:
+            self._batch(statement, changes.drop_passages)
+        self._batch(sql.DROP_NODES, changes.drop_nodes)
+        self._batch(sql.PUT_NODES, _node_rows(changes.nodes))
+        self._batch(sql.PUT_SHARED, _node_rows(changes.shared.values()))
+        self._batch(sql.PUT_EDGES, [(*edge, owner) for edge, owner in changes.edges])
+        numbered = list(enumerate(changes.passages, self._db.value(sql.LAST_PASSAGE) + 1))
+        rows = [(i, p.node, p.seq, p.space, p.embed, bool(p.vector), p.place, p.title, p.text) for i, p in numbered]
+        self._batch(sql.PUT_PASSAGES, rows)
+        self._batch(sql.PUT_WORDS, [(i, indexable(p.title), indexable(p.text)) for i, p in numbered])
+        self._batch(sql.PUT_VECTORS, [(i, p.space, p.vector.hex()) for i, p in numbered if p.vector])
+        self._batch(sql.SWEEP, changes.sweep)
+        self._batch(sql.DROP_OWNERS, changes.drop_owners)
+        self._batch(sql.PUT_OWNERS, [(id, *m.ownership, m.contents()) for id, m in changes.owners.items()])
+
+    def purge(self) -> None:
+        self.atomically(lambda: self._db.run("INSERT INTO words (words) VALUES ('optimize')"))
+        self._db.run("PRAGMA wal_checkpoint(TRUNCATE)")
+        discard_copies(self._db.path.parent)
+
+    def _batch(self, statement: str, rows: Collection[Any]) -> list[Any]:
+        return self._db.run(statement, [pack(rows)]) if rows else []
+
+    def _set_props(self, nodes: Sequence[Node]) -> None:
+        self._batch(sql.SET_PROPS, _node_rows(nodes))
+
+    def _aliases(self, ids: Collection[str]) -> dict[str, list[str]]:
+        query = f"""SELECT target, json_group_array(DISTINCT props ->> 'alias') FROM edge
+            WHERE target IN {EACH} AND props ->> 'alias' IS NOT NULL GROUP BY target"""
+        return {id: orjson.loads(aliases) for id, aliases in self._batch(query, ids)}
+
+    def owners(self, ids: Collection[str]) -> dict[str, Ownership]:
+        rows = self._batch(f"SELECT id, fingerprint, rank, grp FROM owner WHERE id IN {EACH}", ids)
+        return {row[0]: Ownership(*row[1:]) for row in rows}
+
+    def group(self, group: str) -> dict[str, Ownership]:
+        rows = self._db.run("SELECT id, fingerprint, rank, grp FROM owner WHERE grp = ? AND grp != ''", [group])
+        return {row[0]: Ownership(*row[1:]) for row in rows}
+
+    def owner_ids(self) -> list[str]:
+        return [id for (id,) in self._db.run("SELECT id FROM owner ORDER BY id")]
+
+    def manifests(self, ids: Collection[str]) -> dict[str, Manifest]:
+        rows = self._batch(f"SELECT id, fingerprint, rank, grp, contents FROM owner WHERE id IN {EACH}", ids)
+        return {row[0]: Manifest.parse(Ownership(*row[1:4]), row[4]) for row in rows}
+
+    def nodes(self, ids: Collection[str]) -> dict[str, Node]:
+        return {node.id: node for node in self._nodes(f"id IN {EACH}", [pack(ids)])} if ids else {}
+
+    def select(
+        self, where: Where, order: str = "id", limit: int | None = None, fields: Sequence[str] | None = None
+    ) -> list[Node]:
+        key = order.lstrip("-")
+        has_index = key in sql.INDEXED or any(test[0] in sql.INDEXED for test in where.tests)
+        test, values = condition(where, by_label=not has_index and (key != "id" or len(where.labels) == 1))
+        by = f"{column(key)} {'DESC' if order != key else 'ASC'}" + ("" if key == "id" else ", n.id")
+        tail = f"{test} AND {column(key)} IS NOT NULL ORDER BY {by} LIMIT ?"
+        return self._nodes(tail, [*values, -1 if limit is None else limit], fields)
+
+    def _nodes(self, tail: str, values: Sequence[Any], fields: Sequence[str] | None = None) -> list[Node]:
+        if fields is None:
+            rows = self._db.run(f"SELECT id, label, json(props) FROM node n WHERE {tail}", values)
+            return [Node(id, label, orjson.loads(props)) for id, label, props in rows]
+        chosen = ", ".join(column(key).replace("->>", "->") for key in fields)
+        rows = self._db.run(f"SELECT id, label, json_array({chosen}) FROM node n WHERE {tail}", values)
+        return [
+            Node(id, label, {k: v for k, v in zip(fields, orjson.loads(props), strict=True) if v is not None})
+            for id, label, props in rows
+        ]
+
+    def tally(self, where: Where = ANY, key: str | None = None) -> dict[Any, int]:
+        test, values = condition(where, by_label=not any(test[0] in sql.INDEXED for test in where.tests))
+        by = "label" if key is None else column(key)
+        return dict(self._db.run(f"SELECT {by}, count(*) FROM node n WHERE {test} AND {by} NOTNULL GROUP BY 1", values))
+
+    def edges(
+        self, ids: Collection[str], direction: Direction = "out", types: Collection[str] = (), limit: int | None = None
+    ) -> list[Edge]:
+        found = {}
+        for near, far in ENDS[direction]:
+            query = f"""SELECT source, type, target, props FROM edge e WHERE {near} = ?
+                {_among("type", types)} AND {LIVE} ORDER BY type, {far} LIMIT ?"""
+            for id in ids:
+                for row in self._db.run(query, [id, *types, -1 if limit is None else limit]):
+                    found[row[:3]] = _edge(*row)
+        return list(found.values())
+
+    def degrees(self, ids: Collection[str], direction: Direction, types: Collection[str] = ()) -> dict[str, int]:
+        counts = dict.fromkeys(ids, 0)
+        for near, _ in ENDS[direction]:
+            query = f"""SELECT {near}, count(*) FROM edge e WHERE {near} IN {EACH}
+                {_among("type", types)} AND {LIVE} GROUP BY 1"""
+            for id, count in self._db.run(query, [pack(ids), *types]):
+                counts[id] += count
+        return counts
+
+    def all_edges(self) -> Iterator[tuple[Edge, list[str], bool]]:
+        for row in self._db.stream(f"SELECT source, type, target, props, owners, {LIVE} FROM edge e ORDER BY 1, 2, 3"):
+            yield _edge(*row[:4]), sorted(set(orjson.loads(row[4]))), bool(row[5])
+
+    def named(self, names: Collection[str], where: Where = ANY) -> list[Node]:
+        test, values = condition(where, by_label=False)
+        folded = pack([name.casefold() for name in names])
+        return self._nodes(f"folded IN {EACH} AND {test} ORDER BY id", [folded, *values], ["name"])
+
+    def search_name(self, part: str, where: Where = ANY, limit: int = 10) -> list[Node]:
+        test, values = condition(where, by_label=False)
+        tail = f"""rowid IN (SELECT rowid FROM node INDEXED BY node_name WHERE instr(folded, ?)) AND {test}
+            ORDER BY instr(folded, ?) > 1, length(folded), id LIMIT ?"""
+        return self._nodes(tail, [part.casefold(), *values, part.casefold(), limit])
+
+    def cypher(self, query: str, params: Props, seconds: float, limit: int) -> list[dict[str, Any]]:
+        return self._copy.answer(query, params, seconds, limit)
+
+    @cached_property
+    def _copy(self) -> "CypherCopy":
+        from graftwork.graph.sqlite.cypher_copy import CypherCopy
+
+        return CypherCopy(self, self._db.path.parent)
+
+    def search_text(self, words: Sequence[str], spaces: Collection[str], where: Where, limit: int) -> list[Match]:
+        return self._matches(self._fulltext.best(words, spaces, where, limit))
+
+    @cached_property
+    def _fulltext(self) -> "FullText":
+        from graftwork.graph.sqlite.fulltext import FullText
+
+        return FullText(self._db)
+
+    def search_vector(self, vector: "Vectors", spaces: Collection[str], where: Where, limit: int) -> list[Match]:
+        return self._matches(self._nearest.best(vector, spaces, where, limit))
+
+    @cached_property
+    def _nearest(self) -> "Nearest":
+        from graftwork.graph.sqlite.nearest import Nearest
+
+        return Nearest(self._db)
+
+    def _matches(self, scores: Mapping[int, float]) -> list[Match]:
+        rows = self._batch(f"SELECT p.id, {PASSAGE} FROM passage p WHERE p.id IN {EACH}", scores)
+        return sorted((Match(_passage(row[1:]), scores[row[0]]) for row in rows), key=lambda m: (-m.score, m.passage))
+
+    def passages(self, ids: Collection[str]) -> list[Passage]:
+        query = f"""SELECT {PASSAGE}, v.data FROM passage p LEFT JOIN vector v ON v.passage = p.id
+            WHERE p.node IN {EACH} ORDER BY p.node, p.seq"""
+        return [_passage(row) for row in self._batch(query, ids)]
+
+    def vectors(self, space: str) -> tuple[list[tuple[str, int]], "Vectors"]:
+        from graftwork.classifiers.vectors import unpack
+
+        query = "SELECT p.node, p.seq, v.data FROM vector v JOIN passage p ON p.id = v.passage WHERE v.space = ?"
+        rows = sorted(self._db.run(query, [space]))
+        return [row[:2] for row in rows], unpack([row[2] for row in rows])
+
+    def unembedded(self, limit: int, spaces: Collection[str] = ()) -> list[Passage]:
+        query = f"SELECT {PASSAGE} FROM passage p WHERE embed AND NOT embedded {_among('space', spaces)} LIMIT ?"
+        return [_passage(row) for row in self._db.run(query, [*spaces, limit])]
+
+    def _set_vectors(self, passages: Sequence[Passage]) -> None:
+        vectors = {(p.node, p.seq): (p.vector or b"").hex() for p in passages}
+        marked = self._batch(sql.MARK_EMBEDDED, [(p.node, p.seq, p.title, p.text) for p in passages])
+        self._batch(sql.PUT_VECTORS, [(id, space, vectors[node, seq]) for id, node, seq, space in marked])
+
+    def clear_vectors(self) -> None:
+        self.atomically(lambda: self._db.run("DELETE FROM vector; UPDATE passage SET embedded = 0"))
+
+    def get_many(self, kind: str, keys: Collection[str]) -> dict[str, Any]:
+        rows = self._db.run(f"SELECT key, value FROM state WHERE kind = ? AND key IN {EACH}", [kind, pack(keys)])
+        return {key: orjson.loads(value) for key, value in rows}
+
+    def states(self, kind: str, prefix: str = "", limit: int | None = None) -> dict[str, Any]:
+        query = "SELECT key, value FROM state WHERE kind = ? AND key BETWEEN ? AND ? ORDER BY key LIMIT ?"
+        rows = self._db.run(query, [kind, prefix, prefix + sql.LAST_CHARACTER, -1 if limit is None else limit])
+        return {key: orjson.loads(value) for key, value in rows}
+
+    def kinds(self) -> list[str]:
+        return [kind for (kind,) in self._db.run("SELECT DISTINCT kind FROM state ORDER BY kind")]
+
+    def _put(self, kind: str, rows: Mapping[str, Any], dropped: Sequence[str]) -> None:
+        self._db.run(sql.DROP_STATE, [kind, pack(dropped)])
+        self._db.run(sql.PUT_STATE, [kind, pack(rows.items())])
+
+
+def _node_rows(nodes: Collection[Node]) -> list[tuple[Any, ...]]:
+    return [(node.id, node.label, node.name.casefold(), node.props) for node in nodes]
+
+
+def _edge(source: str, type: str, target: str, props: str | None) -> Edge:
+    return Edge(source, type, target, (orjson.loads(props) or None) if props else None)
+
+
+def _passage(row: Sequence[Any]) -> Passage:
+    return Passage._make((*row[:6], bool(row[6]), row[7] if len(row) > 7 else None))
+
+
+def _among(name: str, values: Collection[str]) -> str:
+    return f"AND {name} IN ({', '.join('?' * len(values))})" if values else ""

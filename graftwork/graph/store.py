@@ -1,0 +1,262 @@
+"""The storage contract. A store supplies the abstract methods, each a query or two; the rules stand here, once."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from graftwork.errors import UsageError
+from graftwork.graph.changes import Changes, Manifest, changes_for
+from graftwork.graph.model import ANY, FORMAT, Direction, Edge, Match, Node, Ownership, Passage, Patch, Props, Where
+
+if TYPE_CHECKING:
+    from graftwork.classifiers.vectors import Vectors
+
+T = TypeVar("T")
+
+
+class Store(ABC):
+    """Safe to use from several threads, and from several processes at once."""
+
+    # Transactions
+
+    @abstractmethod
+    def atomically(self, work: Callable[[], T]) -> T:
+        """Run `work` in one transaction, while no other writer runs. Calls nest.
+
+        That makes it the compare-and-set: whatever `work` reads still holds when it writes. It may be run again
+        after a lost connection, so it must be quick and touch nothing but the store.
+        """
+
+    @abstractmethod
+    def snapshot(self) -> AbstractContextManager[None]:
+        """Reads inside the block see one state of the store."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    # Writing the graph
+
+    def apply(self, patches: Sequence[Patch]) -> set[str]:
+        """Apply the patches in one transaction. Returns the owners that kept a copy of higher rank instead."""
+
+        def write() -> set[str]:
+            pins = self.get_many("pin", [node.id for patch in patches for node in (*patch.nodes, *patch.shared)])
+            changes = changes_for(patches, self.manifests({patch.owner for patch in patches}), pins)
+            self._write(changes)
+            for kind, rows in changes.state.items():
+                self.put(kind, rows)
+            self._update_aliases(changes)
+            self.increment("meta", "revision")
+            return changes.outranked
+
+        return self.atomically(write) if patches else set()
+
+    def update(self, changes: Mapping[str, Props], pin: bool = False) -> None:
+        """Set properties on the nodes that exist; None removes one.
+
+        They last until the node's owner writes it again. Pinned ones outlast that, and return if the node does.
+        """
+
+        def write() -> None:
+            if pin:
+                pins = self.get_many("pin", changes)
+                self.put("pin", {id: pins.get(id, {}) | props for id, props in changes.items()})
+            self._set_props([node.with_props(changes[id]) for id, node in self.nodes(changes).items()])
+            self.increment("meta", "revision")
+
+        if changes:
+            self.atomically(write)
+
+    def purge(self) -> None:  # noqa: B027
+        """Leave no trace of what was deleted in the store's own files, where the store can see to that."""
+
+    def revision(self) -> int:
+        """Grows with every change to nodes, edges or passages."""
+        return int(self.get("meta", "revision") or 0)
+
+    def _update_aliases(self, changes: Changes) -> None:
+        recounted = self._aliases(changes.aliases_lost)
+        renamed = []
+        for id, node in self.nodes({*changes.aliases_lost, *changes.aliases_gained}).items():
+            before = node.props.get("aliases", [])
+            kept = recounted.get(id, []) if id in changes.aliases_lost else before
+            if (after := sorted({*kept, *changes.aliases_gained.get(id, ())})) != before:
+                renamed.append(node.with_props({"aliases": after or None}))
+        self._set_props(renamed)
+
+    @abstractmethod
+    def _write(self, changes: Changes) -> None:
+        """Carry out `changes`, but for its state and aliases, in the order of its fields."""
+
+    @abstractmethod
+    def _set_props(self, nodes: Sequence[Node]) -> None: ...
+
+    @abstractmethod
+    def _aliases(self, ids: Collection[str]) -> dict[str, list[str]]:
+        """The distinct aliases on each node's incoming edges."""
+
+    # Owners
+
+    @abstractmethod
+    def owners(self, ids: Collection[str]) -> dict[str, Ownership]: ...
+
+    @abstractmethod
+    def group(self, group: str) -> dict[str, Ownership]:
+        """The owners in a group."""
+
+    @abstractmethod
+    def owner_ids(self) -> list[str]:
+        """Every owner, sorted."""
+
+    @abstractmethod
+    def manifests(self, ids: Collection[str]) -> dict[str, Manifest]: ...
+
+    def patches(self, owners: Collection[str]) -> list[Patch]:
+        """What these owners say now, as patches that can be changed and applied again."""
+        manifests = self.manifests(owners)
+        nodes = self.nodes([id for manifest in manifests.values() for id in manifest.nodes])
+        passages: dict[str, list[Passage]] = {}
+        for passage in self.passages(nodes):
+            passages.setdefault(passage.node, []).append(passage)
+        return [
+            Patch(
+                owner,
+                *manifest.ownership,
+                nodes=[nodes[id] for id in manifest.nodes if id in nodes],
+                edges=manifest.edges,
+                passages=[passage for id in manifest.nodes for passage in passages.get(id, ())],
+                state={(kind, key): self.get(kind, key) for kind, key in manifest.state},
+            )
+            for owner, manifest in sorted(manifests.items())
+        ]
+
+    # Reading the graph
+
+    @abstractmethod
+    def nodes(self, ids: Collection[str]) -> dict[str, Node]: ...
+
+    def node(self, id: str) -> Node | None:
+        return self.nodes([id]).get(id)
+
+    @abstractmethod
+    def select(
+        self, where: Where, order: str = "id", limit: int | None = None, fields: Sequence[str] | None = None
+    ) -> list[Node]:
+        """Nodes sorted by a property (`-key` for descending), then by id; those that lack it are left out.
+
+        `fields` names the only properties wanted.
+        """
+
+    def scan(self, where: Where = ANY, fields: Sequence[str] | None = None) -> Iterator[list[Node]]:
+        """Every matching node, in pages, by id."""
+        after = ""
+        while page := self.select(where.having("id", ">", after), limit=1000, fields=fields):
+            yield page
+            after = page[-1].id
+
+    @abstractmethod
+    def tally(self, where: Where = ANY, key: str | None = None) -> dict[Any, int]:
+        """How many nodes there are of each label, or with each value of a scalar property."""
+
+    def count(self, where: Where = ANY) -> int:
+        return sum(self.tally(where).values())
+
+    @abstractmethod
+    def edges(
+        self, ids: Collection[str], direction: Direction = "out", types: Collection[str] = (), limit: int | None = None
+    ) -> list[Edge]:
+        """The edges at these nodes. `limit` holds per node and direction, and keeps the first by type and id."""
+
+    @abstractmethod
+    def degrees(self, ids: Collection[str], direction: Direction, types: Collection[str] = ()) -> dict[str, int]: ...
+
+    @abstractmethod
+    def all_edges(self) -> Iterator[tuple[Edge, list[str], bool]]:
+        """Every edge, sorted, with its owners and whether both of its ends are stored."""
+
+    @abstractmethod
+    def named(self, names: Collection[str], where: Where = ANY) -> list[Node]:
+        """Nodes with one of these names, in any case, with only their `name` property."""
+
+    @abstractmethod
+    def search_name(self, part: str, where: Where = ANY, limit: int = 10) -> list[Node]:
+        """Nodes whose name holds `part` in any case: those that start with it first, and shorter names first."""
+
+    @abstractmethod
+    def cypher(self, query: str, params: Props, seconds: float, limit: int) -> list[dict[str, Any]]:
+        """The first rows of a user's read-only query. One that writes or reaches outside is refused."""
+
+    # Passages
+
+    @abstractmethod
+    def search_text(self, words: Sequence[str], spaces: Collection[str], where: Where, limit: int) -> list[Match]:
+        """Passages with any of the words (from `words.terms`), by BM25. The filter applies before the cut."""
+
+    @abstractmethod
+    def search_vector(self, vector: "Vectors", spaces: Collection[str], where: Where, limit: int) -> list[Match]:
+        """Passages by cosine. The filter applies before the cut."""
+
+    @abstractmethod
+    def passages(self, ids: Collection[str]) -> list[Passage]:
+        """These nodes' passages with their vectors, by node and position."""
+
+    @abstractmethod
+    def vectors(self, space: str) -> tuple[list[tuple[str, int]], "Vectors"]:
+        """Every vector in a space, with its passage's node and position, sorted by those."""
+
+    @abstractmethod
+    def unembedded(self, limit: int, spaces: Collection[str] = ()) -> list[Passage]:
+        """Passages that should have a vector and have none, in these spaces or in any."""
+
+    def set_vectors(self, passages: Sequence[Passage]) -> None:
+        """Store each passage's vector, unless its text has changed meanwhile."""
+
+        def write() -> None:
+            self._set_vectors([passage for passage in passages if passage.vector])
+            self.increment("meta", "revision")
+
+        self.atomically(write)
+
+    @abstractmethod
+    def _set_vectors(self, passages: Sequence[Passage]) -> None: ...
+
+    @abstractmethod
+    def clear_vectors(self) -> None: ...
+
+    # Bookkeeping: JSON values by kind and key, which are never nodes
+
+    @abstractmethod
+    def get_many(self, kind: str, keys: Collection[str]) -> dict[str, Any]: ...
+
+    def get(self, kind: str, key: str) -> Any:
+        return self.get_many(kind, [key]).get(key)
+
+    @abstractmethod
+    def states(self, kind: str, prefix: str = "", limit: int | None = None) -> dict[str, Any]:
+        """Values of a kind whose key starts with `prefix`, sorted by key."""
+
+    @abstractmethod
+    def kinds(self) -> list[str]: ...
+
+    def put(self, kind: str, rows: Mapping[str, Any]) -> None:
+        """Set values; None deletes."""
+        kept = {key: value for key, value in rows.items() if value is not None}
+        if rows:
+            self.atomically(lambda: self._put(kind, kept, [key for key in rows if key not in kept]))
+
+    @abstractmethod
+    def _put(self, kind: str, rows: Mapping[str, Any], dropped: Sequence[str]) -> None: ...
+
+    def increment(self, kind: str, key: str, amount: float = 1) -> float:
+        def add() -> float:
+            total: float = (self.get(kind, key) or 0) + amount
+            self.put(kind, {key: total})
+            return total
+
+        return self.atomically(add)
+
+
+def check_format(found: int, what: str) -> None:
+    if found > FORMAT:
+        raise UsageError(f"{what} has format {found}, and this Graftwork reads up to {FORMAT}; upgrade Graftwork")

@@ -1,0 +1,147 @@
+"""The configured model as pydantic-ai sees it, with every request charged to the daily budget."""
+
+import asyncio
+from collections.abc import AsyncIterator, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from typing import Any, TypeVar
+
+import pydantic_ai
+from pydantic_ai import Agent, ModelMessage, ModelResponse, ModelSettings
+from pydantic_ai.exceptions import AgentRunError, ModelAPIError, ModelConnectionError, ModelHTTPError, ModelTimeoutError
+from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.models.wrapper import WrapperModel
+from pydantic_core import to_json
+
+from graftwork import llm
+from graftwork.access import spend, tls
+from graftwork.core.engine import Engine
+from graftwork.core.settings import secret
+from graftwork.llm import ModelBusy, ModelFailed
+
+T = TypeVar("T")
+pydantic_ai.BANNER_ENABLED = False
+LONGEST_WAIT = 20.0
+FIXES = {
+    401: "check its api_key",
+    403: "check that its api_key may use this model",
+    404: "check the model's name and base_url",
+    429: "it is rate-limited or out of credit",
+}
+
+
+class Metered(WrapperModel):
+    def __init__(self, wrapped: Model, engine: Engine, purpose: str) -> None:
+        super().__init__(wrapped)
+        self.engine, self.purpose = engine, purpose
+        self.config = engine.settings.read(llm.Llm)
+
+    async def request(
+        self,
+        messages: list[ModelMessage],
+        model_settings: ModelSettings | None,
+        model_request_parameters: ModelRequestParameters,
+    ) -> ModelResponse:
+        settings = ModelSettings(max_tokens=self.config.max_output_tokens) | (model_settings or {})
+        for attempt in range(self.config.retries):
+            try:
+                return await self._charged(messages, settings, model_request_parameters)
+            except ModelHTTPError as error:
+                if not _passing(error):
+                    raise
+                await asyncio.sleep(min(error.retry_after or 2**attempt, LONGEST_WAIT))
+        return await self._charged(messages, settings, model_request_parameters)
+
+    async def _charged(
+        self, messages: list[ModelMessage], settings: ModelSettings, parameters: ModelRequestParameters
+    ) -> ModelResponse:
+        sent = [[message.parts for message in messages], parameters]
+        tokens = len(to_json(sent, exclude_none=True, serialize_unknown=True)) // llm.CHARACTERS_PER_TOKEN
+        most = llm.cost(self.engine, self.model_name, tokens, settings["max_tokens"])
+        with spend.charge(self.engine, most, self.purpose) as charge:
+            try:
+                response = await self.wrapped.request(messages, settings, parameters)
+                if (usage := response.usage).input_tokens:
+                    charge.usd = llm.cost(self.engine, self.model_name, usage.input_tokens, usage.output_tokens)
+                return response
+            except (ModelHTTPError, ModelConnectionError) as error:
+                if not isinstance(error, ModelTimeoutError):
+                    charge.usd = 0
+                raise
+
+
+@asynccontextmanager
+async def connect(engine: Engine, purpose: str, preference: str) -> AsyncIterator[Model]:
+    """The model for a preference. Its failures leave the block as GraftworkErrors."""
+    name = llm.model_name(engine, preference)
+    provider = _xai if engine.settings.read(llm.Llm).provider == "xai" else _openai
+    async with provider(engine, name) as model:
+        try:
+            yield Metered(model, engine, purpose)
+        except AgentRunError as error:
+            raise _explained(name, error) from None
+
+
+async def answer(
+    engine: Engine, instructions: str, prompt: str, output_type: type[T], purpose: str, preference: str
+) -> T:
+    async with connect(engine, purpose, preference) as model:
+        return (await Agent(model, instructions=instructions, output_type=output_type).run(prompt)).output
+
+
+def finish(work: Coroutine[Any, Any, T]) -> T:
+    """Run a coroutine to its end, also from a thread that already runs an event loop, as a notebook's does."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(asyncio.run, work).result()
+    return asyncio.run(work)
+
+
+@asynccontextmanager
+async def _xai(engine: Engine, name: str) -> AsyncIterator[Model]:
+    options = llm.xai_options(engine)
+    from pydantic_ai.models.xai import XaiModel
+    from pydantic_ai.providers.xai import XaiProvider
+    from xai_sdk import AsyncClient
+
+    async with AsyncClient(**options) as client:
+        yield XaiModel(name, provider=XaiProvider(xai_client=client))
+
+
+@asynccontextmanager
+async def _openai(engine: Engine, name: str) -> AsyncIterator[Model]:
+    from openai import AsyncOpenAI, DefaultAsyncHttpxClient
+    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
+
+    config = engine.settings.read(llm.Llm)
+    key = "none"  # given no key, the client would send OPENAI_API_KEY
+    if config.api_key:
+        tls.require_protected(config.base_url, "with an api_key, the base_url of [llm]")
+        key = llm.sendable(secret(config.api_key), "the api_key of [llm]")
+    http = DefaultAsyncHttpxClient(verify=tls.context(engine, config.tls), timeout=config.timeout)
+    async with AsyncOpenAI(base_url=config.base_url, api_key=key, http_client=http, max_retries=0) as client:
+        yield OpenAIChatModel(name, provider=OpenAICompatibleProvider("llm", openai_client=client))
+
+
+def _passing(error: ModelHTTPError) -> bool:
+    return error.status_code in (408, 429) or error.status_code >= 500
+
+
+def _explained(model: str, error: AgentRunError) -> ModelFailed:
+    """Never with the server's own words, which can repeat the key or the prompt."""
+    if isinstance(error, ModelHTTPError):
+        fix = FIXES.get(error.status_code)
+        message = f"the model {model} answered with status {error.status_code}{f'; {fix}' if fix else ''}"
+        return ModelBusy(message, error.retry_after) if _passing(error) else ModelFailed(message)
+    if isinstance(error, ModelConnectionError):
+        if refusal := tls.refusal(error):
+            return ModelFailed(f"the model {model} cannot be verified ({refusal}); check tls under [llm]")
+        what = "did not answer in time" if isinstance(error, ModelTimeoutError) else "cannot be reached"
+        return ModelBusy(f"the model {model} {what}; check its address, and that it is running")
+    what = "failed" if isinstance(error, ModelAPIError) else "gave no valid answer"
+    return ModelFailed(f"the model {model} {what} ({type(error).__name__})")

@@ -1,0 +1,75 @@
+"""Deleting: pruning what a repository or pack no longer lists, and forgetting what the user names."""
+
+from collections.abc import Collection, Sequence
+
+from graftwork.core import clock
+from graftwork.core.engine import Engine
+from graftwork.errors import GraftworkError
+from graftwork.graph.model import Node, Patch
+from graftwork.graph.store import Store
+from graftwork.pipeline import duplicates
+from graftwork.pipeline.candidates import states
+from graftwork.pipeline.landing import land
+from graftwork.pipeline.patches import candidate_id, candidate_patch
+from graftwork.pipeline.scoring import verdicts
+
+
+def remove(store: Store, owners: Collection[str]) -> None:
+    """Delete these owners, with their candidates and plans."""
+
+    def write() -> None:
+        store.apply([Patch(id) for owner in owners for id in (owner, candidate_id(owner))])
+        states.release(store, [candidate_id(owner) for owner in owners])
+        duplicates.relink(store, owners)
+
+    if owners:
+        store.atomically(write)
+
+
+def forget(engine: Engine, target: str, dry_run: bool = False) -> list[Node]:
+    """Erase an item, everything from a source, or everything by a person. Returns what goes."""
+    from graftwork.pipeline.forget.targets import resolve, with_dependants
+
+    ids, person = resolve(engine, target)
+    return with_dependants(engine.store, ids) if dry_run else erase(engine, ids, [person] if person else [])
+
+
+def erase(engine: Engine, ids: Collection[str], people: Sequence[str] = ()) -> list[Node]:
+    """Delete these items and every copy of their words, and keep watches from bringing them back."""
+    from graftwork.pipeline.forget import copies
+    from graftwork.pipeline.forget.targets import with_dependants
+
+    store, nodes = engine.store, with_dependants(engine.store, ids)
+    gone = [node.id for node in nodes]
+    in_threads = [node for node in nodes if "thread" in node.props]
+    copies.scrub(store, nodes)  # first, so that if this is interrupted the items are still there to be named again
+
+    def write() -> None:
+        remove(store, gone)
+        _rewrite_threads(engine, in_threads)
+        copies.unlearn(store, nodes)
+        copies.unqueue(store, [*gone, *people])
+        for kind in "pin", "annotation", "kept":
+            store.put(kind, dict.fromkeys(gone))
+        store.put("tombstone", dict.fromkeys([*gone, *people], clock.now()))
+
+    store.atomically(write)
+    store.purge()
+    if in_threads and store.get("meta", "embedder"):
+        verdicts.complete(engine)
+    return nodes
+
+
+def _rewrite_threads(engine: Engine, gone: Sequence[Node]) -> None:
+    """A thread's first post holds the words of the rest, and its plan may quote them. It is scored again afterwards."""
+    if not gone:
+        return
+    from graftwork.pipeline.sources.x.threads import rejoined
+
+    store = engine.store
+    first_posts = store.nodes({node.props["thread"] for node in gone}).values()
+    planned = store.nodes([candidate_id(node.id) for node in first_posts])
+    store.apply([candidate_patch(node) for node in first_posts if candidate_id(node.id) in planned])
+    for outcome in land(engine, rejoined(engine, [node.id for node in gone]), embed=False).outcomes:
+        if outcome.status == "failed":
+            raise GraftworkError(f"the thread of {outcome.item} cannot be written again: {outcome.reason}")

@@ -1,0 +1,1 @@
+"""Words, sentences, passages and Markdown. Nothing here knows a model or a store."""

@@ -1,0 +1,17 @@
+from graftwork.core.engine import Engine
+from graftwork.core.tool import Text, tool
+from graftwork.pipeline.candidates.decisions import find_item
+from graftwork.pipeline.scoring import verdicts
+from graftwork.pipeline.scoring.listing import Entry, entry
+
+
+@tool(["write"])
+def restore(engine: Engine, id: Text) -> Entry:
+    """Bring a skipped item into search, the inbox and the concept graph, and keep it there at any score.
+
+    Args:
+        id: The item's id, or a unique start of it.
+    """
+    item = find_item(engine.store, id)
+    verdicts.restore(engine, [item.id])
+    return entry(item)

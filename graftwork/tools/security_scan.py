@@ -1,0 +1,147 @@
+import os
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from typing_extensions import TypedDict
+
+from graftwork.code import impact, lookup
+from graftwork.code.facts import file_id, symbol_id
+from graftwork.code.kinds import is_test
+from graftwork.code.languages import language_name
+from graftwork.code.layout import is_within
+from graftwork.code.lookup import Place
+from graftwork.code.survey import CodeSettings
+from graftwork.core import project
+from graftwork.core.engine import Engine
+from graftwork.core.tool import Limit, tool
+from graftwork.errors import UsageError
+from graftwork.graph.model import Node
+
+GRADES = "high", "medium", "low"
+REACH_DEPTH = 3
+
+
+class Finding(TypedDict):
+    path: str
+    line: int
+    rule: str
+    severity: str
+    confidence: str
+    message: str
+    cwe: int | None
+    symbol: Place | None
+    reach: int
+    """How many symbols and files, tests aside, depend on that symbol within three steps."""
+    in_test: bool
+    acknowledged: bool
+    """The line is marked `# nosec`."""
+
+
+class Scan(TypedDict):
+    findings: list[Finding]
+    total: int
+    truncated: bool
+    scanned: dict[str, int]
+    """How many files of each language were scanned for weaknesses."""
+    not_scanned: dict[str, int]
+    """The same for the files that were searched for secrets only."""
+    notes: list[str]
+
+
+@tool()
+def security_scan(engine: Engine, target: str = "", limit: Limit = 50) -> Scan:
+    """Find likely weaknesses in the project: bandit's findings in Python, and committed secrets in any file (the
+    place, never the value). The most severe come first, and among those the ones that most code depends on.
+
+    Args:
+        target: A folder, file, class or function of the project; all of it if left out.
+        limit: The most findings to list.
+    """
+    from graftwork.code import security, sync
+
+    store, root = lookup.code_store(engine), project.load(engine).root
+    stored = sync.stored_fingerprints(store)
+    prefix, lines = _scope(engine, target, root, list(stored))
+    languages = {path: language_name(path) for path in stored if is_within(path, prefix) and language_name(path)}
+    found, unreadable = security.bandit(store, root, {p: stored[p] for p in languages if languages[p] == "python"})
+    notes = [f"bandit could not read {path}: {why}" for path, why in unreadable.items()][:limit]
+    not_scanned = Counter(language for language in languages.values() if language != "python")
+    if unreadable:
+        not_scanned["python"] = len(unreadable)
+    found += security.stored_secrets(store, prefix)
+    if os.path.isdir(root):
+        others = security.search_others(root, prefix, stored, engine.settings.read(CodeSettings).max_file_bytes)
+        found += others.secrets
+        not_scanned += others.languages
+        notes += [f"{count} not searched: {why}" for why, count in others.unopened.most_common()]
+        if prefix and not others.listed and not any(is_within(path, prefix) for path in stored):
+            notes.append(f"nothing was scanned: {prefix} is empty, ignored by git or behind a link")
+        if changed := [path for path in sync.changed(engine, Path(root)) if is_within(path, prefix)]:
+            notes.append(
+                f"{len(changed)} changed since the last ingest, such as {changed[0]}, and the scan is of the stored"
+                " copies; run `graftwork ingest` on the project and scan again"
+            )
+    else:
+        notes.append(
+            "the project's folder is not on this machine, so only code and documents were searched for secrets"
+        )
+    found = [weakness for weakness in found if is_within(weakness.path, prefix) and weakness.line in lines]
+
+    symbols: dict[str, list[Node]] = defaultdict(list)
+    for path in {weakness.path for weakness in found}:
+        symbols[path] = lookup.symbols_in(
+            store, [symbol_id(path, "")], ["name", "qualname", "path", "line", "end_line"]
+        )
+    findings, reaches = [], dict[str, int]()
+    for path, line, rule, severity, confidence, message, cwe, acknowledged in found:
+        symbol = lookup.symbol_at(symbols[path], line)
+        if (id := symbol.id if symbol else file_id(path)) not in reaches:
+            reaches[id] = impact.reach(store, id, REACH_DEPTH)
+        findings.append(
+            Finding(
+                path=path,
+                line=line,
+                rule=rule,
+                severity=severity,
+                confidence=confidence,
+                message=message,
+                cwe=cwe or None,
+                symbol=symbol and lookup.place(symbol),
+                reach=reaches[id],
+                in_test=is_test(path),
+                acknowledged=acknowledged,
+            )
+        )
+    python = list(languages.values()).count("python")
+    return Scan(
+        findings=sorted(findings, key=_rank)[:limit],
+        total=len(findings),
+        truncated=len(findings) > limit,
+        scanned={"python": python - len(unreadable)} if python else {},
+        not_scanned=dict(not_scanned),
+        notes=notes,
+    )
+
+
+def _scope(engine: Engine, target: str, root: str, paths: list[str]) -> tuple[str, range]:
+    """The folder or file to scan, and the lines of it."""
+    every, path = range(1 << 62), lookup.relative(engine, target.strip())
+    if path == "." or target == project.PROJECT_ID:
+        return "", every
+    is_inside = not path.startswith(("/", "..")) and os.path.lexists(os.path.join(root, path))
+    if is_inside or any(is_within(stored, path) for stored in paths):
+        return path, every
+    if not lookup.is_one(meant := lookup.look_up_code(engine, target)):
+        raise UsageError(
+            f"{target!r} is ambiguous; give one of {', '.join(n.id for n in meant[: lookup.MOST_CHOICES])}"
+        )
+    props = meant[-1].props
+    return props["path"], range(props["line"], props["end_line"] + 1) if "line" in props else every
+
+
+def _rank(finding: Finding) -> tuple[object, ...]:
+    """A key that works is as bad in a test as anywhere; other findings there, or marked as known, come last."""
+    is_live_key = finding["rule"] == "secret" and finding["severity"] == "high"
+    is_minor = (finding["in_test"] or finding["acknowledged"]) and not is_live_key
+    grades = [GRADES.index(grade) if grade in GRADES else 3 for grade in (finding["severity"], finding["confidence"])]
+    return is_minor, grades[0], -finding["reach"], grades[1], finding["path"], finding["line"]

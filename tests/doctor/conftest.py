@@ -1,0 +1,3 @@
+from tests.agent.conftest import authority, issuer, model_server, tracker
+
+__all__ = ["authority", "issuer", "model_server", "tracker"]
