@@ -37,7 +37,7 @@ class Graftwork(Methods):
     """
 
     def __init__(self, store: str | Path | None = None, **settings: Any) -> None:
-        super().__init__(Settings({"store": store and str(store), **settings}))
+        super().__init__(Settings({"store": store and str(store), **settings}), tools)
         attach(self)
 
     def __enter__(self) -> Self:

@@ -7,9 +7,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import ClassVar
 
-from graftwork.agent import EXPERT
 from graftwork.core.engine import Engine
 from graftwork.errors import GraftworkError, UsageError
+
+EXPERT = "graftwork-expert"
 
 
 @dataclass(frozen=True)

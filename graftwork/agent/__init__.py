@@ -8,8 +8,6 @@ from graftwork.errors import GraftworkError
 if TYPE_CHECKING:
     from graftwork.agent.results import Result
 
-EXPERT = "graftwork-expert"
-
 
 def carry_out(engine: Engine, task: str) -> "Result":
     """Do a workflow's step in prose. Only a model can, so no extract stands in for one; a failure is raised."""

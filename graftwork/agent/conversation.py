@@ -7,7 +7,6 @@ from typing import Any
 
 from pydantic_ai import Agent, ModelRetry, Tool, ToolCallPart, UsageLimits
 
-from graftwork import tools
 from graftwork.access.limits import Allowance, LimitReached
 from graftwork.agent import citations, templates, toolsets
 from graftwork.agent.binding import BoundTool, NotBound
@@ -114,7 +113,7 @@ class Conversation:
         for part in asked[:room]:
             part.args = part.args_as_dict()  # what is not a JSON object becomes one that the tool refuses
             if part.tool_name not in self.tools:
-                self.trace.calls.append(call := Call(_known(part.tool_name), "deny", "denied"))
+                self.trace.calls.append(call := Call(_known(self.engine, part.tool_name), "deny", "denied"))
                 self.trace.failures.add(Failure("denied", call.tool))
         if asked and (self.trace.steps == self.max_steps or len(asked) > room):
             raise LimitReached("max_steps", self.max_steps)
@@ -164,9 +163,9 @@ class Conversation:
         return citations.checked(self.engine.store, answer, evidence)
 
 
-def _known(name: str) -> str:
+def _known(engine: Engine, name: str) -> str:
     """A name that the model made up is its own text, and stays out of the trace."""
     try:
-        return tools.load(name).name
+        return engine.tools.load(name).name
     except NotFound:
         return "unknown"

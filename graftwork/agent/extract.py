@@ -2,7 +2,7 @@
 
 import time
 
-from graftwork import llm, tools
+from graftwork import llm
 from graftwork.agent.results import Citation, Result
 from graftwork.agent.traces import Call, Trace
 from graftwork.core.engine import Engine
@@ -13,7 +13,7 @@ def answer(engine: Engine, task: str, result: Result, trace: Trace) -> None:
     result["notes"].append(f"{why}, so this is an extractive synthesis: quotes from what is stored, and no more.")
     trace.calls.append(call := Call("graph_analyze"))
     started = time.monotonic()
-    found = tools.execute(engine, call.tool, {"action": "synthesize", "query": task, "prose": False})
+    found = engine.tools.execute(engine, call.tool, {"action": "synthesize", "query": task, "prose": False})
     cited = [
         Citation(number=s["citation"], id=s["id"], name=s["title"] or "", source=s["source"] or "")
         for s in found["sources"]

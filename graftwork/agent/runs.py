@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NotRequired, TypedDict
 
-from graftwork import llm, tools
+from graftwork import llm
 from graftwork.access import limits, policy
 from graftwork.agent import extract, failures, traces
 from graftwork.agent.results import Result, new_result
-from graftwork.agent.templates import BUNDLED, NAME, Template, load
+from graftwork.agent.templates import NAME, Template
 from graftwork.agent.traces import Call, Failure, Trace
 from graftwork.core.engine import Engine
 from graftwork.errors import Denied, GraftworkError, NotFound, StoreError, UsageError, reason
@@ -26,15 +26,6 @@ class _Record(TypedDict):
 
 def new_id() -> str:
     return traces.PREFIX + os.urandom(8).hex()
-
-
-def dispatch(engine: Engine, run_id: str, task: str) -> Result:
-    from graftwork.workflows.matching import fitting
-
-    # A step of a run is never given to a workflow by guess, since it could be that same workflow.
-    if "write" in engine.actor.rights and not engine.actor.run and (fit := fitting(engine, task)):
-        return by_workflow(engine, run_id, fit.workflow, fit.task)
-    return by_agent(engine, run_id, load(engine, BUNDLED.name), task)
 
 
 def by_agent(engine: Engine, run_id: str, template: Template, task: str) -> Result:
@@ -55,7 +46,7 @@ def by_agent(engine: Engine, run_id: str, template: Template, task: str) -> Resu
 def by_workflow(engine: Engine, run_id: str, name: str, task: str) -> Result:
     with _recorded(engine, result := new_result(run_id, "workflow", name)) as (engine, trace, _):
         trace.calls.append(call := Call("workflow"))
-        run = tools.execute(engine, call.tool, {"action": "run", "name": name, "task": task})
+        run = engine.tools.execute(engine, call.tool, {"action": "run", "name": name, "task": task})
         call.outcome, call.seconds, trace.steps = "done", time.time() - trace.started, len(run["steps"])
         _adopt(result, run)
         if result["failed"]:
@@ -83,7 +74,7 @@ def finished(engine: Engine, run_id: str) -> Result | None:
 
 def status(engine: Engine, run_id: str) -> Result:
     if not run_id.startswith(traces.PREFIX):
-        run = tools.execute(engine, "workflow", {"action": "status", "run_id": run_id})
+        run = engine.tools.execute(engine, "workflow", {"action": "status", "run_id": run_id})
         _adopt(result := new_result(run_id, "workflow", run["workflow"]), run)
         return result
     if (record := _record(engine, run_id)) is None:

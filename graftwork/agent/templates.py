@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from graftwork.access import policy
-from graftwork.agent import EXPERT
+from graftwork.access.limits import EXPERT
 from graftwork.core.actor import ActorContext, Right
 from graftwork.core.engine import Engine
 from graftwork.errors import Denied, NotFound, UsageError

@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
 from typing import Any
 
-from graftwork import tools
 from graftwork.access import policy, registry
 from graftwork.access.registry import Toolset
 from graftwork.agent.binding import BoundTool, NotBound
@@ -46,7 +45,7 @@ def resolve(engine: Engine, id: str) -> Toolset:
     toolset = registry.entry(engine, Toolset, id)
     for name in () if toolset.url else toolset.tools:
         try:
-            if tools.load(name).name in NEVER:
+            if engine.tools.load(name).name in NEVER:
                 raise UsageError(f"no agent may use {name}; take it out of [toolsets.{id}]")
         except NotFound as error:
             raise UsageError(f"{error}; correct [toolsets.{id}]") from None
@@ -81,7 +80,7 @@ async def bind(engine: Engine, id: str, stack: AsyncExitStack) -> list[BoundTool
 
 def own(engine: Engine, name: str, pool: ThreadPoolExecutor) -> BoundTool:
     async def call(arguments: dict[str, Any]) -> Any:
-        return await asyncio.wrap_future(pool.submit(tools.execute, engine, name, arguments))
+        return await asyncio.wrap_future(pool.submit(engine.tools.execute, engine, name, arguments))
 
-    tool = tools.load(name)
+    tool = engine.tools.load(name)
     return BoundTool(tool.name, tool.description, tool.input.model_json_schema(), call, reads_graph=True)

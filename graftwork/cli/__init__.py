@@ -38,6 +38,7 @@ def run(argv: Sequence[str]) -> int:
         arguments = _parser(argv).parse_args(argv)
     except UsageError as error:
         return _fail(error, "--json" in argv)
+    from graftwork import tools
     from graftwork.cli.terminal import Terminal
     from graftwork.core.engine import Engine
     from graftwork.core.settings import Settings
@@ -45,7 +46,7 @@ def run(argv: Sequence[str]) -> int:
 
     terminal = Terminal(getattr(arguments, "json", False))
     try:
-        engine = Engine(Settings({"store": getattr(arguments, "store", None)}))
+        engine = Engine(Settings({"store": getattr(arguments, "store", None)}), tools)
         engine.progress = terminal.progress
         attach(engine)
         try:

@@ -15,8 +15,8 @@ from graftwork.code.kinds import DOCUMENT, OTHER, kind_of
 from graftwork.code.languages import language_name
 from graftwork.code.layout import folder_of
 from graftwork.core.engine import Engine
+from graftwork.core.items import file_item_id
 from graftwork.errors import reason
-from graftwork.pipeline.sources import ids
 
 SETTLED_NANOSECONDS = 2 * 10**9
 """A file written more recently could change again without its times showing it."""
@@ -94,7 +94,7 @@ def too_large(most_bytes: int) -> str:
 
 def _outside_documents(engine: Engine, root: Path, paths: list[str]) -> dict[str, str]:
     """A paper that is kept in the project's folder must not shape the profile, or it would match itself."""
-    documents = {ids.file_id(str(root / path)): path for path in paths if kind_of(path) == DOCUMENT}
+    documents = {file_item_id(str(root / path)): path for path in paths if kind_of(path) == DOCUMENT}
     code = {folder_of(path) for path in paths if language_name(path)}
     apart = [path for path in documents.values() if not OWN_DOCUMENT.search(path) and folder_of(path) not in code]
     return dict.fromkeys(apart, APART) | {documents[id]: OUTSIDE for id in engine.store.owners(documents)}

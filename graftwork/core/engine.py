@@ -2,8 +2,8 @@
 
 import copy
 import threading
-from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from collections.abc import Callable, Hashable, Mapping
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
 from graftwork import graph
 from graftwork.core.actor import OPERATOR, ActorContext
@@ -13,15 +13,25 @@ from graftwork.graph.store import Store
 
 if TYPE_CHECKING:
     from graftwork.classifiers.embedder import Embedder
+    from graftwork.core.tool import Tool
 
 T = TypeVar("T")
+
+
+class ToolRunner(Protocol):
+    """The registry of tools, as the layers below it see it. The package `graftwork.tools` is one."""
+
+    def load(self, name: str) -> "Tool[..., Any]": ...
+
+    def execute(self, engine: "Engine", name: str, arguments: Mapping[str, Any]) -> Any: ...
 
 
 class Engine:
     """Safe to share between threads. Nothing is opened or loaded until it is used."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, tools: ToolRunner) -> None:
         self.settings = settings
+        self.tools = tools
         self.location = graph.find(settings.general.store)
         self.actor: ActorContext = OPERATOR
         self.progress: Callable[[str, int], None] = lambda stage, done: None

@@ -104,7 +104,18 @@ class Checkpoint(NamedTuple):
     value: Any
 
 
-Found = Item | Ref | Outcome | Patch | Listing | Checkpoint
+class Forget(NamedTuple):
+    """Items that their source has withdrawn. They are erased, as by `forget`."""
+
+    ids: list[str]
+
+
+Found = Item | Ref | Outcome | Patch | Listing | Checkpoint | Forget
+
+
+def file_item_id(path: str, record_id: str = "") -> str:
+    """The id of the item that is read from a file, or from one record in it."""
+    return f"article:{digest('file', path, record_id)}"
 
 
 def clean(text: str) -> str:

@@ -36,7 +36,7 @@ def _answers(engine: Engine, preference: str) -> str:
     if not engine.has_store:  # the charge needs a ledger, and the doctor leaves no store behind
         with (
             TemporaryDirectory() as folder,
-            closing(Engine(Settings(engine.settings.flags | {"store": folder}))) as scratch,
+            closing(Engine(Settings(engine.settings.flags | {"store": folder}), engine.tools)) as scratch,
         ):
             scratch.store.revision()
             return _answers(scratch, preference)

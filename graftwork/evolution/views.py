@@ -10,11 +10,12 @@ from graftwork.core.engine import Engine
 from graftwork.errors import NotFound
 from graftwork.evolution import documents
 from graftwork.evolution.origins import is_quotable, origin
-from graftwork.evolution.shapes import Findings, Idea, Ideas, Plan, Prior, Shown, Status
+from graftwork.evolution.shapes import Findings, Idea, Ideas, Plan, Prior, Shown
 from graftwork.graph.model import Node, Where
 from graftwork.graph.store import Store
 from graftwork.pipeline.candidates import states
 from graftwork.pipeline.candidates.decisions import find_item, record_of
+from graftwork.pipeline.candidates.shapes import Status
 from graftwork.pipeline.candidates.states import DECIDED, FIELDS, OPEN, leads, plan_id, with_status
 from graftwork.pipeline.patches import candidate_id
 from graftwork.pipeline.scoring import verdicts

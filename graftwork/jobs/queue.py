@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any, TypeVar
 
-from graftwork import tools
 from graftwork.access import policy
 from graftwork.core import clock
 from graftwork.core.actor import OPERATOR, ActorContext
@@ -29,7 +28,7 @@ def submit_ref(engine: Engine, ref: Ref, watch: str | None = None) -> str:
 
 def submit_tool(engine: Engine, tool: str, arguments: Mapping[str, Any], delay: float = 0) -> str:
     """Run a tool on a worker, as the engine's actor. After a crash it is run again."""
-    found = tools.load(tool)
+    found = engine.tools.load(tool)
     policy.authorise(engine, found.name, found.rights(found.check(arguments)))
     return submit(engine, found.name, Work("tool", [[tool, dict(arguments)]], delay))
 

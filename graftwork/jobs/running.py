@@ -12,11 +12,10 @@ from typing import Any
 
 import orjson
 
-from graftwork import tools
 from graftwork.access import policy
 from graftwork.core import leases
 from graftwork.core.engine import Engine
-from graftwork.core.items import Checkpoint, Found, Item, Listing, Outcome, Ref
+from graftwork.core.items import Checkpoint, Forget, Found, Item, Listing, Outcome, Ref
 from graftwork.errors import SourceError, StoreError, TransientError, reason
 from graftwork.graph.model import Patch
 from graftwork.jobs import claims, queue
@@ -142,7 +141,7 @@ class _Run:
         return [*outcomes, *follow]
 
     def _call(self, load: list[Any]) -> Iterable[Found]:
-        self.done.value = value = tools.execute(self.engine, *load[0])
+        self.done.value = value = self.engine.tools.execute(self.engine, *load[0])
         if isinstance(value, dict) and value.get("status") == "failed":
             return self._failures(load, str(value.get("error") or "it failed"))
         if load[0][0] in ("ingest", "enqueue"):
@@ -161,8 +160,8 @@ class _Run:
             if len(self.refs[found.remote]) >= REFS_PER_TASK:
                 self._spawn("read", self.refs[found.remote])
                 self.refs[found.remote] = []
-        elif isinstance(found, Patch | Listing):
-            settle(self.engine.store, found)
+        elif isinstance(found, Patch | Listing | Forget):
+            settle(self.engine, found)
         elif isinstance(found, Checkpoint):
             self.done.checkpoints.append(found)
         else:

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from graftwork.core import project
 from graftwork.core.engine import Engine
-from graftwork.core.items import Checkpoint, Found, Item, Listing, Outcome, Ref
+from graftwork.core.items import Checkpoint, Forget, Found, Item, Listing, Outcome, Ref
 from graftwork.core.report import Report, count, new_report, record_totals, shown, total
 from graftwork.errors import SourceError, reason
 from graftwork.graph.model import Patch, where
 from graftwork.graph.store import Store
 from graftwork.pipeline import sources
-from graftwork.pipeline.forget import remove
+from graftwork.pipeline.forget import erase, remove
 from graftwork.pipeline.landing import Batcher, Landed, land
 from graftwork.pipeline.readers import Readers
 from graftwork.pipeline.scoring import judging, verdicts
@@ -79,8 +79,13 @@ def ingest_found(engine: Engine, found: Iterable[Found], embed: bool = True, dry
     return run.report
 
 
-def settle(store: Store, found: Patch | Listing | Checkpoint) -> None:
+def settle(engine: Engine, found: Patch | Listing | Checkpoint | Forget) -> None:
     """Write what a reader yields besides items."""
+    if isinstance(found, Forget):
+        if found.ids and (stored_ids := list(engine.store.owners(found.ids))):
+            erase(engine, stored_ids)
+        return
+    store = engine.store
     if isinstance(found, Checkpoint):
         store.put(found.kind, {found.key: found.value})
     elif isinstance(found, Listing):
@@ -116,7 +121,7 @@ class _Run:
             elif isinstance(found, Checkpoint):
                 self.checkpoints.append(found)
             elif not self.dry_run:
-                settle(self.engine.store, found)
+                settle(self.engine, found)
 
     def finish(self) -> None:
         while self.readers.unfinished or self.batcher.items or self.landing:
@@ -128,7 +133,7 @@ class _Run:
                 self.accept(found)
         # A cursor must not move past something that a second try could still read.
         for checkpoint in () if self.incomplete or self.dry_run else self.checkpoints:
-            settle(self.engine.store, checkpoint)
+            settle(self.engine, checkpoint)
 
     def _land(self, batch: list[Item]) -> None:
         if batch:

@@ -10,9 +10,9 @@ from graftwork.core.items import Found, Item, Ref
 from graftwork.graph.model import digest
 from graftwork.pipeline import sources
 from graftwork.pipeline.sources.ids import host_of
+from graftwork.pipeline.sources.politeness import PER_HOST
 
 THREADS = 128
-PER_HOST = 4
 HANDFUL = 64
 """Items from one file cross between threads this many at a time."""
 FILES = ""

@@ -1,5 +1,5 @@
 from graftwork.core.engine import Engine
-from graftwork.core.items import Ref
+from graftwork.core.items import Forget, Ref
 from graftwork.core.report import Report
 from graftwork.core.tool import Text, tool
 from graftwork.errors import NotFound, UsageError
@@ -24,13 +24,14 @@ def browse_x_post(engine: Engine, url: Text, auto_ingest: bool = False) -> Brows
         url: The post's address on x.com or twitter.com. A repost gives its original.
         auto_ingest: Also score the post and store it in the graph.
     """
-    from graftwork.pipeline.ingest import ingest_found
+    from graftwork.pipeline.ingest import ingest_found, settle
     from graftwork.pipeline.sources.x import lookup
 
     if not (id := urls.post_id(url)):
         raise UsageError(urls.not_a_post(url))
     ways, haul = access(engine, asked=True), lookup.Haul()
     lookup.fetch(engine, ways, [id], haul, wanted=True)
+    settle(engine, Forget(haul.deleted))
     if not haul.ids:
         raise haul.error or NotFound(haul.outcomes[-1].reason)
     lookup.complete(engine, ways, haul)

@@ -2,7 +2,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from graftwork.agent import EXPERT
+from graftwork.access.limits import EXPERT
 from graftwork.agent.results import Result, new_result
 from graftwork.core.actor import Right
 from graftwork.core.engine import Engine
@@ -60,4 +60,8 @@ def graph_orchestrate(
         return runs.enqueue(engine, pending, given | {"action": action})
     if template:
         return runs.by_agent(engine, run_id, template, task)
-    return runs.dispatch(engine, run_id, task) if action == "dispatch" else runs.by_workflow(engine, run_id, name, task)
+    if action == "run_workflow":
+        return runs.by_workflow(engine, run_id, name, task)
+    from graftwork.workflows.dispatch import dispatch
+
+    return dispatch(engine, run_id, task)

@@ -1,7 +1,8 @@
 from graftwork.core.engine import Engine
 from graftwork.core.tool import Limit, tool
 from graftwork.evolution import views
-from graftwork.evolution.shapes import Ideas, Status
+from graftwork.evolution.shapes import Ideas
+from graftwork.pipeline.candidates.shapes import Status
 
 
 @tool()

@@ -4,8 +4,8 @@ from typing_extensions import TypedDict
 
 from graftwork.core.engine import Engine
 from graftwork.core.tool import Text, tool
-from graftwork.evolution.shapes import Status
 from graftwork.pipeline.candidates.decisions import decide
+from graftwork.pipeline.candidates.shapes import Status
 from graftwork.pipeline.patches import candidate_id
 
 

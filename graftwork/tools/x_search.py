@@ -5,7 +5,7 @@ from annotated_types import Interval
 from typing_extensions import TypedDict
 
 from graftwork.core.engine import Engine
-from graftwork.core.items import Ref
+from graftwork.core.items import Forget, Ref
 from graftwork.core.report import Failure, Report
 from graftwork.core.tool import Text, tool
 from graftwork.pipeline.sources.x.query import Query
@@ -48,12 +48,13 @@ def x_search(
         auto_ingest: Also score the posts and store them in the graph.
         limit: The most posts to give; by default the setting x.search_limit.
     """
-    from graftwork.pipeline.ingest import ingest_found
+    from graftwork.pipeline.ingest import ingest_found, settle
     from graftwork.pipeline.sources.x import lookup, search
 
     limit = limit or engine.settings.read(X).search_limit
     wanted = Query(query, limit, tuple(allowed_x_handles or ()), tuple(excluded_x_handles or ()), from_date, to_date)
     haul = search.find(engine, search.ways_to_search(engine), wanted, reuse=auto_ingest)
+    settle(engine, Forget(haul.deleted))
     ids, failures = lookup.main_ids(haul), [outcome for outcome in haul.outcomes if outcome.status == "failed"]
     ref = Ref("x.search", f"x:{query}", remote=True)
     return Searched(

@@ -4,6 +4,7 @@ import os
 from contextlib import suppress
 from functools import cache
 
+from graftwork import tools
 from graftwork.core.engine import Engine
 from graftwork.core.report import shown
 from graftwork.core.settings import Settings
@@ -13,13 +14,13 @@ from graftwork.jobs.records import Lane, Work
 from graftwork.tools import execute
 from graftwork.workers import attach, broker, loop
 
-app = broker.make_app(Engine(Settings()))
+app = broker.make_app(Engine(Settings(), tools))
 
 
 @cache
 def _engine(pid: int) -> Engine:
     """One for each process, since neither the model nor a connection survives a fork."""
-    engine = Engine(Settings())
+    engine = Engine(Settings(), tools)
     attach(engine)
     return engine
 

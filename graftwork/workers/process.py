@@ -7,6 +7,7 @@ import os
 import sys
 import threading
 
+from graftwork import tools
 from graftwork.core.engine import Engine
 from graftwork.core.settings import Settings
 from graftwork.jobs.records import LANES, QueueSettings
@@ -15,7 +16,7 @@ from graftwork.workers import broker, loop
 
 def main(lane_name: str) -> None:
     gc.set_threshold(50_000)  # as on the command line
-    engine, lane = Engine(Settings()), LANES[LANES.index(lane_name)]
+    engine, lane = Engine(Settings(), tools), LANES[LANES.index(lane_name)]
     seconds = engine.settings.read(QueueSettings).task_seconds
     stop, busy = threading.Event(), threading.Lock()
 

@@ -4,9 +4,8 @@ import re
 
 from typing_extensions import TypedDict
 
-from graftwork import tools
 from graftwork.core import clock
-from graftwork.core.engine import Engine
+from graftwork.core.engine import Engine, ToolRunner
 from graftwork.errors import NotFound, UsageError
 from graftwork.graph.model import Edge, Node, Patch, digest, where
 from graftwork.workflows.builtin import BUILT_IN
@@ -33,7 +32,7 @@ class WorkflowStore:
         if name in BUILT_IN:
             raise UsageError(f"{name} is built in; save yours under another name")
         for step in plan.steps:
-            check_call(step)
+            check_call(self.engine.tools, step)
         store, fingerprint = self.engine.store, digest(plan.to_json(), description)
 
         def write() -> str:
@@ -86,7 +85,7 @@ def get_workflow_plan(name: str, engine: Engine | None = None) -> GraphPlan:
     return BUILT_IN[name][1]
 
 
-def check_call(step: Step) -> None:
+def check_call(tools: ToolRunner, step: Step) -> None:
     """Refuse a misspelt tool or argument now, rather than halfway through a run."""
     if not step.tool:
         return

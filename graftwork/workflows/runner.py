@@ -10,7 +10,7 @@ from typing import Any
 
 import orjson
 
-from graftwork import agent, llm, tools
+from graftwork import agent, llm
 from graftwork.access import limits
 from graftwork.core.engine import Engine
 from graftwork.core.leases import exclusive
@@ -132,9 +132,11 @@ def _perform(engine: Engine, run: Run, step: Step, earlier: Mapping[str, Any]) -
     if step.for_each:
         if not isinstance(items := filled(step.for_each, values), list):
             raise GraftworkError(f"{step.for_each} is not a list")
-        return [tools.execute(engine, step.tool, filled(step.arguments, values | {ITEM: item})) for item in items]
+        return [
+            engine.tools.execute(engine, step.tool, filled(step.arguments, values | {ITEM: item})) for item in items
+        ]
     if step.tool:
-        return tools.execute(engine, step.tool, filled(step.arguments, values))
+        return engine.tools.execute(engine, step.tool, filled(step.arguments, values))
     if step.skill and step.skill != run["workflow"] and WorkflowStore(engine).find(step.skill):
         inner = f"run:{digest(run['run_id'], step.id)[:12]}"  # the same on every try, so that it resumes too
         _open(engine, inner, step.skill, as_text(filled(step.arguments, values).get(TASK, task)))

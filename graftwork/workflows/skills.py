@@ -9,8 +9,7 @@ from typing import Any
 
 from typing_extensions import TypedDict
 
-from graftwork import tools
-from graftwork.core.engine import Engine
+from graftwork.core.engine import Engine, ToolRunner
 from graftwork.core.items import clean
 from graftwork.errors import NotFound, SourceError, UsageError, reason
 from graftwork.graph.model import Edge, Node, Patch, Props
@@ -41,7 +40,7 @@ class SkillCompiler:
         path, team_path = _skill_files(engine, skill_dir)
         with _naming(path):
             front, drafts = parse(_read(path))
-            plan = plan_of(drafts)
+            plan = plan_of(engine.tools, drafts)
         name, description = str(front.get("name") or path.parent.name), str(front.get("description") or "").strip()
         given = read_mapping(team_path) if team_path.exists() else front.get("team_config")
         with _naming(team_path if team_path.exists() else path):
@@ -96,7 +95,7 @@ def _read(path: Path) -> str:
     return clean(path.read_text("utf-8-sig"))
 
 
-def plan_of(drafts: Sequence[Draft]) -> GraphPlan:
+def plan_of(tools: ToolRunner, drafts: Sequence[Draft]) -> GraphPlan:
     if len(drafts) > MOST_STEPS:
         raise UsageError(f"line {drafts[MOST_STEPS].line}: a workflow has at most {MOST_STEPS} steps")
     ids: list[str] = []
@@ -107,10 +106,11 @@ def plan_of(drafts: Sequence[Draft]) -> GraphPlan:
         ids.append(id)
     try:
         steps = [
-            _step(id, draft, _needs(n, drafts, ids)) for n, (id, draft) in enumerate(zip(ids, drafts, strict=True))
+            _step(tools, id, draft, _needs(n, drafts, ids))
+            for n, (id, draft) in enumerate(zip(ids, drafts, strict=True))
         ]
         for step in steps:
-            check_call(step)
+            check_call(tools, step)
         return GraphPlan(steps)
     except PlanError as error:
         draft = drafts[ids.index(error.step)]
@@ -140,7 +140,7 @@ def _needs(position: int, drafts: Sequence[Draft], ids: Sequence[str]) -> list[s
     return needs
 
 
-def _step(id: str, draft: Draft, needs: Sequence[str]) -> Step:
+def _step(tools: ToolRunner, id: str, draft: Draft, needs: Sequence[str]) -> Step:
     """A step calls its tool directly when the arguments are known; else the expert works them out from its prose."""
     step = Step(id, depends_on=needs, title=draft.title, skill=draft.skill, instructions=draft.body or draft.title)
     try:

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from graftwork import tools
 from graftwork.graph.model import where
 from graftwork.workflows import get_workflow_plan, run_workflow
 from graftwork.workflows.builtin import BUILT_IN
@@ -29,7 +30,7 @@ def project(engine, x, web, monkeypatch):
 def test_x_research_searches_once_then_self_evolution_plans(engine, x, grok):
     for name in BUILT_IN:
         for step in get_workflow_plan(name).steps:
-            check_call(step)
+            check_call(tools, step)
     x.add(post(1, SECRET), post(2, "good morning everyone"))
     grok.cites = [url(1), url(2)]
     run = run_workflow(engine, "x_research", "cache eviction")

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from graftwork import tools
 from graftwork.core.actor import ActorContext
 from graftwork.errors import UsageError
 from graftwork.workflows import SkillCompiler, WorkflowStore, run_workflow
@@ -45,7 +46,7 @@ TEAM = "name: Triage team\ntask_pattern: triage a topic\nspecialist_ids: [search
 
 
 def needs(text):
-    return {step.id: list(step.depends_on) for step in plan_of(parse(text)[1]).steps}
+    return {step.id: list(step.depends_on) for step in plan_of(tools, parse(text)[1]).steps}
 
 
 @pytest.mark.parametrize("saved_as", [SKILL, "\ufeff" + SKILL.replace("\n", "\r\n")], ids=["clean", "windows"])

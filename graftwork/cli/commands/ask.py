@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from graftwork.agent import EXPERT
+from graftwork.access.limits import EXPERT
 from graftwork.agent.results import Result
 from graftwork.cli.terminal import Terminal
 from graftwork.core.engine import Engine

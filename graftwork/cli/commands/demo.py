@@ -30,7 +30,7 @@ def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> int:
     with tempfile.TemporaryDirectory(prefix="graftwork-demo-") as scratch:
         # Whatever the user's config says, the demo asks no LLM and sends nothing to a broker.
         store = str(Path(arguments.keep or Path(scratch, "store")).resolve())
-        demo = Engine(Settings({"store": store, "broker": "", "llm_provider": "", "llm_base_url": ""}))
+        demo = Engine(Settings({"store": store, "broker": "", "llm_provider": "", "llm_base_url": ""}), engine.tools)
         demo.progress = terminal.progress
         try:
             result = _whole_job(demo, _own_source(Path(scratch)), terminal)

@@ -11,8 +11,9 @@ from graftwork.core.engine import Engine
 from graftwork.errors import UsageError
 from graftwork.evolution import views
 from graftwork.evolution.documents import counted
-from graftwork.evolution.shapes import Ideas, Status
+from graftwork.evolution.shapes import Ideas
 from graftwork.graph.model import ITEM_LABELS, Where
+from graftwork.pipeline.candidates.shapes import Status
 from graftwork.pipeline.candidates.states import leads
 
 

@@ -5,9 +5,9 @@ from typing import Literal
 
 from graftwork.core import clock
 from graftwork.errors import NotFound, UsageError
-from graftwork.evolution.shapes import Choice, Decision, Entry, Status
 from graftwork.graph.model import Node, Patch, Where
 from graftwork.graph.store import Store
+from graftwork.pipeline.candidates.shapes import Choice, Decision, Entry, Status
 from graftwork.pipeline.candidates.states import CANDIDATE, release, supporters, undecided_status
 from graftwork.pipeline.patches import candidate_id, candidate_patch
 

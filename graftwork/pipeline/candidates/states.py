@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from graftwork.evolution.shapes import Status
 from graftwork.graph.model import Edge, Node, Patch, Where, where
 from graftwork.graph.store import Store
+from graftwork.pipeline.candidates.shapes import Status
 from graftwork.pipeline.patches import candidate_patch
 
 CANDIDATE = "EvolutionCandidate"

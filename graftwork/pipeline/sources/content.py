@@ -11,12 +11,12 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from graftwork.core.engine import Engine
-from graftwork.core.items import Found, Outcome, Ref
+from graftwork.core.items import Found, Outcome, Ref, file_item_id
 from graftwork.errors import SourceError
 from graftwork.pipeline.sources import as_group, link_ref
 from graftwork.pipeline.sources.articles import article
 from graftwork.pipeline.sources.formats import Text, decode, opening
-from graftwork.pipeline.sources.ids import file_id, url_id
+from graftwork.pipeline.sources.ids import url_id
 
 DOCUMENTS = {
     **dict.fromkeys([".md", ".markdown", ".mdx", ".qmd", ".rmd"], "markdown"),
@@ -147,7 +147,7 @@ def _item(text: Text, ref: Ref, body: Body, stem: str) -> Found:
     text.title = text.title.strip() or (
         stem if re.search(r"[^\W\d]{2}", stem) else text.text.strip().partition("\n")[0][:150]
     )
-    return article(text, url_id(body.address) if body.url else file_id(ref.location), ref, body.address)
+    return article(text, url_id(body.address) if body.url else file_item_id(ref.location), ref, body.address)
 
 
 def _page(ref: Ref, body: Body, stem: str) -> Iterator[Found]:

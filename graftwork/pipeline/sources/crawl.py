@@ -9,9 +9,9 @@ from urllib.parse import urldefrag, urlsplit
 from graftwork.core.engine import Engine
 from graftwork.core.items import Found, Outcome, Ref
 from graftwork.pipeline import sources
-from graftwork.pipeline.readers import PER_HOST
 from graftwork.pipeline.sources.fetcher import Web
 from graftwork.pipeline.sources.ids import is_web, site_of, url_id
+from graftwork.pipeline.sources.politeness import PER_HOST
 
 NOT_A_DOCUMENT = re.compile(
     r"(?i)\.(png|jpe?g|gif|svg|webp|avif|ico|css|js|json|xml|rss|atom|zip|t?gz|bz2|xz|whl|exe|dmg|deb|rpm|iso|mp[34]|mov"

@@ -7,12 +7,12 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from graftwork.core.engine import Engine
-from graftwork.core.items import Found, Outcome, Ref, clean
+from graftwork.core.items import Found, Outcome, Ref, clean, file_item_id
 from graftwork.pipeline.sources import link_ref
 from graftwork.pipeline.sources.articles import article
 from graftwork.pipeline.sources.content import Body
 from graftwork.pipeline.sources.formats import Text, feeds, opening
-from graftwork.pipeline.sources.ids import arxiv_paper, file_id, is_web, url_id
+from graftwork.pipeline.sources.ids import arxiv_paper, is_web, url_id
 
 SHORTEST_WHOLE = {True: 1500, False: 300}
 """In characters, for what a feed calls a summary and for what it calls the content."""
@@ -30,7 +30,7 @@ def listed(engine: Engine, ref: Ref, body: Body, kind: str) -> Iterator[Found]:
         if is_web(entry.url) and sharing[url_id(entry.url)] == 1:
             yield _linked(engine, ref, entry)
         elif entry.text.title or entry.text.text:
-            item = article(entry.text, file_id(url_id(ref.location), name), ref, body.address)
+            item = article(entry.text, file_item_id(url_id(ref.location), name), ref, body.address)
             item.props = {**item.props, "url": entry.url if is_web(entry.url) else None}
             yield item
         else:

@@ -10,11 +10,10 @@ from pathlib import Path
 from graftwork.code import listing
 from graftwork.core import project
 from graftwork.core.engine import Engine
-from graftwork.core.items import Found, Outcome, Ref
+from graftwork.core.items import Found, Outcome, Ref, file_item_id
 from graftwork.errors import SourceError, reason
 from graftwork.pipeline.sources import files, local, x
 from graftwork.pipeline.sources.content import DOCUMENTS, RECORDS
-from graftwork.pipeline.sources.ids import file_id
 
 LISTS = (".opml", ".rss", ".atom")
 IGNORED = "git ignores it, so it is read only if the file itself is named"
@@ -80,5 +79,5 @@ def _copies(engine: Engine, paths: Sequence[str]) -> set[str]:
             with suppress(OSError):
                 if first.setdefault(files.content_hash(Path(path)), path) != path:
                     copies.add(path)
-    stored = engine.store.owners([file_id(path) for path in copies]) if copies and engine.has_store else {}
-    return {path for path in copies if file_id(path) not in stored}
+    stored = engine.store.owners([file_item_id(path) for path in copies]) if copies and engine.has_store else {}
+    return {path for path in copies if file_item_id(path) not in stored}

@@ -74,10 +74,6 @@ def repository_id(site: str, path: str) -> str:
     return f"repository:{site}/{path.strip('/').removesuffix('.git')}".lower()
 
 
-def file_id(path: str, record_id: str = "") -> str:
-    return f"article:{digest('file', path, record_id)}"
-
-
 def content_id(title: str, text: str) -> str:
     return f"article:{digest('content', title, text)}"
 

@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from graftwork.core.engine import Engine
-from graftwork.core.items import Found, Item, Listing, Outcome, Ref
+from graftwork.core.items import Found, Item, Listing, Outcome, Ref, file_item_id
 from graftwork.errors import SourceError
 from graftwork.graph.model import CODE_LABELS, Edge, Node, Patch, digest
+from graftwork.graph.reserved import GUARDED_LABELS, KEPT_EDGES, KEPT_PROPERTIES
 from graftwork.pipeline.sources import files, folder, local, web_ref
 from graftwork.pipeline.sources.formats import packs
 from graftwork.pipeline.sources.formats.dates import stamp_of
 from graftwork.pipeline.sources.formats.markup import names_in
 from graftwork.pipeline.sources.formats.packs import Pack, PackNode
-from graftwork.pipeline.sources.ids import credit, file_id, is_web
-from graftwork.search.writing import GUARDED_LABELS, KEPT_EDGES, KEPT_PROPERTIES
+from graftwork.pipeline.sources.ids import credit, is_web
 
 KINDS = {
     **dict.fromkeys(["article", "document"], ("Article", "document")),
@@ -61,7 +61,7 @@ def _documents(engine: Engine, ref: Ref, id: str, bundle: str) -> Iterator[Found
     group, members, is_complete = f"{id}/files", [], True
     for found in folder.read(ref, engine):
         if isinstance(found, Ref) and found.kind == "document":
-            members.append(file_id(found.location))
+            members.append(file_item_id(found.location))
             yield replace(found, data=found.data | {"group": group})
         elif not isinstance(found, Ref) or found.location != bundle:
             is_complete &= not (isinstance(found, Outcome) and found.status == "failed")

@@ -7,6 +7,9 @@ from collections.abc import Callable
 from graftwork.core.engine import Engine
 from graftwork.errors import TransientError
 
+PER_HOST = 4
+"""The most requests that one host has open at once."""
+
 Booking = tuple[float, float]
 """When the host's next turn is free, and until when it has asked to be left alone."""
 

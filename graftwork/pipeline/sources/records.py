@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from graftwork.core.engine import Engine
-from graftwork.core.items import Found, Item, Outcome, Ref
+from graftwork.core.items import Found, Item, Outcome, Ref, file_item_id
 from graftwork.errors import SourceError
 from graftwork.pipeline.sources.formats import NOT_UTF8, WORKBOOK, opening, rows
 from graftwork.pipeline.sources.formats.dates import stamp_of
 from graftwork.pipeline.sources.formats.markup import names_in
-from graftwork.pipeline.sources.ids import content_id, credit, file_id
+from graftwork.pipeline.sources.ids import content_id, credit
 
 UNDECODED = re.compile(r"[\udc80-\udcff]")
 HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")
@@ -104,7 +104,7 @@ def _item(row: dict[str, Any], ref: Ref) -> Item:
         "date": not published_at and date,
     }
     item = Item("", "Article", title, text, ref.location, props={k: v for k, v in props.items() if v})
-    item.id = file_id(ref.location, record_id) if record_id else content_id(item.title, item.text)
+    item.id = file_item_id(ref.location, record_id) if record_id else content_id(item.title, item.text)
     item.discovered = ref.discovered
     return credit(item, *cells["author"].split(";"))
 

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 
 from graftwork.access.spend import BudgetSpent
 from graftwork.core.engine import Engine
-from graftwork.core.items import Found, Outcome, Ref
+from graftwork.core.items import Forget, Found, Outcome, Ref
 from graftwork.errors import SourceError, TransientError, reason
-from graftwork.pipeline import forget as removal
 from graftwork.pipeline.patches import UNAVAILABLE
 from graftwork.pipeline.sources.x import api, grok, oembed, threads, urls
 from graftwork.pipeline.sources.x.nodes import stored_posts
@@ -29,6 +28,8 @@ class Haul:
     posts: dict[str, Post] = field(default_factory=dict)
     """Those, and the ones that came with them."""
     outcomes: list[Outcome] = field(default_factory=list)
+    deleted: list[str] = field(default_factory=list)
+    """The stored items whose posts X reports as deleted."""
     answer: str = ""
     more: bool = False
     """The search stopped at its limit."""
@@ -48,7 +49,9 @@ class Haul:
 
     def found(self, engine: Engine, ref: Ref) -> Iterator[Found]:
         posts = self.posts.values()
-        return threads.items(engine, ref, [*self.outcomes, *posts], [post for post in posts if post.continues])
+        if self.deleted:
+            yield Forget(self.deleted)
+        yield from threads.items(engine, ref, [*self.outcomes, *posts], [post for post in posts if post.continues])
 
 
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:
@@ -68,7 +71,7 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
 
 
 def fetch(engine: Engine, ways: Access, ids: Sequence[str], haul: Haul, wanted: bool, dry_run: bool = False) -> None:
-    """Add these posts to the haul, and forget those that X says are deleted. A missing one fails if it is `wanted`."""
+    """Add these posts to the haul, and note those that X says are deleted. A missing one fails if it is `wanted`."""
     deleted: list[str] = []
     free = [] if ways.token else list(ids)
     for start in range(0, len(ids) if ways.token else 0, api.PAGE):
@@ -96,7 +99,7 @@ def fetch(engine: Engine, ways: Access, ids: Sequence[str], haul: Haul, wanted: 
     stored = engine.store.owners([urls.node_id(id) for id in deleted]) if deleted and engine.has_store else {}
     removing = bool(stored) and not dry_run and "write" in engine.actor.rights
     if removing:
-        removal.erase(engine, stored)
+        haul.deleted += stored
     for id in deleted:
         if removing and urls.node_id(id) in stored:
             haul.outcomes.append(Outcome("skipped", urls.post_url(id), "X reports it as deleted, so it was forgotten"))

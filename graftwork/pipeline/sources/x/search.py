@@ -118,6 +118,7 @@ def _by_grok(engine: Engine, ways: Access, query: Query, haul: Haul, cursor: Cur
     old = [id for id in ids if id in known and query.admits(known[id].author)]
     haul.add([id for id in ids if id in old or id in fresh.ids], [*(known[id] for id in old), *_with_context(fresh)])
     haul.outcomes += fresh.outcomes
+    haul.deleted += fresh.deleted
     yield cursor if any(outcome.transient for outcome in fresh.outcomes) else cursor | {"since_date": today}
 
 
