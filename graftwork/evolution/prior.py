@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 
 from graftwork.code.excerpts import sources
 from graftwork.code.facts import file_id
-from graftwork.code.impact import is_test
+from graftwork.code.kinds import is_test
 from graftwork.code.locate import index as code_index
 from graftwork.code.locate.index import Index
 from graftwork.core.engine import Engine

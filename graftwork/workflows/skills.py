@@ -105,10 +105,9 @@ def plan_of(tools: ToolRunner, drafts: Sequence[Draft]) -> GraphPlan:
             id = f"{id}_{position}"
         ids.append(id)
     try:
-        steps = [
-            _step(tools, id, draft, _needs(n, drafts, ids))
-            for n, (id, draft) in enumerate(zip(ids, drafts, strict=True))
-        ]
+        steps = []
+        for position, draft in enumerate(drafts):
+            steps.append(_step(tools, ids[position], draft, _needs(position, drafts, ids)))
         for step in steps:
             check_call(tools, step)
         return GraphPlan(steps)

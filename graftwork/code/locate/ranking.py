@@ -9,7 +9,7 @@ import numpy as np
 
 from graftwork.code.excerpts import sources
 from graftwork.code.facts import file_id, symbol_id
-from graftwork.code.impact import is_test
+from graftwork.code.kinds import is_test
 from graftwork.code.locate import index as code_index
 from graftwork.code.locate import signals
 from graftwork.code.locate.signals import Query, Reading, Scores
