@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint services
+.PHONY: demo test lint generated services
 
 demo: .venv/.installed
 	$(BIN)/graftwork demo
@@ -14,6 +14,10 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+generated: .venv/.installed-dev
+	$(BIN)/python -m graftwork.server.reference > docs/tools.md
+	$(BIN)/python -m graftwork.methods > graftwork/methods.pyi
 
 services: .venv/.installed-dev
 	$(BIN)/python -m tests.services

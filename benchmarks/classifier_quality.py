@@ -11,6 +11,7 @@ from pathlib import Path
 import yaml
 
 from graftwork import Graftwork
+from graftwork.core.engine import engine_of
 from graftwork.tools import execute
 
 DATA = Path(__file__).parent.parent / "tests/classifiers/data"
@@ -30,11 +31,11 @@ def report(engine, name, groups):
 
 def main(folder):
     for name in NOTES["projects"]:
-        engine = Graftwork(str(folder / "stores" / name))
+        engine = engine_of(Graftwork(folder / "stores" / name))
         execute(engine, "init", {"path": str(folder / name)})
         report(engine, name, NOTES["projects"])
     for number, interest in enumerate(NOTES["interests"]):
-        engine = Graftwork(str(folder / "stores" / f"interest-{number}"))
+        engine = engine_of(Graftwork(folder / "stores" / f"interest-{number}"))
         execute(engine, "interests", {"action": "add", "texts": [interest]})
         report(engine, interest, NOTES["interests"])
     weights = {kind: scores(engine, posts, "importance_score") for kind, posts in POSTS.items()}

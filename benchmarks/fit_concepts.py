@@ -15,6 +15,7 @@ import numpy as np
 from graftwork import Graftwork
 from graftwork.classifiers.concepts import LONGEST, PROBES, WEIGHTS, PhraseFinder
 from graftwork.classifiers.names import concept_name
+from graftwork.core.engine import engine_of
 
 SCALARS = "closeness", "opens_run", "closes_run", "generic_first", "generic_last", "capitals", "lateness"
 LATENESS_UNIT = 100
@@ -59,7 +60,7 @@ def named(weights):
 
 
 def main(path):
-    embedder = Graftwork().load_embedder()
+    embedder = engine_of(Graftwork()).load_embedder()
     with gzip.open(path, "rt", encoding="utf-8") as lines:
         rows, labels = map(np.array, zip(*examples(embedder, map(json.loads, lines)), strict=True))
     plain = len(SCALARS) + LONGEST

@@ -19,6 +19,7 @@ import numpy as np
 
 from graftwork import Graftwork
 from graftwork.code.locate.ranking import WEIGHTS, shortlist
+from graftwork.core.engine import engine_of
 
 MOST_COMMITS = 400
 CHORE = re.compile(
@@ -53,7 +54,7 @@ def questions(clone, folder, date):
             archive.extractall(root, filter="data")
         engine.call("init", path=str(root))
         for text, files in list(commits(clone, base, folder, root))[:MOST_COMMITS]:
-            if found := shortlist(engine, text):
+            if found := shortlist(engine_of(engine), text):
                 yield np.array([found.signals[name] for name in WEIGHTS]).T, np.isin(found.paths, files)
         engine.close()
 

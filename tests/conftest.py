@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from graftwork import Graftwork
 from graftwork.graph.transfer import export_rows
 from tests import services
+from tests.engines import open_engine
 
 ROOT = Path(__file__).parent.parent
 STORES = ["embedded", "neo4j"]
@@ -78,7 +78,7 @@ embedded_only = pytest.mark.parametrize("location", ["embedded"], indirect=True)
 
 @pytest.fixture
 def engine(location):
-    opened = Graftwork(location)
+    opened = open_engine(location)
     yield opened
     opened.close()
 

@@ -11,6 +11,7 @@ from benchmarks.classifier_quality import NOTES, POSTS
 from benchmarks.speed import doors, inputs, peers
 from benchmarks.speed.timing import SCRATCH, Setup, middle, timed
 from graftwork import Graftwork
+from graftwork.core.engine import engine_of
 from graftwork.graph.model import where
 from tests import services
 from tests.conftest import write_lines
@@ -148,7 +149,7 @@ def ceiling():
     """What a fleet cannot share out: Neo4j's writes, which take turns, and Redis's messages."""
     setup, folder = Setup(), Path(SCRATCH.name)
     setup.run("ingest", inputs.posts(10_000))
-    source = Graftwork(setup.store).store
+    source = engine_of(Graftwork(setup.store)).store
     patches = source.patches(source.owner_ids())
     shared = {node.id: node.with_props({"aliases": None}) for node in source.select(where("Concept", "Person"))}
     for patch in patches:
@@ -156,11 +157,11 @@ def ceiling():
     with services.Redis(folder / "redis") as broker, services.Neo4j(folder / "replay", quick_start=False) as graph:
         for _ in "cold", "warm":
             services.empty_neo4j(graph.url)
-            store, started = Graftwork(graph.url).store, time.perf_counter()
+            store, started = engine_of(Graftwork(graph.url)).store, time.perf_counter()
             for first in range(0, len(patches), 256):
                 store.apply(patches[first : first + 256])
         print(f"Neo4j: {1000 * (time.perf_counter() - started) / len(patches):.2f} ms of writing for each post")
-        engine, started = Graftwork(setup.store, broker=broker.url), time.perf_counter()
+        engine, started = engine_of(Graftwork(setup.store, broker=broker.url)), time.perf_counter()
         for _ in range(2000):
             engine.notify("work")
         print(f"Redis: {(time.perf_counter() - started) / 2:.2f} ms for one client to send a message")

@@ -29,8 +29,9 @@ def lightrag_python(cache):
 def bare_embedder(texts):
     """The model on every core, with nothing classified or stored."""
     from graftwork import Graftwork
+    from graftwork.core.engine import engine_of
 
-    Graftwork("unused").load_embedder().embed(texts)
+    engine_of(Graftwork("unused")).load_embedder().embed(texts)
 
 
 async def lightrag(texts, folder):

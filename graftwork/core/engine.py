@@ -103,3 +103,13 @@ class Engine:
         if "store" in self._held:
             self.store.close()
         self._held.clear()
+
+
+class EngineHolder:
+    """What the Python API hands to its users: it has an engine, and does not show it."""
+
+    _engine: Engine
+
+
+def engine_of(holder: Engine | EngineHolder) -> Engine:
+    return holder if isinstance(holder, Engine) else holder._engine

@@ -61,19 +61,32 @@ class Settings:
             raise UsageError(f"{path}: {reason(error)}") from error
 
     def read(self, section: type[S]) -> S:
+        table = self._table(section)
+        defaults = section()
+        values = {}
+        for field in fields(section):
+            name = flag_name(section, field.name)
+            given = self.flags.get(name, os.environ.get(f"GRAFTWORK_{name.upper()}") or table.get(field.name))
+            if given is None:
+                continue
+            example = 0.0 if field.type is float else getattr(defaults, field.name)  # a float's default may be whole
+            values[field.name] = _convert(name, given, example)
+        return section(**values)
+
+    def _table(self, section: type[Section]) -> dict[str, Any]:
+        """The section's part of the config file. An unknown key in it is an error."""
         table = self.file.get(section.SECTION, {}) if section.SECTION else self.file
-        values, defaults = {}, section()
         if not isinstance(table, dict):
             raise UsageError(f"config.toml: {section.SECTION} must be a table, written [{section.SECTION}]")
-        known = {field.name: field.type for field in fields(section)}
-        if unknown := [key for key, value in table.items() if key not in known and not isinstance(value, dict)]:
-            raise UsageError(f"config.toml: unknown setting {unknown[0]}; known here: {', '.join(known)}")
-        for key in known:
-            name = f"{section.SECTION}_{key}".lstrip("_")
-            given = self.flags.get(name, os.environ.get(f"GRAFTWORK_{name.upper()}") or table.get(key))
-            if given is not None:
-                values[key] = _convert(name, given, 0.0 if known[key] is float else getattr(defaults, key))
-        return section(**values)
+        known = [field.name for field in fields(section)]
+        for key, value in table.items():
+            if key not in known and not isinstance(value, dict):
+                raise UsageError(f"config.toml: unknown setting {key}; known here: {', '.join(known)}")
+        return table
+
+
+def flag_name(section: type[Section], key: str) -> str:
+    return f"{section.SECTION}_{key}" if section.SECTION else key
 
 
 def secret(reference: str) -> str:

@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable, Collection, Mapping
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Concatenate, Generic, ParamSpec, TypeVar
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Concatenate, Generic, ParamSpe
 from annotated_types import Interval, MinLen
 
 from graftwork.core.actor import Right
+from graftwork.core.arguments import is_exact
 from graftwork.core.engine import Engine
 from graftwork.errors import UsageError
 
@@ -45,14 +47,20 @@ class Tool(Generic[P, R]):
         return frozenset(self.needs(arguments) if callable(self.needs) else self.needs)
 
     @cached_property
+    def parameters(self) -> dict[str, inspect.Parameter]:
+        """Those after the engine."""
+        _, *parameters = inspect.signature(self.function).parameters.values()
+        return {parameter.name: parameter for parameter in parameters}
+
+    @cached_property
     def input(self) -> type["BaseModel"]:
         from pydantic import ConfigDict, Field, create_model
 
         meanings = dict(re.findall(r"(?m)^\s*(\w+): (.+)$", (self.function.__doc__ or "").partition("Args:")[2]))
-        fields: dict[str, Any] = {
-            p.name: (p.annotation, Field(... if p.default is p.empty else p.default, description=meanings.get(p.name)))
-            for p in list(inspect.signature(self.function).parameters.values())[1:]
-        }
+        fields: dict[str, Any] = {}
+        for name, parameter in self.parameters.items():
+            default = ... if parameter.default is parameter.empty else parameter.default
+            fields[name] = parameter.annotation, Field(default, description=meanings.get(name))
         return create_model(self.name, __config__=ConfigDict(extra="forbid"), **fields)
 
     @cached_property
@@ -63,6 +71,21 @@ class Tool(Generic[P, R]):
 
     def check(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """The arguments, converted, with defaults filled in."""
+        if not self._are_exact(arguments):
+            return self._converted(arguments)
+        return {name: copy(arguments.get(name, parameter.default)) for name, parameter in self.parameters.items()}
+
+    def _are_exact(self, arguments: Mapping[str, Any]) -> bool:
+        if not isinstance(arguments, dict) or arguments.keys() - self.parameters.keys():
+            return False
+        for name, parameter in self.parameters.items():
+            if name not in arguments and parameter.default is parameter.empty:
+                return False
+            if name in arguments and not is_exact(arguments[name], parameter.annotation):
+                return False
+        return True
+
+    def _converted(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         from pydantic import ValidationError
 
         try:

@@ -2,8 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import fields
-from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +12,7 @@ from graftwork.core.engine import Engine
 from graftwork.doctor.probe import Caution, Clinic, Probe
 from graftwork.errors import UsageError
 from graftwork.graph.model import where
+from graftwork.sections import flag_names, hint
 
 ENTRIES = registry.Toolset, registry.Credential, registry.TlsProfile
 
@@ -39,18 +38,17 @@ def _file(clinic: Clinic) -> str:
     known = {section.SECTION for section in clinic.sections} | {kind.TABLE for kind in ENTRIES}
     for name, table in settings.file.items():
         if isinstance(table, dict) and name not in known:
-            raise UsageError(f"nothing reads the section [{name}]{_hint(name, known)}")
+            raise UsageError(f"nothing reads the section [{name}]{hint(name, known)}")
     for section in clinic.sections:
         settings.read(section)
     return "every setting is valid" if settings.file else "there is none, so the defaults hold"
 
 
 def _variables(clinic: Clinic) -> str:
-    names = (f"{section.SECTION}_{field.name}" for section in clinic.sections for field in fields(section))
-    known = {f"GRAFTWORK_{name.lstrip('_').upper()}" for name in names}
+    known = {f"GRAFTWORK_{name.upper()}" for name in flag_names(clinic.sections)}
     given = sorted(name for name in os.environ if name.startswith("GRAFTWORK_"))
     if unknown := [name for name in given if name not in known]:
-        raise Caution(f"{unknown[0]} is not a setting{_hint(unknown[0], known)}")
+        raise Caution(f"{unknown[0]} is not a setting{hint(unknown[0], known)}")
     return ", ".join(given) or "no GRAFTWORK_ variable is set"
 
 
@@ -65,7 +63,7 @@ def _denials(engine: Engine) -> str:
     known = {*(tool.name for tool in tools.every()), *toolsets.BUILT_IN, *registry.names(engine, registry.Toolset)}
     for name in policy.current(engine).deny:
         if name.partition("__")[0] not in known:
-            raise UsageError(f"{name} is no tool or toolset, so nothing is denied by it{_hint(name, known)}")
+            raise UsageError(f"{name} is no tool or toolset, so nothing is denied by it{hint(name, known)}")
     return "each denied tool exists"
 
 
@@ -85,7 +83,3 @@ def _templates(engine: Engine) -> str:
         for toolset in template.toolset_ids:
             toolsets.resolve(engine, toolset)
     return f"{len(ids)} found, and each name in them resolves"
-
-
-def _hint(name: str, known: set[str]) -> str:
-    return "".join(f"; did you mean {close}?" for close in get_close_matches(name, known, 1))

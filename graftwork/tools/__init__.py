@@ -4,7 +4,7 @@ A tool is a typed function that takes the engine first. Its signature gives the 
 output model, and its docstring the description, with one `name: meaning` line per argument under `Args:`.
 """
 
-import pkgutil
+import os
 import re
 from collections.abc import Mapping
 from importlib import import_module
@@ -25,8 +25,13 @@ def load(name: str) -> Tool[..., Any]:
     return found
 
 
+def module_names() -> list[str]:
+    files = os.listdir(os.path.dirname(__file__))
+    return sorted(file.removesuffix(".py") for file in files if re.fullmatch(r"[a-z][a-z_]*\.py", file))
+
+
 def every() -> list[Tool[..., Any]]:
-    return [load(module.name) for module in pkgutil.iter_modules(__path__)]
+    return [load(name) for name in module_names()]
 
 
 def execute(engine: Engine, name: str, arguments: Mapping[str, Any]) -> Any:

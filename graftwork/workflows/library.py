@@ -5,7 +5,7 @@ import re
 from typing_extensions import TypedDict
 
 from graftwork.core import clock
-from graftwork.core.engine import Engine, ToolRunner
+from graftwork.core.engine import Engine, EngineHolder, ToolRunner, engine_of
 from graftwork.errors import NotFound, UsageError
 from graftwork.graph.model import Edge, Node, Patch, digest, where
 from graftwork.workflows.builtin import BUILT_IN
@@ -22,8 +22,8 @@ class Summary(TypedDict):
 
 
 class WorkflowStore:
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
+    def __init__(self, engine: Engine | EngineHolder) -> None:
+        self._engine = engine_of(engine)
 
     def save_workflow(self, name: str, plan: GraphPlan, description: str = "") -> str:
         """Save a new version, unless the latest is the same. Returns the version's id."""
@@ -32,8 +32,8 @@ class WorkflowStore:
         if name in BUILT_IN:
             raise UsageError(f"{name} is built in; save yours under another name")
         for step in plan.steps:
-            check_call(self.engine.tools, step)
-        store, fingerprint = self.engine.store, digest(plan.to_json(), description)
+            check_call(self._engine.tools, step)
+        store, fingerprint = self._engine.store, digest(plan.to_json(), description)
 
         def write() -> str:
             latest = self._saved(name)
@@ -53,7 +53,7 @@ class WorkflowStore:
 
     def list_workflows(self) -> list[Summary]:
         """The built-in workflows, and the latest version of each saved one."""
-        saved = self.engine.store.select(where("Workflow"), "version") if self.engine.has_store else []
+        saved = self._engine.store.select(where("Workflow"), "version") if self._engine.has_store else []
         latest = {node.name: _summary(node) for node in saved if "digest" in node.props}
         return [*map(_built_in, BUILT_IN), *(latest[name] for name in sorted(latest))]
 
@@ -73,10 +73,10 @@ class WorkflowStore:
 
     def _saved(self, name: str, version: int | None = None) -> Node | None:
         wanted = where("Workflow", name=name, **({"version": version} if version else {})).having("digest", ">", "")
-        return next(iter(self.engine.store.select(wanted, "-version", 1)), None) if self.engine.has_store else None
+        return next(iter(self._engine.store.select(wanted, "-version", 1)), None) if self._engine.has_store else None
 
 
-def get_workflow_plan(name: str, engine: Engine | None = None) -> GraphPlan:
+def get_workflow_plan(name: str, engine: Engine | EngineHolder | None = None) -> GraphPlan:
     """A built-in workflow's plan or, given the engine, a saved one's."""
     if engine:
         return WorkflowStore(engine).require(name)[1]

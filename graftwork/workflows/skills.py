@@ -9,7 +9,7 @@ from typing import Any
 
 from typing_extensions import TypedDict
 
-from graftwork.core.engine import Engine, ToolRunner
+from graftwork.core.engine import Engine, EngineHolder, ToolRunner, engine_of
 from graftwork.core.items import clean
 from graftwork.errors import NotFound, SourceError, UsageError, reason
 from graftwork.graph.model import Edge, Node, Patch, Props
@@ -35,8 +35,9 @@ class Compiled(TypedDict):
 
 class SkillCompiler:
     @staticmethod
-    def compile_skill(skill_dir: str | Path, engine: Engine) -> Compiled:
+    def compile_skill(skill_dir: str | Path, engine: Engine | EngineHolder) -> Compiled:
         """Save the skill as a workflow and a team. Compiling it again unchanged makes no new version."""
+        engine = engine_of(engine)
         path, team_path = _skill_files(engine, skill_dir)
         with _naming(path):
             front, drafts = parse(_read(path))

@@ -1,12 +1,13 @@
 import pytest
 
-from graftwork import Graftwork, tools
+from graftwork import tools
 from graftwork.access import policy
 from graftwork.core.actor import ALL_RIGHTS, ActorContext
 from graftwork.errors import Denied, UsageError
 from graftwork.jobs import queue, running
 from tests.agent.conftest import caller
 from tests.conftest import embedded_only
+from tests.engines import open_engine
 
 
 def status(engine, tenant):
@@ -14,9 +15,9 @@ def status(engine, tenant):
 
 
 def test_a_store_keeps_its_first_tenant(location):
-    first = Graftwork(location, policy_tenant="acme")
+    first = open_engine(location, policy_tenant="acme")
     tools.execute(first, "status", {})
-    unconfigured, other = Graftwork(location), Graftwork(location, policy_tenant="globex")
+    unconfigured, other = open_engine(location), open_engine(location, policy_tenant="globex")
     for engine in first, unconfigured:
         assert status(engine, "acme") == tools.execute(engine, "status", {})
         for stranger in "globex", "":
@@ -45,7 +46,7 @@ def test_a_missing_right_is_named(engine):
 
 @embedded_only
 def test_a_denied_tool_is_the_operators_alone_and_changes_the_version(location):
-    engine = Graftwork(location, policy_deny="status")
+    engine = open_engine(location, policy_deny="status")
     with pytest.raises(Denied, match="policy denies status"):
         status(engine, "")
     assert tools.execute(engine, "status", {})["format"]

@@ -11,9 +11,9 @@ from tests.conftest import embedded_only
 
 SPENDER = """
 import sys
-from graftwork import Graftwork
+from tests.engines import open_engine
 from graftwork.access import spend
-engine, paid = Graftwork(sys.argv[1]), 0
+engine, paid = open_engine(sys.argv[1]), 0
 try:
     while True:
         with spend.charge(engine, 0.01, "judge"):

@@ -1,11 +1,12 @@
 import pytest
 
-from graftwork import Graftwork, tools
+from graftwork import tools
 from graftwork.agent import templates
 from graftwork.errors import Denied, NotFound, UsageError
 from graftwork.graph.model import Node, Patch
 from tests.agent.conftest import ask, caller, save
 from tests.conftest import embedded_only
+from tests.engines import open_engine
 
 
 def add_node(engine, id, label, **properties):
@@ -96,4 +97,4 @@ def test_a_saved_template_survives_export_and_import(engine, cli, tmp_path):
     save(engine, "scribe", execution_tier="read_write")
     cli("export", "backup.jsonl")
     cli("import", "backup.jsonl", "--store", tmp_path / "other")
-    assert templates.load(Graftwork(tmp_path / "other"), "scribe") == templates.load(engine, "scribe")
+    assert templates.load(open_engine(tmp_path / "other"), "scribe") == templates.load(engine, "scribe")

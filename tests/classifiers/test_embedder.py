@@ -3,12 +3,12 @@ import socket
 
 import pytest
 
-from graftwork import Graftwork
 from graftwork.classifiers.cache import cache_folder
 from graftwork.core.settings import General
 from graftwork.errors import UsageError
 from tests.classifiers.conftest import ELSEWHERE, LOCKING, add, potential, verdict
 from tests.conftest import embedded_only
+from tests.engines import open_engine
 
 CALL = "tool", "classify", '{"text": "Bloom filters avoid disk reads."}'
 
@@ -55,13 +55,13 @@ def test_with_no_model_and_no_network_the_error_says_what_to_do(cli, hub, tmp_pa
 @embedded_only
 def test_a_folder_without_a_model_is_named(location, tmp_path):
     with pytest.raises(UsageError, match=r"has no onnx/model_quantized\.onnx"):
-        verdict(Graftwork(location, model=str(tmp_path)), "text")
+        verdict(open_engine(location, model=str(tmp_path)), "text")
 
 
 @embedded_only
 def test_another_model_is_refused_until_the_store_is_reindexed(library, location, other_model):
     add(library, ELSEWHERE[:1], first=9)
-    with Graftwork(location, model=other_model) as other:
+    with open_engine(location, model=other_model) as other:
         for refused in lambda: verdict(other, "text"), lambda: add(other, LOCKING), lambda: other.call("inbox"):
             with pytest.raises(UsageError, match="graftwork reindex"):
                 refused()

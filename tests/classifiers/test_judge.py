@@ -1,6 +1,5 @@
 import json
 
-from graftwork import Graftwork
 from graftwork.access import spend
 from graftwork.classifiers import judge
 from graftwork.core.actor import ActorContext
@@ -8,6 +7,7 @@ from graftwork.graph.model import where
 from graftwork.pipeline.scoring import judging
 from tests.classifiers.conftest import ELSEWHERE, LOCKING, POSTS, add, items_of, verdict
 from tests.conftest import embedded_only
+from tests.engines import open_engine
 from tests.model_server import COST, Fail
 
 GOOD = {"evolution_potential": 0.9, "reason": "The release could check the inode."}
@@ -82,7 +82,7 @@ def test_an_answer_out_of_range_is_not_used(model_server, library):
 @embedded_only
 def test_nothing_is_asked_without_budget_consent_or_the_right(model_server, library, location):
     model_server.always(GOOD)
-    with Graftwork(location, budget_daily_usd=0) as broke, Graftwork(location, judge_enabled=False) as unwilling:
+    with open_engine(location, budget_daily_usd=0) as broke, open_engine(location, judge_enabled=False) as unwilling:
         add(unwilling, LOCKING[:1])
         add(broke, LOCKING[1:2], first=1)
     add(library.acting_as(ActorContext("reader", rights=frozenset({"read", "write"}))), LOCKING[2:3], first=2)

@@ -1,12 +1,12 @@
 import pytest
 
-from graftwork import Graftwork
 from graftwork.classifiers.embedder import Embedder
 from graftwork.graph.model import where
 from graftwork.pipeline.patches import candidate_id
 from graftwork.pipeline.scoring import rescoring, verdicts
 from tests.classifiers.conftest import ELSEWHERE, LIBRARY, LOCKING, NOTES, POSTS, add, potential, verdict, want
 from tests.conftest import embedded_only, write_files
+from tests.engines import open_engine
 
 TOKENS = NOTES["projects"]["jwt"]
 
@@ -22,7 +22,7 @@ def candidates(engine):
 
 def test_every_process_learns_at_once_and_undo_unlearns(library, location):
     add(library, TOKENS[:4] + ELSEWHERE[:10])
-    with Graftwork(location) as other:
+    with open_engine(location) as other:
         before = potential(other, TOKENS[4])
         review(library, "accept", 0, 1, 2, 3)
         after = verdict(other, TOKENS[4])
@@ -100,5 +100,5 @@ def test_rescoring_after_a_review_does_not_load_the_model(library, location, mon
     add(library, LOCKING)
     review(library, "accept", 0)
     monkeypatch.setattr(Embedder, "__init__", lambda *_: pytest.fail("the model was loaded"))
-    with Graftwork(location) as other:
+    with open_engine(location) as other:
         assert "accepted" in other.call("inbox")["items"][0]["reason"]

@@ -2,11 +2,11 @@ import os
 
 import pytest
 
-from graftwork import Graftwork
 from graftwork.classifiers.embedder import Embedder
 from graftwork.classifiers.verdict import NO_PROFILE, Verdict, action_of
 from tests.classifiers.conftest import ELSEWHERE, LOCKING, NOTES, POSTS, add, potential, verdict, want
 from tests.conftest import embedded_only, write_files
+from tests.engines import open_engine
 
 IDLE = POSTS["chatter"] + POSTS["promotion"]
 
@@ -96,7 +96,7 @@ def test_verdicts_do_not_depend_on_the_batch_or_the_process(library, location):
     library.call("review", id="note:101", decision="dismiss")
     texts = LOCKING + ELSEWHERE + IDLE[:10]
     add(library, texts)
-    with Graftwork(location) as other:
+    with open_engine(location) as other:
         for number, text in reversed(list(enumerate(texts))):
             stored = library.store.node(f"note:{number}").props
             assert verdict(other, text) == {key: stored[key] for key in Verdict.__required_keys__}
@@ -107,7 +107,7 @@ def test_a_new_process_embeds_only_the_text(library, location, monkeypatch):
     expected = verdict(library, LOCKING[0])
     encoded, encode = [], Embedder.encode
     monkeypatch.setattr(Embedder, "encode", lambda self, text: encoded.append(text) or encode(self, text))
-    with Graftwork(location) as other:
+    with open_engine(location) as other:
         assert verdict(other, LOCKING[0]) == expected
     assert encoded == [LOCKING[0]]
 

@@ -9,13 +9,13 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from graftwork import Graftwork
 from graftwork.code import children, linking, parsing
 from graftwork.code.sync import sync
 from graftwork.core import project
 from graftwork.errors import StoreError
 from graftwork.graph.model import CODE, Edge, Node, Patch
 from tests.conftest import embedded_only, graph_of, write_files
+from tests.engines import open_engine
 
 PYTHON = [
     "class A:\n def m(self): return B()",
@@ -55,7 +55,7 @@ def snapshot(engine):
 
 def clean_build(root):
     with tempfile.TemporaryDirectory() as folder:
-        engine = Graftwork(folder)
+        engine = open_engine(folder)
         sync(engine, root)
         built = snapshot(engine)
         engine.close()
@@ -66,7 +66,7 @@ def clean_build(root):
 @given(st.fixed_dictionaries({}, optional=TEXTS), st.lists(STEPS, min_size=1, max_size=6))
 def test_any_edits_give_the_clean_graph(files, steps):
     with tempfile.TemporaryDirectory() as folder:
-        root, engine = write_files(Path(folder, "p"), files | {"LICENSE": ""}), Graftwork(f"{folder}/store")
+        root, engine = write_files(Path(folder, "p"), files | {"LICENSE": ""}), open_engine(f"{folder}/store")
         sync(engine, root)
         for action, path, other in steps:
             if action == "write":

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from graftwork.cli.commands.doctor import sections
+from graftwork import sections
 from graftwork.doctor import CHECKS, examine
 from graftwork.doctor.probe import Clinic
 from graftwork.jobs.queue import submit_tool
@@ -17,7 +17,7 @@ from tests.model_server import Fail
 
 def faults(engine, *only):
     vars(engine.settings).pop("general", None)
-    findings = examine(Clinic(engine, sections(), broker.backlog), only)["findings"]
+    findings = examine(Clinic(engine, sections.every(), broker.backlog), only)["findings"]
     assert "planted" not in str(findings)
     assert all(each["fix"] for each in findings if each["status"] != "ok")
     return "\n".join("{status} {subject}: {detail}; {fix}".format(**f) for f in findings if f["status"] != "ok")

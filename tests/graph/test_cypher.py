@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from graftwork import Graftwork
 from graftwork.errors import GraftworkError, UsageError
 from graftwork.graph.model import Edge, Node, Patch
+from tests.engines import open_engine
 
 QUERIES = Path(__file__).with_name("queries.cypher").read_text().splitlines()
 PARAMS = {"name": "queue", "names": ["queue", "x"], "title": "On queues", "most": 1, "rows": [{"title": "On queues"}]}
@@ -43,7 +43,7 @@ def rows(engine, query, **options):
 def test_everyday_queries_give_the_same_answers_on_both_stores(neo4j_url, tmp_path):
     answers = []
     for location in neo4j_url, tmp_path / "store":
-        engine = Graftwork(location)
+        engine = open_engine(location)
         engine.store.apply(GRAPH)
         found = {query: [json.dumps(row, sort_keys=True) for row in rows(engine, query)] for query in QUERIES}
         answers.append({q: a if "ORDER BY" in q.rpartition("RETURN")[2] else sorted(a) for q, a in found.items()})
@@ -94,7 +94,7 @@ def test_a_slow_or_broken_query_gets_a_one_line_error(engine):
 
 def test_a_store_that_was_deleted_and_made_again_does_not_answer_from_the_old_copy(tmp_path):
     for name in "old", "new":
-        with Graftwork("store") as engine:
+        with open_engine("store") as engine:
             engine.store.apply([Patch(name, nodes=[Node(name, "Note", {"name": name})])])
             assert engine.graph_query("MATCH (n:Note) RETURN n.name AS name")["rows"] == [{"name": name}]
         for path in tmp_path.glob("store/graph.db*"):

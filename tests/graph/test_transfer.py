@@ -7,12 +7,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from graftwork import Graftwork
 from graftwork.errors import SourceError, UsageError
 from graftwork.graph.model import KNOWLEDGE, Edge, Node, Passage, Patch
 from graftwork.graph.transfer import export_rows, import_lines
 from tests import services
 from tests.conftest import Cli, embedded_only, graph_of, write_files
+from tests.engines import open_engine
 from tests.jobs.posts import write_posts
 
 TEXT = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0"), max_size=8)
@@ -47,7 +47,7 @@ def test_any_history_gives_the_export_of_a_clean_build_which_imports_whole(store
     store.apply([Patch(owner) for owner in store.owner_ids()])
     for batch in history:
         store.apply(batch)
-    clean, copy = (Graftwork(tmp_path_factory.mktemp("store")).store for _ in range(2))
+    clean, copy = (open_engine(tmp_path_factory.mktemp("store")).store for _ in range(2))
     clean.apply(list({patch.owner: patch for batch in history for patch in batch}.values()))
     import_lines(copy, exported(store))
     assert exported(store) == exported(clean) == exported(copy)
@@ -60,7 +60,7 @@ def test_a_graph_moves_between_the_stores_with_nothing_lost(neo4j_url, tmp_path)
         "b.py": "from a import f\nf()\n",
     }
     project, posts = write_files(tmp_path / "project", code), write_posts("posts.jsonl", 12)
-    embedded, remote = Graftwork("first"), Graftwork(neo4j_url)
+    embedded, remote = open_engine("first"), open_engine(neo4j_url)
     for engine in embedded, remote:
         engine.call("init", path=str(project), interests=["job queue latency"])
         engine.call("ingest", targets=[posts])
@@ -79,7 +79,7 @@ def test_a_graph_moves_between_the_stores_with_nothing_lost(neo4j_url, tmp_path)
     assert {"decision", "tombstone", "watch", "project"} <= {
         json.loads(line).get("state") for line in backup.splitlines()
     }
-    assert Graftwork("back").call("graph_search", query="latency") == embedded.call("graph_search", query="latency")
+    assert open_engine("back").call("graph_search", query="latency") == embedded.call("graph_search", query="latency")
     remote.close()
 
 
@@ -98,7 +98,7 @@ def test_a_newer_format_is_refused(store, location):
         import_lines(store, [b'{"format": 2}'])
     store.atomically(lambda: store._db.run("PRAGMA user_version = 2"))
     with pytest.raises(UsageError, match="upgrade Graftwork"):
-        Graftwork(location).call("status")
+        open_engine(location).call("status")
 
 
 def test_an_import_overwrites_nothing_but_its_own_unfinished_work(store, monkeypatch):

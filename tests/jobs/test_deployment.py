@@ -9,10 +9,10 @@ from pathlib import Path
 
 import yaml
 
-from graftwork import Graftwork
 from graftwork.graph.model import where
 from tests import services
 from tests.conftest import ROOT, provided
+from tests.engines import open_engine
 from tests.jobs.posts import write_posts
 from tests.workers.test_fleet import until
 
@@ -39,7 +39,7 @@ class ComposedRedis(services.Redis):
 
 
 def test_the_services_carry_a_watch_from_the_scheduler_to_the_graph(neo4j_url, tmp_path):
-    engine, port = Graftwork(neo4j_url), str(services.free_port())
+    engine, port = open_engine(neo4j_url), str(services.free_port())
     engine.call("watch", action="add", target=write_posts("posts.jsonl", 5), every="1h")
     with provided(ComposedRedis, tmp_path / "redis") as broker, ExitStack() as stack:
         given = SERVICES["worker"]["environment"]

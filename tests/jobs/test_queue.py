@@ -8,7 +8,6 @@ import time
 
 import pytest
 
-from graftwork import Graftwork
 from graftwork.core.actor import ActorContext
 from graftwork.core.items import Checkpoint, Item, Outcome, Ref
 from graftwork.errors import Denied, SourceError, TransientError, UsageError
@@ -18,6 +17,7 @@ from graftwork.jobs.records import LANES, tasks
 from graftwork.pipeline import landing, sources
 from graftwork.workers import broker, loop
 from tests.conftest import embedded_only, graph_of, write_files, write_lines
+from tests.engines import open_engine
 from tests.jobs.posts import write_posts
 from tests.services import free_port
 
@@ -52,7 +52,7 @@ def test_a_large_target_fans_out_and_gives_the_graph_of_a_direct_ingest(engine, 
     first, second = (queue.get(engine.store, one) for one in (id, again))
     assert (first["status"], first["report"]["added"], second["report"]["unchanged"]) == ("done", 35, 35)
     assert engine.store.states("job_load") == engine.store.states("task") == {}
-    direct = Graftwork("direct")
+    direct = open_engine("direct")
     direct.call("ingest", targets=[posts])
     assert graph_of(engine.store) == graph_of(direct.store)
 
@@ -90,7 +90,7 @@ def test_retries_end_and_then_the_cursor_stays(location, monkeypatch):
         raise TransientError("503")
 
     monkeypatch.setattr(sources, "read", read)
-    engine = Graftwork(location, queue_backoff_seconds=0, queue_retries=2)
+    engine = open_engine(location, queue_backoff_seconds=0, queue_retries=2)
     id = queue.submit_ref(engine, Ref("stub", "feed", remote=True))
     drain(engine)
     assert (len(calls), queue.get(engine.store, id)["error"]) == (3, "feed: 503")
@@ -217,7 +217,7 @@ def test_reports_hold_no_password_and_no_broken_name(engine, monkeypatch):
     assert [error["item"] for error in ran["jobs"][0]["report"]["errors"]] == ["caf.md", "http://127.0.0.1:9/feed"]
     assert "made-up-secret" not in str([ran, engine.watch("remove", url)])
     with pytest.raises(UsageError) as refused:
-        broker.make_app(Graftwork(broker="redis://:made-up/secret@127.0.0.1:9/0"))
+        broker.make_app(open_engine(broker="redis://:made-up/secret@127.0.0.1:9/0"))
     assert "made-up" not in str(refused.value)
 
 

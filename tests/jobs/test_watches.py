@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from graftwork import Graftwork
 from graftwork.core import clock
 from graftwork.errors import UsageError
 from graftwork.jobs import watches
 from tests.conftest import embedded_only, write_lines
+from tests.engines import open_engine
 from tests.jobs.test_queue import drain
 
 DAY = 86_400
@@ -20,7 +20,7 @@ def test_missed_times_run_once_and_two_schedulers_never_fire_one_watch_twice(eng
     for later in time.time() + DAY, time.time() + 2 * DAY:
         with ThreadPoolExecutor(4) as pool:
             fired = pool.map(
-                lambda scheduler, now=later: watches.fire(scheduler, now), [engine, Graftwork(location)] * 2
+                lambda scheduler, now=later: watches.fire(scheduler, now), [engine, open_engine(location)] * 2
             )
         assert sorted(map(len, fired)) == [0, 0, 0, 1]
         assert watches.listing(engine.store)[0]["next_at"] == clock.stamp(later + 3600)

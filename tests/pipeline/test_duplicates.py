@@ -2,10 +2,10 @@ import random
 
 import pytest
 
-from graftwork import Graftwork
 from graftwork.graph.model import Node, Patch
 from graftwork.pipeline.duplicates import relink
 from tests.conftest import graph_of, write_lines
+from tests.engines import open_engine
 from tests.pipeline.sources.samples import articles, counts, prose, take
 
 STORY = prose("story", 300)
@@ -54,7 +54,7 @@ def test_any_history_gives_the_graph_of_a_clean_build(store, tmp_path, seed):
         batch = {f"a{chance.randrange(25)}": variant() if chance.random() > 0.2 else None for _ in range(3)}
         write(store, batch)
         final |= batch
-    clean = Graftwork(tmp_path / "clean")
+    clean = open_engine(tmp_path / "clean")
     write(clean.store, final)
     assert links(store) and graph_of(store) == graph_of(clean.store)
     assert store.states("sketch_bucket") == clean.store.states("sketch_bucket")

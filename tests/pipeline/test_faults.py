@@ -11,10 +11,10 @@ from contextlib import suppress
 import apsw
 import httpx
 
-from graftwork import Graftwork
 from graftwork.graph.model import where
 from tests import services
 from tests.conftest import embedded_only, graph_of, write_files
+from tests.engines import open_engine
 from tests.jobs.posts import write_posts
 from tests.workers.test_fleet import until
 
@@ -23,7 +23,7 @@ QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 def calm(*targets, project=None):
-    engine = Graftwork("calm")
+    engine = open_engine("calm")
     if project:
         engine.call("init", path=str(project))
     engine.call("ingest", targets=list(targets))
@@ -59,11 +59,11 @@ def test_fifty_kills_at_random_moments(cli, location, tmp_path):
             kills += 1
         else:  # it got to its end first, which does not count; the next ones aim earlier
             acknowledged, usual = 20 * len(files), 0.9 * usual
-        assert Graftwork(location).store.count(where("SocialPost")) >= acknowledged
+        assert open_engine(location).store.count(where("SocialPost")) >= acknowledged
     cli("ingest", project, *files)
     cli("inbox")
     assert is_sound(location)
-    assert without_profile(graph_of(Graftwork(location).store)) == without_profile(calm(*files, project=project))
+    assert without_profile(graph_of(open_engine(location).store)) == without_profile(calm(*files, project=project))
 
 
 def without_profile(rows):
@@ -82,10 +82,10 @@ def test_a_full_disk_is_reported_and_loses_nothing(cli, location):
     error = cli("ingest", second, status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, room)).stderr
     assert error.count("\n") == 1
     assert "cannot be used" in error
-    assert Graftwork(location).store.count(where("SocialPost")) >= 20
+    assert open_engine(location).store.count(where("SocialPost")) >= 20
     cli("ingest", second)
     assert is_sound(location)
-    assert graph_of(Graftwork(location).store) == calm(first, second)
+    assert graph_of(open_engine(location).store) == calm(first, second)
 
 
 def test_two_ingests_beside_a_server(cli, location):
@@ -108,11 +108,11 @@ def test_two_ingests_beside_a_server(cli, location):
     finally:
         server.kill()
         server.wait()
-    assert graph_of(Graftwork(location).store) == calm(*files)
+    assert graph_of(open_engine(location).store) == calm(*files)
 
 
 def test_writers_that_all_find_no_store_lose_nothing(location):
     for round in range(10):
-        stores = [Graftwork(f"{location}{round}").store for _ in range(4)] * 2
+        stores = [open_engine(f"{location}{round}").store for _ in range(4)] * 2
         with ThreadPoolExecutor(8) as pool:
             assert sorted(pool.map(lambda store: store.increment("count", "n"), stores)) == list(range(1, 9))

@@ -6,7 +6,6 @@ from itertools import permutations
 
 import pytest
 
-from graftwork import Graftwork
 from graftwork.core.items import Item, Ref
 from graftwork.errors import UsageError
 from graftwork.graph.model import where
@@ -15,6 +14,7 @@ from graftwork.pipeline.ingest import ingest_found
 from graftwork.pipeline.patches import item_patch, passages_of
 from graftwork.pipeline.scoring import verdicts
 from tests.conftest import embedded_only, graph_of, write_files, write_lines
+from tests.engines import open_engine
 from tests.jobs.posts import write_posts
 
 FINDING = "Group commit cut fsync calls from 4,000 to 90 a second in our write-ahead log."
@@ -37,7 +37,7 @@ def test_an_update_gives_the_graph_of_a_clean_build(engine):
     assert engine.store.revision() == before
     write_lines(file, [rows[0], {"id": "b", "text": "Skip lists keep the memtable sorted."}])
     assert counts(engine.call("ingest", targets=[file])) == {"updated": 1, "unchanged": 1}
-    clean = Graftwork("clean")
+    clean = open_engine("clean")
     clean.call("ingest", targets=[file])
     assert graph_of(engine.store) == graph_of(clean.store)
 
@@ -48,7 +48,7 @@ def test_a_later_run_completes_what_no_embed_left(engine):
     assert engine.store.count(where("Concept")) == 0
     assert engine.call("graph_search", query="run")["results"]
     engine.call("ingest", targets=[file])
-    clean = Graftwork("clean")
+    clean = open_engine("clean")
     clean.call("ingest", targets=[file])
     assert graph_of(engine.store) == graph_of(clean.store)
 
@@ -124,7 +124,7 @@ def test_a_document_named_as_a_target_leaves_the_project(engine, tmp_path):
 def test_a_batch_in_flight_during_a_reindex_is_refused(engine):
     item = note("a")
     patches = verdicts.classified(engine, [item_patch(item, passages_of(item), "now")])
-    Graftwork(engine.location, model_tokens=128).ingest([write_lines("notes.jsonl", [{"text": "Other vectors."}])])
+    open_engine(engine.location, model_tokens=128).ingest([write_lines("notes.jsonl", [{"text": "Other vectors."}])])
     with pytest.raises(UsageError, match="reindex"):
         verdicts.write(engine, patches)
     assert engine.store.node(item.id) is None

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from graftwork import Graftwork, WorkflowStore
+from graftwork import WorkflowStore
 from graftwork.graph.model import FORMAT
 from graftwork.graph.transfer import export_rows
 from tests.conftest import write_files
+from tests.engines import open_engine
 
 RELEASES = [Path(__file__).with_name(f"format-{number}") for number in range(1, FORMAT + 1)]
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
@@ -32,7 +33,7 @@ def assert_whole(engine, release):
 
 @each_release
 def test_the_stores_file_opens(release, tmp_path):
-    with Graftwork(write_files(tmp_path / "store", {"graph.db": unpacked(release, "graph.db")})) as engine:
+    with open_engine(write_files(tmp_path / "store", {"graph.db": unpacked(release, "graph.db")})) as engine:
         assert_whole(engine, release)
         assert [job["status"] for job in engine.jobs()["jobs"]] == ["queued"]
 

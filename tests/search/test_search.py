@@ -4,11 +4,11 @@ import time
 
 import pytest
 
-from graftwork import Graftwork
 from graftwork.core import clock
 from graftwork.errors import UsageError
 from graftwork.graph.model import SKIPPED, Edge, Node, Passage, Patch
 from tests.conftest import embedded_only, write_lines
+from tests.engines import open_engine
 from tests.search.library import add, article, found, ids, search
 
 
@@ -136,7 +136,7 @@ def test_age_lowers_only_what_decays_and_skipped_items_stay_out(engine, store):
 
 def test_a_warm_process_sees_another_one_add_change_and_remove(library, location):
     assert found(library, "lighthouse", mode="keyword") == [] and "tower" not in found(library, "coastal beacon")
-    other = Graftwork(location)
+    other = open_engine(location)
     add(other, article("tower", "", "The lighthouse guides ships at night."))
     assert found(library, "lighthouse", mode="keyword")[0] == found(library, "coastal beacon")[0] == "tower"
     add(other, article("tower", "", "The windmill grinds wheat."))

@@ -3,13 +3,13 @@ from concurrent.futures import ThreadPoolExecutor
 import orjson
 import pytest
 
-from graftwork import Graftwork
 from graftwork.core.actor import ActorContext
 from graftwork.errors import Denied, NotFound, UsageError
 from graftwork.graph.transfer import export_rows, import_lines
 from graftwork.pipeline.patches import candidate_id
 from graftwork.tools import execute
 from tests.conftest import embedded_only, graph_of
+from tests.engines import open_engine
 from tests.search.library import add, article, found
 
 DELAY = "code:courier/retry.py::computeBackoffDelay"
@@ -135,7 +135,7 @@ def test_it_all_comes_through_an_export(library, store, tmp_path):
     node(library, "note", "Note", content="Mine.")
     node(library, "jitter", rating=5)
     edge(library, "note", "ABOUT", "jitter")
-    copy = Graftwork(tmp_path / "copy")
+    copy = open_engine(tmp_path / "copy")
     import_lines(copy.store, map(orjson.dumps, export_rows(store)))
     assert graph_of(copy.store) == graph_of(store)
     assert node(copy, "jitter", rating=1)["status"] == node(copy, "note", content="Still mine.")["status"] == "updated"

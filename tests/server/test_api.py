@@ -6,9 +6,7 @@ import sys
 import pytest
 
 import graftwork
-from graftwork import Graftwork, GraftworkError, signatures, tools
-from graftwork.core.actor import ActorContext
-from graftwork.errors import Denied
+from graftwork import Graftwork, GraftworkError, cli, methods, tools
 from graftwork.server import reference
 from tests.conftest import ROOT, embedded_only, write_files, write_lines
 from tests.server.conftest import ARTICLES
@@ -22,18 +20,40 @@ def test_tools_are_methods_that_pass_the_executor(location):
         assert list(inspect.signature(graph.locate).parameters) == ["text", "limit"] and "locate" in dir(graph)
         with pytest.raises(GraftworkError, match="top_k"):
             graph.graph_search("baking", top_k=0)
-        with pytest.raises(Denied):
-            graph.acting_as(ActorContext("reader", frozenset({"read"}))).reindex()
         assert not hasattr(graph, "no_such_tool")
 
 
 def test_type_checkers_know_every_tool():
-    missing = {tool.function.__name__ for tool in tools.every()} - vars(signatures.Methods).keys()
-    assert not missing, "add these tools to graftwork/signatures.py"
+    assert (ROOT / "graftwork" / "methods.pyi").read_text() == methods.stub(), "run: make generated"
+
+
+def test_only_the_tools_are_public():
+    public = {name for name in dir(Graftwork()) if not name.startswith("_")}
+    assert public == {"call", "close", *tools.module_names()}
+    assert not hasattr(Graftwork(), "store")
+
+
+@pytest.mark.parametrize(("name", "meant"), [("modle", "model"), ("queue_retrys", "queue_retries")])
+def test_an_unknown_setting_is_an_error(name, meant):
+    with pytest.raises(GraftworkError, match=f"unknown setting {name}; did you mean {meant}"):
+        Graftwork(**{name: "3"})
+    Graftwork(**{meant: "3"})
+
+
+def test_a_command_refuses_what_its_tool_refuses(capsys):
+    assert cli.run(["ideas", "--limit", "5000"]) == 2
+    assert "less than or equal to 1000" in capsys.readouterr().err
+
+
+def test_the_everyday_commands_do_not_import_pydantic():
+    commands = [["ideas"], ["show", "x"], ["status"], ["accept", "x"], ["ingest", "missing.md"]]
+    code = f"import sys; from graftwork import cli; [*map(cli.run, {commands})]; sys.exit('pydantic' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 @embedded_only
-def test_a_skill_becomes_a_workflow(engine):
+def test_a_skill_becomes_a_workflow(location):
+    engine = Graftwork(location)
     skill = write_files(
         "triage", {"SKILL.md": "### Step 1: Look\n[skill: inbox]\n\n### Step 2: Plan\n[skill: evolve]\n"}
     )
@@ -57,4 +77,4 @@ def test_opening_a_store_loads_no_tool():
 
 def test_the_reference_page_is_current():
     current = (ROOT / "docs" / "tools.md").read_text("utf-8") == reference.page()
-    assert current, "run: python -m graftwork.server.reference > docs/tools.md"
+    assert current, "run: make generated"

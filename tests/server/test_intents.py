@@ -2,14 +2,14 @@ from pathlib import Path
 
 import pytest
 
-from graftwork import Graftwork
 from graftwork.server.intents import routes, verbs
 from graftwork.server.intents.arguments import KINDS
+from tests.engines import open_engine
 
 
 @pytest.fixture(scope="module")
 def explain(tmp_path_factory):
-    engine = Graftwork(tmp_path_factory.mktemp("intents"))
+    engine = open_engine(tmp_path_factory.mktemp("intents"))
     return lambda verb, intent, **hints: verbs.carry_out(engine, verb, intent, {"explain": True} | hints)
 
 

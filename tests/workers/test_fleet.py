@@ -9,7 +9,6 @@ import pytest
 import redis
 from celery import Celery
 
-from graftwork import Graftwork
 from graftwork.errors import StoreError
 from graftwork.graph.model import where
 from graftwork.jobs import queue
@@ -17,6 +16,7 @@ from graftwork.jobs.records import tasks
 from graftwork.workers import broker
 from tests import services
 from tests.conftest import Cli, embedded_only, graph_of
+from tests.engines import open_engine
 from tests.jobs.posts import write_posts
 
 POSTS = 2000
@@ -35,7 +35,7 @@ def until(condition, seconds=120):
 @pytest.fixture(scope="module")
 def calm(tmp_path_factory):
     folder = tmp_path_factory.mktemp("calm")
-    posts, engine = write_posts(folder / "posts.jsonl", POSTS), Graftwork(folder / "store")
+    posts, engine = write_posts(folder / "posts.jsonl", POSTS), open_engine(folder / "store")
     engine.call("ingest", targets=[posts])
     return posts, graph_of(engine.store)
 
@@ -44,7 +44,7 @@ def calm(tmp_path_factory):
 def test_no_fault_loses_or_doubles_work(fault, calm, neo4j_server, redis_server):
     posts, expected = calm
     services.empty_neo4j(neo4j_server.url)
-    engine, cli = Graftwork(neo4j_server.url, broker=redis_server.url), Cli(neo4j_server.url)
+    engine, cli = open_engine(neo4j_server.url, broker=redis_server.url), Cli(neo4j_server.url)
     store, client, env = engine.store, redis.Redis.from_url(redis_server.url), {"GRAFTWORK_BROKER": redis_server.url}
     [id] = cli.json("enqueue", posts, env=env)["job_ids"]
     with ExitStack() as stack:

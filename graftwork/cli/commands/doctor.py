@@ -2,13 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from importlib import import_module
-from pathlib import Path
 
-import graftwork
+from graftwork import sections
 from graftwork.cli.terminal import Terminal
 from graftwork.core.engine import Engine
-from graftwork.core.settings import Section
 from graftwork.doctor import CHECKS, Diagnosis, examine
 from graftwork.doctor.probe import Clinic
 from graftwork.workers import broker
@@ -21,26 +18,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> int:
-    diagnosis = examine(Clinic(engine, sections(), broker.backlog), arguments.only)
+    diagnosis = examine(Clinic(engine, sections.every(), broker.backlog), arguments.only)
     terminal.show(diagnosis, _lines)
     return int(not diagnosis["ok"])
-
-
-def sections() -> list[type[Section]]:
-    """Each is declared beside the code that reads it. Only the modules that declare one are loaded."""
-    root = Path(graftwork.__file__).parent
-    found: dict[str, type[Section]] = {}
-    for path in sorted(root.rglob("*.py")):
-        if "\n    SECTION: ClassVar[str] = " in path.read_text("utf-8"):
-            module = import_module(
-                ".".join(path.relative_to(root.parent).with_suffix("").parts).removesuffix(".__init__")
-            )
-            found |= {
-                value.SECTION: value
-                for value in vars(module).values()
-                if isinstance(value, type) and hasattr(value, "SECTION")
-            }
-    return list(found.values())
 
 
 def _lines(diagnosis: Diagnosis) -> Iterator[str]:

@@ -8,13 +8,12 @@ from graftwork.cli import idea_text
 from graftwork.cli.terminal import Terminal
 from graftwork.core import project
 from graftwork.core.engine import Engine
-from graftwork.errors import UsageError
-from graftwork.evolution import views
 from graftwork.evolution.documents import counted
 from graftwork.evolution.shapes import Ideas
 from graftwork.graph.model import ITEM_LABELS, Where
 from graftwork.pipeline.candidates.shapes import Status
 from graftwork.pipeline.candidates.states import leads
+from graftwork.tools import execute
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -24,9 +23,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> None:
-    if arguments.limit < 1:
-        raise UsageError("--limit must be at least 1")
-    found = views.ideas(engine, arguments.status, arguments.path, arguments.limit)
+    found = execute(engine, "ideas", {"status": arguments.status, "path": arguments.path, "limit": arguments.limit})
     layout = idea_text.cards if sys.stdout.isatty() else idea_text.rows
     terminal.show(found, lambda _: layout(found["ideas"]))
     if not terminal.as_json and (sys.stdout.isatty() or not found["ideas"]):

@@ -2,12 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 
-from graftwork.access import policy
 from graftwork.classifiers.verdict import NO_PROFILE
 from graftwork.cli.terminal import Terminal
 from graftwork.core import project
 from graftwork.core.engine import Engine
-from graftwork.pipeline.ingest import ingest
+from graftwork.tools import execute
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -18,8 +17,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> int:
-    policy.claim(engine)
-    report = ingest(engine, arguments.targets, arguments.kind, not arguments.no_embed, arguments.dry_run)
+    options = {"kind": arguments.kind, "embed": not arguments.no_embed, "dry_run": arguments.dry_run}
+    report = execute(engine, "ingest", {"targets": arguments.targets, **options})
     if report["added"] and not ((known := project.load(engine)).root or known.interests):
         terminal.say(NO_PROFILE)
     return terminal.report(report)

@@ -6,8 +6,8 @@ from argparse import ArgumentParser, Namespace
 from graftwork.cli import idea_text
 from graftwork.cli.terminal import Terminal
 from graftwork.core.engine import Engine
-from graftwork.evolution import views
 from graftwork.pipeline.candidates.states import OPEN
+from graftwork.tools import execute
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,7 +21,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> None:
-    idea = views.show(engine, arguments.id)
+    idea = execute(engine, "show", {"id": arguments.id})
     if arguments.format != "text":
         document = idea["markdown"] if arguments.format == "markdown" else idea["prompt"]
         terminal.show(idea, lambda _: [document.rstrip()])

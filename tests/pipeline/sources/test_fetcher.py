@@ -12,10 +12,10 @@ from cryptography import x509
 from cryptography.hazmat.primitives.asymmetric import ed25519
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
-from graftwork import Graftwork
 from graftwork.errors import SourceError, TransientError
 from graftwork.pipeline.sources import network
 from graftwork.pipeline.sources.fetcher import fetch
+from tests.engines import open_engine
 from tests.pipeline.sources.samples import REMOTE, counts, item, only, prose, rss, take, why
 from tests.web_server import Reply, WebServer, html_page, in_turn, redirect
 
@@ -123,7 +123,7 @@ def test_a_failing_robots_txt_allows_nothing_for_now(engine, web):
 def test_two_workers_share_the_turns_at_a_host(engine, store, location, web):
     web.routes["/"] = "text"
     store.put("cache", {"made": True})  # until its first write, there is no store for another process to find
-    other, start = Graftwork(location), time.time()
+    other, start = open_engine(location), time.time()
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda worker: fetch(worker, web.url(), pause=0.1), [engine, other] * 2))
     other.close()
@@ -138,7 +138,7 @@ def test_a_short_retry_after_is_waited_for_and_a_long_one_holds_for_every_worker
     with pytest.raises(TransientError, match="429") as refusal:
         fetch(engine, web.url("/later"))
     assert refusal.value.retry_after == 600
-    other = Graftwork(location)
+    other = open_engine(location)
     with pytest.raises(TransientError, match="asked for a pause"):
         fetch(other, web.url("/soon"))
     other.close()
@@ -193,7 +193,7 @@ def test_https_needs_a_certificate_that_is_trusted(engine, tmp_path, monkeypatch
         with pytest.raises(SourceError, match=r"certificate of .* is not trusted"):
             fetch(engine, server.url())
         monkeypatch.setenv("SSL_CERT_FILE", str(pem))
-        assert fetch(Graftwork(tmp_path / "other"), server.url()).body == b"text"
+        assert fetch(open_engine(tmp_path / "other"), server.url()).body == b"text"
 
 
 def test_the_proxy_comes_from_the_environment_and_is_no_way_round_the_guard(engine, web, outside, monkeypatch):

@@ -12,9 +12,9 @@ from tests.conftest import write_files
 
 READ = """
 import json, sys
-from graftwork import Graftwork
+from tests.engines import open_engine
 from graftwork.pipeline import sources
-engine = Graftwork("store")
+engine = open_engine("store")
 found = {name: list(sources.attempt(sources.discover(engine, name), engine)) for name in sys.argv[1:]}
 print(json.dumps({name: getattr(things[-1], "reason", None) or things[-1].text for name, things in found.items()}))
 """

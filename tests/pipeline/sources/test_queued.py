@@ -1,10 +1,10 @@
 """The same targets through the queue, where each reference crosses as JSON, and under a watch."""
 
-from graftwork import Graftwork
 from graftwork.core import clock
 from graftwork.pipeline.forget import forget
 from graftwork.tools import execute
 from tests.conftest import graph_of, write_files
+from tests.engines import open_engine
 from tests.pipeline.sources.samples import articles, counts, item, only, pdf, prose, rss, take
 from tests.web_server import Reply, html_page, in_turn, tagged
 
@@ -24,7 +24,7 @@ def test_the_queue_gives_the_graph_of_a_direct_ingest(engine, cli, web, tmp_path
     targets = "feeds.opml", "urls.txt", "pack", f"crawl:{web.url('/site')}"
     cli("enqueue", *targets)
     cli("worker", "--drain")
-    direct = Graftwork(tmp_path / "direct")
+    direct = open_engine(tmp_path / "direct")
     report = take(direct, *targets, embed=True)
     assert report["added"] + report["skipped"] == 8
     assert graph_of(engine.store) == graph_of(direct.store)

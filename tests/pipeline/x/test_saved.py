@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from graftwork import Graftwork
 from tests.conftest import embedded_only, graph_of, write_lines
+from tests.engines import open_engine
 from tests.pipeline.x.conftest import counts, found, targets
 from tests.pipeline.x.stand_ins import USERS, node, number, page, post, url
 from tests.web_server import html_page, redirect
@@ -110,7 +110,7 @@ def test_a_thread_is_scored_together_without_strangers(store, ingest_lines):
 def test_a_thread_that_comes_a_post_at_a_time_gives_the_same_graph(store, ingest_lines, tmp_path, order):
     for position in order:
         ingest_lines(page(THREAD[position]))
-    clean = Graftwork(tmp_path / "clean")
+    clean = open_engine(tmp_path / "clean")
     clean.call("ingest", targets=[write_lines("posts.jsonl", [page(*THREAD)])], embed=False)
     assert graph_of(store) == graph_of(clean.store)
 

@@ -1,9 +1,8 @@
-"""The methods of `Graftwork`, for type checkers and editors. At run time they come from the registry, on first use."""
-
+# Generated: python -m graftwork.methods > graftwork/methods.pyi
 from collections.abc import Callable
 from typing import Concatenate, ParamSpec, TypeVar
 
-from graftwork.core.engine import Engine
+from graftwork.core.engine import EngineHolder
 from graftwork.core.tool import Tool
 from graftwork.tools.activity import activity
 from graftwork.tools.agents import agents
@@ -52,15 +51,13 @@ from graftwork.tools.watch_suggest import watch_suggest
 from graftwork.tools.workflow import workflow
 from graftwork.tools.x_search import x_search
 
-P = ParamSpec("P")
-R = TypeVar("R")
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
 
+def _method(tool: Tool[_P, _R]) -> Callable[Concatenate[EngineHolder, _P], _R]: ...
+def stub() -> str: ...
 
-def _method(tool: Tool[P, R]) -> Callable[Concatenate[Engine, P], R]:
-    return tool.function
-
-
-class Methods(Engine):
+class Methods(EngineHolder):
     activity = _method(activity)
     agents = _method(agents)
     browse_x_post = _method(browse_x_post)
