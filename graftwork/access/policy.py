@@ -8,6 +8,7 @@ from typing import ClassVar
 from graftwork.core.actor import Right
 from graftwork.core.engine import Engine
 from graftwork.errors import Denied, UsageError
+from graftwork.graph import tables
 from graftwork.graph.model import digest
 
 RULES = 1
@@ -68,11 +69,11 @@ def tenant(engine: Engine) -> str:
     store = engine.store
 
     def record() -> str:
-        store.put("meta", {"tenant": store.get("meta", "tenant") or configured})
-        return str(store.get("meta", "tenant"))
+        tables.TENANT.set(store, tables.TENANT.get(store) or configured)
+        return str(tables.TENANT.get(store))
 
     def read() -> str:
-        return str(store.get("meta", "tenant") or (configured and store.atomically(record)))
+        return str(tables.TENANT.get(store) or (configured and store.atomically(record)))
 
     owner = engine.cached("tenant", time.monotonic() // TENANT_SECONDS, read)
     if configured and owner != configured:

@@ -9,6 +9,7 @@ from graftwork.access import limits
 from graftwork.core import clock
 from graftwork.core.engine import Engine
 from graftwork.errors import Denied, GraftworkError, UsageError
+from graftwork.graph import tables
 
 
 @dataclass(frozen=True)
@@ -46,14 +47,14 @@ def charge(engine: Engine, estimate_usd: float, purpose: str) -> Iterator[Charge
     limit, store, day = engine.settings.read(Budget).daily_usd, engine.store, _day()
 
     def book(usd: float, within_limit: bool) -> None:
-        ledger = store.get("spend", day) or {}
+        ledger = tables.SPEND.get(store, day) or {}
         spent = sum(ledger.values())
         if within_limit and usd > 0 and round(spent + usd, 9) > limit:
             raise BudgetSpent(
                 f"{purpose} may cost ${usd:.4f}, and ${spent:.4f} of today's ${limit:.2f} is spent; "
                 "wait until 00:00 UTC, or raise daily_usd under [budget] in config.toml"
             )
-        store.put("spend", {day: ledger | {purpose: round(ledger.get(purpose, 0) + usd, 9)}})
+        tables.SPEND.put(store, {day: ledger | {purpose: round(ledger.get(purpose, 0) + usd, 9)}})
 
     run = limits.current(engine)
     if run and not limits.draw(run, estimate_usd, within_limit=True):
@@ -78,7 +79,7 @@ def today(engine: Engine) -> float:
 
 
 def by_purpose(engine: Engine) -> dict[str, float]:
-    return (engine.store.get("spend", _day()) or {}) if engine.has_store else {}
+    return (tables.SPEND.get(engine.store, _day()) or {}) if engine.has_store else {}
 
 
 def _day() -> str:

@@ -2,6 +2,7 @@
 
 from graftwork.agent.traces import Failure
 from graftwork.core import clock
+from graftwork.graph import tables
 from graftwork.graph.model import Edge, Node, Patch, digest
 from graftwork.graph.store import Store
 from graftwork.pipeline.patches import candidate_patch
@@ -37,9 +38,11 @@ def note(store: Store, handler: str, failure: Failure, run_id: str, now: float) 
     if failure.kind not in RECURRING:
         return
     id = f"failure:{digest(handler, failure)}"
-    runs = {run: at for run, at in (store.get("local", id) or {}).items() if at > now - DAYS * 86400} | {run_id: now}
+    runs = {run: at for run, at in (tables.AGENT_FAILURES.get(store, id) or {}).items() if at > now - DAYS * 86400} | {
+        run_id: now
+    }
     runs = dict(sorted(runs.items(), key=lambda run: run[1])[-TIMES:])
-    store.put("local", {id: runs})
+    tables.AGENT_FAILURES.put(store, {id: runs})
     if len(runs) == TIMES:
         store.apply(_patches(id, handler, failure, list(runs), now))
 

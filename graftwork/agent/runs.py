@@ -14,6 +14,7 @@ from graftwork.agent.templates import NAME, Template
 from graftwork.agent.traces import Call, Failure, Trace
 from graftwork.core.engine import Engine
 from graftwork.errors import Denied, GraftworkError, NotFound, StoreError, UsageError, reason
+from graftwork.graph import tables
 from graftwork.graph.model import digest
 
 
@@ -62,7 +63,7 @@ def enqueue(engine: Engine, pending: Result, arguments: dict[str, Any]) -> Resul
     pending["status"] = "queued"
     record = {"caller": _caller(engine, run_id), "result": pending, "job": job}
     # A quick worker may have written the result already.
-    store.atomically(lambda: store.put("local", {run_id: store.get("local", run_id) or record}))
+    store.atomically(lambda: tables.AGENT_RUNS.put(store, {run_id: tables.AGENT_RUNS.get(store, run_id) or record}))
     return pending
 
 
@@ -116,7 +117,7 @@ def _write(engine: Engine, result: Result, trace: Trace, keep_days: float) -> No
     store, run_id, now = engine.store, result["run_id"], time.time()
     handler = result["name"] if NAME.fullmatch(result["name"]) else f"workflow {traces.reference(result['name'])}"
     patch = traces.trace_patch(trace, result, handler, now)
-    patch.state["local", run_id] = {"caller": _caller(engine, run_id), "result": result}
+    patch.state[tables.AGENT_RUNS.at(run_id)] = {"caller": _caller(engine, run_id), "result": result}
 
     def write() -> None:
         store.apply([*traces.expired(store, now - keep_days * 86400), patch])
@@ -128,7 +129,7 @@ def _write(engine: Engine, result: Result, trace: Trace, keep_days: float) -> No
 
 def _record(engine: Engine, run_id: str) -> _Record | None:
     """A run's answer is for its caller, and for admins."""
-    record: _Record | None = engine.store.get("local", run_id) if engine.has_store else None
+    record: _Record | None = tables.AGENT_RUNS.get(engine.store, run_id) if engine.has_store else None
     if record and record["caller"] != _caller(engine, run_id) and "admin" not in engine.actor.rights:
         raise Denied(f"{run_id} is another caller's run")
     return record

@@ -9,6 +9,7 @@ from graftwork.access.limits import EXPERT
 from graftwork.core.actor import ActorContext, Right
 from graftwork.core.engine import Engine
 from graftwork.errors import Denied, NotFound, UsageError
+from graftwork.graph import tables
 from graftwork.graph.model import Edge, Node, Patch, digest, where
 
 Tier = Literal["read_only", "read_write", "full"]
@@ -88,7 +89,7 @@ def load(engine: Engine, name: str) -> Template:
         raise NotFound(f"there is no agent {name!r}; there are: {', '.join(node.name for node in every(engine))}")
     template = _read(node, store.node(str(node.props.get("system_prompt_id"))))
     # Nodes that came some other way, as from an edit in Neo4j, are believed only as far as that is harmless.
-    if template.execution_tier != "read_only" and store.get("saved_agent", template.id) != template.fingerprint:
+    if template.execution_tier != "read_only" and tables.SAVED_AGENTS.get(store, template.id) != template.fingerprint:
         raise Denied(f"{template.name} may write, but is not as an admin saved it; save it with the tool `agents`")
     return template
 
@@ -105,7 +106,7 @@ def save(engine: Engine, template: Template) -> None:
 
 def remove(engine: Engine, name: str) -> None:
     _spare_bundled(name)
-    if not engine.store.get("saved_agent", f"agent:{name}"):
+    if not tables.SAVED_AGENTS.get(engine.store, f"agent:{name}"):
         raise NotFound(f"no agent was saved as {name!r}")
     engine.store.apply([Patch(f"agent:{name}")])
 
@@ -127,12 +128,15 @@ def _write(engine: Engine, template: Template) -> None:
         Node(prompt_id, "Prompt", {"name": template.name, "content": template.prompt}),
     ]
     unchanged = store.nodes([template.id, prompt_id]) == {node.id: node for node in nodes}
-    if unchanged and store.get("saved_agent", template.id) == template.fingerprint:
+    if unchanged and tables.SAVED_AGENTS.get(store, template.id) == template.fingerprint:
         return
-    edges, state = [Edge(template.id, "USES_PROMPT", prompt_id)], {("saved_agent", template.id): template.fingerprint}
+    edges, state = (
+        [Edge(template.id, "USES_PROMPT", prompt_id)],
+        {tables.SAVED_AGENTS.at(template.id): template.fingerprint},
+    )
 
     def write() -> None:
-        store.put("pin", dict.fromkeys([template.id, prompt_id]))  # or a pinned edit would outlast this
+        tables.PINS.delete(store, [template.id, prompt_id])  # or a pinned edit would outlast this
         store.apply([Patch(template.id, nodes=nodes, edges=edges, state=state)])
 
     store.atomically(write)

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection
 
-from graftwork.code.facts import SOURCE, file_id
+from graftwork.code.facts import file_id
+from graftwork.graph import tables
 from graftwork.graph.model import Node
 from graftwork.graph.store import Store
 
 
 def sources(store: Store, paths: Collection[str]) -> dict[str, str]:
-    found = store.get_many(SOURCE, [file_id(path) for path in paths])
+    found = tables.SOURCE.get_many(store, [file_id(path) for path in paths])
     return {id.removeprefix("file:"): text for id, text in found.items()}
 
 

@@ -11,9 +11,6 @@ from typing import Any, NamedTuple
 VERSION = 1
 """Part of every file's fingerprint. Raise it when the same text would give other nodes, facts or links."""
 
-# The kinds of state that a file owns. Its source is keyed by its id, and the others by its path.
-SOURCE, FACTS, NEEDS, MANIFESTS, SECRETS = "source", "code_facts", "code_needs", "code_manifest", "code_secrets"
-
 Term = int
 UNKNOWN: Term = 0
 

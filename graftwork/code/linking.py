@@ -10,7 +10,7 @@ from itertools import chain
 import orjson
 
 from graftwork.code import mentions
-from graftwork.code.facts import FACTS, MANIFESTS, NEEDS, file_id, unnumbered
+from graftwork.code.facts import file_id, unnumbered
 from graftwork.code.kinds import DOCUMENT, kind_of
 from graftwork.code.languages import language_name
 from graftwork.code.layout import Layout, folder_of, stem_key
@@ -18,6 +18,7 @@ from graftwork.code.library import Library
 from graftwork.code.links import Link, links_of
 from graftwork.code.manifests import Manifest, package_id
 from graftwork.errors import StoreError, reason
+from graftwork.graph import tables
 from graftwork.graph.model import Edge, Patch, digest
 from graftwork.graph.store import Store
 
@@ -50,7 +51,7 @@ def relink(store: Store, name: str, paths: Collection[str], touched: set[str] | 
     if touched is None:
         stale = sorted(paths)
     else:
-        needing = {path for path, needs in store.states(NEEDS).items() if not touched.isdisjoint(needs)}
+        needing = {path for path, needs in tables.CODE_NEEDS.all(store).items() if not touched.isdisjoint(needs)}
         stale = sorted((needing | touched).intersection(paths))
     batch, size = [Patch(owner) for owner in stored.keys() - {f"links:{path}" for path in paths}], 0
     writing: Future[set[str]] | None = None
@@ -60,7 +61,9 @@ def relink(store: Store, name: str, paths: Collection[str], touched: set[str] | 
             owner, fingerprint = f"links:{path}", digest(links, needs)
             if owner not in stored or stored[owner].fingerprint != fingerprint:
                 edges = [Edge(*link) for link in links]
-                batch.append(Patch(owner, fingerprint, group=GROUP, edges=edges, state={(NEEDS, path): needs}))
+                batch.append(
+                    Patch(owner, fingerprint, group=GROUP, edges=edges, state={tables.CODE_NEEDS.at(path): needs})
+                )
                 size += len(links) + 1
             if size >= BATCH_EDGES:
                 if writing:
@@ -73,14 +76,14 @@ def relink(store: Store, name: str, paths: Collection[str], touched: set[str] | 
 
 
 def _code_links(store: Store, name: str, paths: Collection[str], stale: list[str], failed: dict[str, str]) -> Linked:
-    manifests = {path: Manifest(*fields) for path, fields in store.states(MANIFESTS).items()}
+    manifests = {path: Manifest(*fields) for path, fields in tables.CODE_MANIFESTS.all(store).items()}
     packages = {package_id(m.ecosystem, name) for m in manifests.values() for name in m.dependencies}
     ahead: Mapping[str, str] = {}
     layout = Layout(name, filter(language_name, paths), manifests)
-    library = Library(layout, lambda path: ahead.get(path) or store.get(FACTS, path))
+    library = Library(layout, lambda path: ahead.get(path) or tables.CODE_FACTS.require(store, path))
     stale = [path for path in stale if path in layout.paths]
     for start in range(0, len(stale), READ_AHEAD):
-        ahead = store.get_many(FACTS, page := stale[start : start + READ_AHEAD])
+        ahead = tables.CODE_FACTS.get_many(store, page := stale[start : start + READ_AHEAD])
         for path in page:
             try:
                 yield path, *links_of(library, path, packages)
@@ -91,7 +94,7 @@ def _code_links(store: Store, name: str, paths: Collection[str], stale: list[str
 
 
 def _document_links(store: Store, paths: Collection[str], stale: list[str]) -> Linked:
-    facts = store.get_many(FACTS, [path for path in stale if kind_of(path) == DOCUMENT])
+    facts = tables.CODE_FACTS.get_many(store, [path for path in stale if kind_of(path) == DOCUMENT])
     written = {path: orjson.loads(names) for path, names in facts.items()}
     for path, ids in mentions.mentioned(store, written, paths).items():
         links = [(file_id(path), "MENTIONS", id) for id in ids if id != file_id(path)]

@@ -9,9 +9,10 @@ import orjson
 
 from graftwork.code import languages, manifests, mentions, nodes, secrets
 from graftwork.code.extract import extract
-from graftwork.code.facts import FACTS, MANIFESTS, SECRETS, SOURCE, VERSION
+from graftwork.code.facts import VERSION
 from graftwork.code.kinds import DOCUMENT, MANIFEST, kind_of, why_skipped
 from graftwork.errors import SourceError, reason
+from graftwork.graph import tables
 from graftwork.graph.model import Edge, Patch
 
 
@@ -67,21 +68,21 @@ def _parse(job: Job, only_compare: bool) -> Parsed:
     patch = nodes.file_patch(path, kind, text)
     patch.fingerprint, patch.group = fingerprint, job.project_id
     patch.edges.append(Edge(job.project_id, "CONTAINS", patch.owner))
-    patch.state[SOURCE, patch.owner] = text
+    patch.state[tables.SOURCE.at(patch.owner)] = text
     if leaks:
-        patch.state[SECRETS, path] = leaks
+        patch.state[tables.CODE_SECRETS.at(path)] = leaks
     if kind == DOCUMENT:
         nodes.add_document(patch, text)
-        patch.state[FACTS, path] = orjson.dumps(mentions.names_in(text)).decode()
+        patch.state[tables.CODE_FACTS.at(path)] = orjson.dumps(mentions.names_in(text)).decode()
     elif kind != MANIFEST:
         doc, definitions, facts = extract(languages.load(kind), data)
         nodes.add_code(patch, doc, definitions)
-        patch.state[FACTS, path] = orjson.dumps(facts, tuple).decode()
+        patch.state[tables.CODE_FACTS.at(path)] = orjson.dumps(facts, tuple).decode()
     if manifests.is_manifest(path):
         try:
             manifest = manifests.parse(path, text)
             nodes.add_packages(patch, manifest, job.project_id)
-            patch.state[MANIFESTS, path] = list(manifest)
+            patch.state[tables.CODE_MANIFESTS.at(path)] = list(manifest)
         except SourceError as error:
             note = f"its packages are left out, since {error}"
     return Parsed(path, fingerprint, patch, note=note)

@@ -18,12 +18,12 @@ import orjson
 
 from graftwork.code import excerpts, listing, parsing, secrets
 from graftwork.code.children import CORES, child_environment
-from graftwork.code.facts import SECRETS
 from graftwork.code.kinds import BINARY, why_skipped
 from graftwork.code.languages import language_name
 from graftwork.code.layout import is_within
 from graftwork.code.survey import too_large
 from graftwork.errors import GraftworkError, reason
+from graftwork.graph import tables
 from graftwork.graph.store import Store
 
 LEFT_OUT = "B101", "B105", "B106", "B107", "B401", "B402", "B403", "B404", "B405", "B406", "B407", "B408", "B409"
@@ -59,13 +59,13 @@ class Scanned(NamedTuple):
 def bandit(store: Store, root: str, fingerprints: Mapping[str, str]) -> Scanned:
     """Of the files with these paths. Each file's findings are kept until it, or bandit, changes."""
     release, keys = version("bandit"), {path: f"bandit:{path}" for path in fingerprints}
-    kept = store.get_many("cache", list(keys.values()))
+    kept = tables.SECURITY_SCANS.get_many(store, list(keys.values()))
     stale = [path for path, key in keys.items() if kept.get(key, [None])[:2] != [release, fingerprints[path]]]
     count = max(-(-len(stale) // BATCH_FILES), min(CORES, len(stale) // 10))
     with ThreadPoolExecutor(CORES, "bandit") as pool:
         for results in pool.map(partial(_run_bandit, store, root), [stale[start::count] for start in range(count)]):
             fresh = {keys[path]: [release, fingerprints[path], *result] for path, result in results.items()}
-            store.put("cache", fresh)
+            tables.SECURITY_SCANS.put(store, fresh)
             kept |= fresh
     weaknesses = [Weakness(path, *row) for path, key in keys.items() for row in kept[key][2]]
     return Scanned(weaknesses, {path: kept[key][3] for path, key in keys.items() if kept[key][3]})
@@ -101,7 +101,7 @@ def _run_bandit(store: Store, root: str, paths: list[str]) -> dict[str, tuple[li
 
 
 def stored_secrets(store: Store, prefix: str) -> Iterator[Weakness]:
-    for path, leaks in store.states(SECRETS, prefix).items():
+    for path, leaks in tables.CODE_SECRETS.all(store, prefix).items():
         yield from (_leak(path, line, kind) for line, kind in leaks)
 
 

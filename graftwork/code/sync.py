@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from graftwork.code.facts import FACTS, MANIFESTS, file_id
+from graftwork.code.facts import file_id
 from graftwork.code.manifests import is_manifest
 from graftwork.code.survey import Survey, survey
 from graftwork.core import leases, project
@@ -17,13 +17,13 @@ from graftwork.core.engine import Engine
 from graftwork.core.items import Outcome, Status
 from graftwork.core.project import PROJECT_ID
 from graftwork.errors import SourceError
+from graftwork.graph import tables
 from graftwork.graph.model import Node, Patch, digest
 from graftwork.graph.store import Store
 
 if TYPE_CHECKING:
     from graftwork.code.parsing import Parsed
 
-SEEN, ROOT = ("local", "code_files"), ("local", "code_root")
 EMPTY = "the project's folder is empty, so its graph is kept as it was until the folder holds a file again"
 BATCH_NODES = 2000
 
@@ -49,7 +49,7 @@ def changed(engine: Engine, root: Path) -> list[str]:
     from graftwork.code.parsing import Job, parse
 
     found, stored = survey(engine, root), stored_fingerprints(engine.store)
-    stale = found.stale(engine.store.get(*SEEN) or {}, stored)
+    stale = found.stale(tables.CODE_FILES.get(engine.store) or {}, stored)
     jobs = [Job(str(root), PROJECT_ID, path, 0, stored.get(path, "")) for path in stale]
     edited = [job.path for job in jobs if parse(job, only_compare=True).fingerprint != job.stored]
     return sorted([*edited, *filter(found.is_gone, stored)])
@@ -64,11 +64,11 @@ class _Sync:
         self.engine, self.store, self.root, self.found, self.dry_run = engine, engine.store, root, found, dry_run
         self.revision = self.store.revision()
         self.stored = stored_fingerprints(self.store)
-        self.seen: dict[str, list[str]] = self.store.get(*SEEN) or {}
+        self.seen: dict[str, list[str]] = tables.CODE_FILES.get(self.store) or {}
         self.stale = found.stale(self.seen, self.stored)
         self.gone = [path for path in self.stored if found.is_gone(path)]
         # An unmounted volume or a checkout under way looks the same as a project whose files were all deleted.
-        if self.gone and found.is_empty and self.store.get(*ROOT) in (None, str(root)):
+        if self.gone and found.is_empty and tables.CODE_ROOT.get(self.store) in (None, str(root)):
             raise SourceError(EMPTY)
         mark = self.store.owners([PROJECT_ID]).get(PROJECT_ID)
         self.is_linked = mark is not None and mark.fingerprint == self._version()
@@ -138,9 +138,9 @@ class _Sync:
         if any(map(is_manifest, by_path)):  # any import may now lead elsewhere
             self.touched = None
         if self.touched is not None:
-            before = self.store.get_many(FACTS, by_path)
+            before = tables.CODE_FACTS.get_many(self.store, by_path)
             for path, patch in by_path.items():
-                self.touched |= touched_by(path, before.get(path), patch.state.get((FACTS, path)))
+                self.touched |= touched_by(path, before.get(path), patch.state.get(tables.CODE_FACTS.at(path)))
         _keep_vectors(self.store, [patch for path, patch in by_path.items() if path in self.stored])
         self.store.apply([self._project_patch(""), *patches])
         self.is_linked = False
@@ -156,8 +156,8 @@ class _Sync:
             if not self.is_linked:
                 self.store.apply([self._project_patch("" if unlinked else self._version())])
                 project.change(self.engine, code_version=self._version())
-            self.store.put(SEEN[0], {SEEN[1]: {p: self.seen[p] for p in self.found.stamps if p in self.seen}})
-            self.store.put(ROOT[0], {ROOT[1]: str(self.root)})
+            tables.CODE_FILES.set(self.store, {p: self.seen[p] for p in self.found.stamps if p in self.seen})
+            tables.CODE_ROOT.set(self.store, str(self.root))
 
         touched = self.touched if code_folders(before) == code_folders(self.stored) else None
         unlinked = relink(self.store, self.root.name, self.stored, touched) if touched != set() else {}
@@ -167,7 +167,7 @@ class _Sync:
 
     def _project_patch(self, fingerprint: str) -> Patch:
         props = {"name": self.root.name}
-        described = [fields[2] for path, fields in self.store.states(MANIFESTS).items() if "/" not in path]
+        described = [fields[2] for path, fields in tables.CODE_MANIFESTS.all(self.store).items() if "/" not in path]
         if description := next(filter(None, described), ""):
             props["description"] = description
         return Patch(PROJECT_ID, fingerprint, nodes=[Node(PROJECT_ID, "Repository", props)])

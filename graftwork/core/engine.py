@@ -9,6 +9,7 @@ from graftwork import graph
 from graftwork.core.actor import OPERATOR, ActorContext
 from graftwork.core.settings import Settings
 from graftwork.errors import UsageError
+from graftwork.graph import tables
 from graftwork.graph.store import Store
 
 if TYPE_CHECKING:
@@ -82,10 +83,10 @@ class Engine:
     def claim_embedder(self) -> None:
         """Within each transaction that writes vectors, since a reindex may have begun while they were made."""
         self._check_embedder()
-        self.store.put("meta", {"embedder": self.embedder_name})
+        tables.EMBEDDER.set(self.store, self.embedder_name)
 
     def _check_embedder(self) -> None:
-        stored = self.store.get("meta", "embedder") if self.has_store else None
+        stored = tables.EMBEDDER.get(self.store) if self.has_store else None
         if stored not in (None, self.embedder_name):
             raise UsageError(
                 f"this store's vectors are from {stored}, but {self.embedder_name} is configured; "

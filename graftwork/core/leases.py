@@ -9,6 +9,7 @@ from functools import cache
 from typing import TypedDict
 
 from graftwork.errors import StoreError
+from graftwork.graph import tables
 from graftwork.graph.store import Store
 
 LEASE_SECONDS = 20.0
@@ -46,10 +47,10 @@ def exclusive(store: Store, name: str) -> Iterator[None]:
     ours = new(LEASE_SECONDS)
 
     def take(until: float | None) -> bool:
-        held = store.get("lease", name)
-        if is_held(held) and held["holder"] != ours["holder"]:
+        held = tables.LEASES.get(store, name)
+        if held and is_held(held) and held["holder"] != ours["holder"]:
             return False
-        store.put("lease", {name: until and ours | {"until": until}})
+        tables.LEASES.put(store, {name: until and ours | {"until": until}})
         return True
 
     def extend() -> bool:

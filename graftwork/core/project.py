@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from graftwork.core.engine import Engine
-from graftwork.graph import STORE_FOLDER
+from graftwork.graph import STORE_FOLDER, tables
 
 PROJECT_ID = "repository:project"
 
@@ -24,17 +24,17 @@ class Project:
 def load(engine: Engine) -> Project:
     if not engine.has_store:
         return Project()
-    project = Project(**engine.store.get("project", "project") or {})
+    project = Project(**tables.PROJECT.get(engine.store) or {})
     # A store that lies in its project moves with it.
-    moved = project.root and engine.store.get("local", "in_project")
+    moved = project.root and tables.IN_PROJECT.get(engine.store)
     return replace(project, root=str(Path(engine.location).parent)) if moved else project
 
 
 def change(engine: Engine, **changes: Any) -> Project:
     def write() -> Project:
         project = replace(load(engine), **changes)
-        engine.store.put("project", {"project": asdict(project)})
-        engine.store.put("local", {"in_project": Path(engine.location) == Path(project.root, STORE_FOLDER)})
+        tables.PROJECT.set(engine.store, asdict(project))
+        tables.IN_PROJECT.set(engine.store, Path(engine.location) == Path(project.root, STORE_FOLDER))
         return project
 
     return engine.store.atomically(write)

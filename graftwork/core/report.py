@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing_extensions import TypedDict
 
 from graftwork.core.items import Outcome, Status, clean
+from graftwork.graph import tables
 from graftwork.graph.store import Store
 
 MOST_ERRORS = 200
@@ -76,4 +77,6 @@ def total(report: Report) -> int:
 
 def record_totals(store: Store, report: Report) -> None:
     """Add to the store's running counts, which the server's metrics show."""
-    store.atomically(lambda: [store.increment("meta", f"items:{s}", report[s]) for s in STATUSES if report[s]])
+    store.atomically(
+        lambda: [tables.ITEM_COUNTS.increment(store, f"items:{s}", report[s]) for s in STATUSES if report[s]]
+    )

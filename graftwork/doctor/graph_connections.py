@@ -7,6 +7,7 @@ from functools import partial
 from graftwork.core.engine import Engine
 from graftwork.doctor.probe import STORE_FIX, Caution, Clinic, Probe
 from graftwork.errors import StoreError
+from graftwork.graph import tables
 from graftwork.graph.model import ANY, KNOWLEDGE
 
 
@@ -18,9 +19,9 @@ def _store(engine: Engine) -> str:
     if not engine.has_store:
         raise Caution("there is no store here yet; run `graftwork init`")
     store, key = engine.store, f"doctor:{os.urandom(4).hex()}"
-    store.put("local", {key: True})
-    written = store.get("local", key)
-    store.put("local", {key: None})
+    tables.PROBES.put(store, {key: True})
+    written = tables.PROBES.get(store, key)
+    tables.PROBES.delete(store, [key])
     if not written:
         raise StoreError("a write was lost")
     store.search_text(["doctor"], [KNOWLEDGE], ANY, 1)

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from graftwork.errors import UsageError
+from graftwork.graph import tables
 from graftwork.graph.changes import Changes, Manifest, changes_for
 from graftwork.graph.model import ANY, FORMAT, Direction, Edge, Match, Node, Ownership, Passage, Patch, Props, Where
 
@@ -41,13 +42,13 @@ class Store(ABC):
         """Apply the patches in one transaction. Returns the owners that kept a copy of higher rank instead."""
 
         def write() -> set[str]:
-            pins = self.get_many("pin", [node.id for patch in patches for node in (*patch.nodes, *patch.shared)])
+            pins = tables.PINS.get_many(self, [node.id for patch in patches for node in (*patch.nodes, *patch.shared)])
             changes = changes_for(patches, self.manifests({patch.owner for patch in patches}), pins)
             self._write(changes)
             for kind, rows in changes.state.items():
                 self.put(kind, rows)
             self._update_aliases(changes)
-            self.increment("meta", "revision")
+            tables.REVISION.increment(self)
             return changes.outranked
 
         return self.atomically(write) if patches else set()
@@ -60,10 +61,10 @@ class Store(ABC):
 
         def write() -> None:
             if pin:
-                pins = self.get_many("pin", changes)
-                self.put("pin", {id: pins.get(id, {}) | props for id, props in changes.items()})
+                pins = tables.PINS.get_many(self, changes)
+                tables.PINS.put(self, {id: pins.get(id, {}) | props for id, props in changes.items()})
             self._set_props([node.with_props(changes[id]) for id, node in self.nodes(changes).items()])
-            self.increment("meta", "revision")
+            tables.REVISION.increment(self)
 
         if changes:
             self.atomically(write)
@@ -73,7 +74,7 @@ class Store(ABC):
 
     def revision(self) -> int:
         """Grows with every change to nodes, edges or passages."""
-        return int(self.get("meta", "revision") or 0)
+        return tables.REVISION.get(self) or 0
 
     def _update_aliases(self, changes: Changes) -> None:
         recounted = self._aliases(changes.aliases_lost)
@@ -214,7 +215,7 @@ class Store(ABC):
 
         def write() -> None:
             self._set_vectors([passage for passage in passages if passage.vector])
-            self.increment("meta", "revision")
+            tables.REVISION.increment(self)
 
         self.atomically(write)
 
@@ -224,7 +225,7 @@ class Store(ABC):
     @abstractmethod
     def clear_vectors(self) -> None: ...
 
-    # Bookkeeping: JSON values by kind and key, which are never nodes
+    # Bookkeeping: JSON values by kind and key. Reach them through `tables`.
 
     @abstractmethod
     def get_many(self, kind: str, keys: Collection[str]) -> dict[str, Any]: ...
@@ -240,8 +241,11 @@ class Store(ABC):
     def kinds(self) -> list[str]: ...
 
     def put(self, kind: str, rows: Mapping[str, Any]) -> None:
-        """Set values; None deletes."""
+        """Set values; None deletes. Only the rows of a declared table can be set."""
         kept = {key: value for key, value in rows.items() if value is not None}
+        for key in kept:
+            if not tables.table_of(kind, key):
+                raise LookupError(f"no table is declared for the key {key!r} of kind {kind!r}")
         if rows:
             self.atomically(lambda: self._put(kind, kept, [key for key in rows if key not in kept]))
 

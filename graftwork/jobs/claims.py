@@ -9,6 +9,7 @@ from graftwork.core import leases
 from graftwork.core.engine import Engine
 from graftwork.core.items import Checkpoint, Outcome
 from graftwork.core.report import count, record_totals, shown, total
+from graftwork.graph import tables
 from graftwork.graph.model import where
 from graftwork.graph.store import Store
 from graftwork.jobs import queue, watches
@@ -32,7 +33,7 @@ class Result:
 
 def ready(store: Store, among: list[Task]) -> list[Task]:
     """Those that a worker may take now: their time has come, and no live worker holds them."""
-    waiting = store.get_many("job", {task.after for task in among if task.after})
+    waiting = tables.JOBS.get_many(store, {task.after for task in among if task.after})
     now = time.time()
     return [t for t in among if t.not_before <= now and t.after not in waiting and not leases.is_held(t.lease)]
 
@@ -42,13 +43,13 @@ def claim(engine: Engine, lane: Lane, job_id: str = "") -> tuple[Task, Record] |
     store, lease_seconds = engine.store, engine.settings.read(QueueSettings).lease_seconds
 
     def take(key: str) -> tuple[Task, Record] | None:
-        row = store.get("task", key)
+        row = tables.TASKS.get(store, key)
         for task in ready(store, [Task(**row)] if row else []):
             task.crashes += task.lease is not None
             task.lease = leases.new(lease_seconds)
-            job = store.get("job", task.job) | {"status": "running"}
-            store.put("task", {key: asdict(task)})
-            store.put("job", {task.job: job})
+            job = tables.JOBS.require(store, task.job) | {"status": "running"}
+            tables.TASKS.put(store, {key: asdict(task)})
+            tables.JOBS.put(store, {task.job: job})
             return task, job
         return None
 
@@ -83,9 +84,9 @@ def spawn(engine: Engine, task: Task, work: Work) -> bool:
     def write() -> bool:
         if not _is_ours(store, task):
             return False
-        job = store.get("job", task.job)
+        job = tables.JOBS.require(store, task.job)
         queue.add_tasks(store, job, [work])
-        store.put("job", {task.job: job})
+        tables.JOBS.put(store, {task.job: job})
         return True
 
     return queue.announced(engine, write, [queue.lane_of(work)])
@@ -98,9 +99,9 @@ def finish(engine: Engine, task: Task, result: Result) -> None:
     def write() -> None:
         if not _is_ours(store, task):
             return
-        job: Record = store.get("job", task.job)
-        store.put("task", {task.key: None})
-        store.put("job_load", {task.load_key: []})
+        job: Record = tables.JOBS.require(store, task.job)
+        tables.TASKS.delete(store, [task.key])
+        tables.JOB_LOADS.put(store, {task.load_key: []})
         job["tasks_left"] -= 1
         job["progress"] = total(count(job["report"], result.outcomes))
         job["checkpoints"] += result.checkpoints
@@ -111,7 +112,7 @@ def finish(engine: Engine, task: Task, result: Result) -> None:
         if not job["tasks_left"] and task.kind != "tool" and store.unembedded(1):
             queue.add_tasks(store, job, [Work("complete")])
         if job["tasks_left"]:
-            store.put("job", {task.job: job})
+            tables.JOBS.put(store, {task.job: job})
         else:
             _end(engine, job)
 
@@ -139,11 +140,11 @@ def _end(engine: Engine, job: Record) -> None:
 def _set_lease(store: Store, task: Task, lease: leases.Lease | None) -> None:
     def write() -> None:
         if _is_ours(store, task):
-            store.put("task", {task.key: asdict(task) | {"lease": lease}})
+            tables.TASKS.put(store, {task.key: asdict(task) | {"lease": lease}})
 
     store.atomically(write)
 
 
 def _is_ours(store: Store, task: Task) -> bool:
-    stored = (store.get("task", task.key) or {}).get("lease")
+    stored = (tables.TASKS.get(store, task.key) or {}).get("lease")
     return bool(stored and task.lease and stored["holder"] == task.lease["holder"])

@@ -14,6 +14,7 @@ from graftwork.core.engine import Engine
 from graftwork.core.items import Ref
 from graftwork.core.report import new_report, shown
 from graftwork.errors import NotFound, UsageError
+from graftwork.graph import tables
 from graftwork.graph.model import digest
 from graftwork.graph.store import Store
 from graftwork.jobs.records import LANES, Job, Lane, Record, Status, Task, Work, actor_row, public, tasks
@@ -39,7 +40,7 @@ def submit(engine: Engine, name: str, work: Work, watch: str | None = None) -> s
     request = digest(work.kind, work.load, actor)
 
     def write() -> str:
-        earlier = store.get("job", store.get("job_latest", request) or "")
+        earlier = tables.JOBS.get(store, tables.LATEST_JOBS.get(store, request) or "")
         if earlier and earlier["status"] == "queued":
             return str(earlier["id"])
         id = f"{time.time_ns() // 1000:013x}{os.urandom(2).hex()}"
@@ -72,29 +73,29 @@ def lane_of(work: Work) -> Lane:
 def add_tasks(store: Store, job: Record, works: Sequence[Work], after: str = "") -> None:
     """Inside a transaction; the caller saves the job. A reader that runs twice adds its tasks once."""
     keyed = {f"{job['id']}/{digest(work.kind, work.load, work.retries, work.crashes)}": work for work in works}
-    seen = store.get_many("job_load", keyed)
+    seen = tables.JOB_LOADS.get_many(store, keyed)
     new = {key: work for key, work in keyed.items() if key not in seen}
-    store.put("job_load", {key: work.load for key, work in new.items()})
+    tables.JOB_LOADS.put(store, {key: work.load for key, work in new.items()})
     rows = [
         Task(f"{lane_of(w)}/{key}", job["id"], w.kind, time.time() + w.delay, after, w.retries, w.crashes)
         for key, w in new.items()
     ]
-    store.put("task", {task.key: asdict(task) for task in rows})
+    tables.TASKS.put(store, {task.key: asdict(task) for task in rows})
     job["tasks_left"] += len(rows)
 
 
 def end(store: Store, job: Record, status: Status) -> None:
     """Inside a transaction."""
     id = job["id"]
-    store.put("task", {task.key: None for lane in LANES for task in tasks(store, f"{lane}/{id}/")})
-    store.put("job_load", dict.fromkeys(store.states("job_load", f"{id}/")))
-    store.put("job", {id: None})
-    if store.get("job_latest", job["request"]) == id:
-        store.put("job_latest", {job["request"]: None})
+    tables.TASKS.put(store, {task.key: None for lane in LANES for task in tasks(store, f"{lane}/{id}/")})
+    tables.JOB_LOADS.delete(store, tables.JOB_LOADS.all(store, f"{id}/"))
+    tables.JOBS.delete(store, [id])
+    if tables.LATEST_JOBS.get(store, job["request"]) == id:
+        tables.LATEST_JOBS.delete(store, [job["request"]])
     job.update({"status": status, "ended_at": clock.now(), "tasks_left": 0, "checkpoints": []})
-    store.put("job_ended", {_newest_first(id): job})
-    if store.increment("meta", f"jobs:{status}") % (KEPT_ENDED // 10) == 0:
-        store.put("job_ended", dict.fromkeys(list(store.states("job_ended"))[KEPT_ENDED:]))
+    tables.ENDED_JOBS.put(store, {_newest_first(id): job})
+    if tables.JOB_COUNTS.increment(store, f"jobs:{status}") % (KEPT_ENDED // 10) == 0:
+        tables.ENDED_JOBS.delete(store, list(tables.ENDED_JOBS.all(store))[KEPT_ENDED:])
 
 
 def get(store: Store, id: str, reader: ActorContext = OPERATOR) -> Job:
@@ -103,16 +104,16 @@ def get(store: Store, id: str, reader: ActorContext = OPERATOR) -> Job:
 
 def listing(store: Store, limit: int, status: Status | None = None, reader: ActorContext = OPERATOR) -> list[Job]:
     """Open jobs, then ended ones; the newest of each first."""
-    opened = store.states("job")
-    ended = store.states("job_ended", limit=None if status else limit).values()
+    opened = tables.JOBS.all(store)
+    ended = tables.ENDED_JOBS.all(store, limit=None if status else limit).values()
     every = [*reversed(opened.values()), *(job for job in ended if job["id"] not in opened)]
     return [_shown(job, reader) for job in every if status in (None, job["status"])][:limit]
 
 
 def depth(store: Store) -> dict[str, int]:
     """How many jobs are open, and how many have ever ended, by status."""
-    ended = {key.removeprefix("jobs:"): int(count) for key, count in store.states("meta", "jobs:").items()}
-    return {"queued": 0, "running": 0} | Counter(job["status"] for job in store.states("job").values()) | ended
+    ended = {key.removeprefix("jobs:"): int(count) for key, count in tables.JOB_COUNTS.all(store).items()}
+    return {"queued": 0, "running": 0} | Counter(job["status"] for job in tables.JOBS.all(store).values()) | ended
 
 
 def cancel(store: Store, id: str) -> Job:
@@ -145,8 +146,8 @@ def _open(store: Store, known: dict[str, Any], work: Work, after: str) -> None:
     job |= {"status": "queued", "created_at": clock.now(), "tasks_left": 0, "progress": 0, "report": new_report()}
     job |= {"checkpoints": [], "newest": "", "incomplete": False}
     add_tasks(store, job, [work], after)
-    store.put("job", {job["id"]: job})
-    store.put("job_latest", {job["request"]: job["id"]})
+    tables.JOBS.put(store, {job["id"]: job})
+    tables.LATEST_JOBS.put(store, {job["request"]: job["id"]})
 
 
 def _shown(job: Record, reader: ActorContext) -> Job:
@@ -159,7 +160,7 @@ def _find(store: Store, id: str) -> Record:
     """By id, or a unique start of one."""
 
     def look() -> dict[str, Record]:
-        return store.states("job", id, 2) | store.states("job_ended", _newest_first(id), 2)
+        return tables.JOBS.all(store, id, 2) | tables.ENDED_JOBS.all(store, _newest_first(id), 2)
 
     if not (found := look()):
         with store.snapshot():  # it may have been ending just then

@@ -13,6 +13,7 @@ from typing_extensions import TypedDict
 from graftwork.core.actor import ActorContext
 from graftwork.core.leases import Lease
 from graftwork.core.report import Report
+from graftwork.graph import tables
 from graftwork.graph.store import Store
 
 T = TypeVar("T")
@@ -106,4 +107,4 @@ def actor_from(row: dict[str, Any]) -> ActorContext:
 
 
 def tasks(store: Store, prefix: str = "", limit: int | None = None) -> list[Task]:
-    return [Task(**row) for row in store.states("task", prefix, limit).values()]
+    return [Task(**row) for row in tables.TASKS.all(store, prefix, limit).values()]

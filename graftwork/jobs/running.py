@@ -17,6 +17,7 @@ from graftwork.core import leases
 from graftwork.core.engine import Engine
 from graftwork.core.items import Checkpoint, Forget, Found, Item, Listing, Outcome, Ref
 from graftwork.errors import SourceError, StoreError, TransientError, reason
+from graftwork.graph import tables
 from graftwork.graph.model import Patch
 from graftwork.jobs import claims, queue
 from graftwork.jobs.claims import TRIES, Result
@@ -41,7 +42,7 @@ def run_next(engine: Engine, lane: Lane, job_id: str = "") -> bool:
         held[id(task)] = task
         with leases.renewing(lambda: claims.renew(store, task, seconds), seconds):
             run = _Run(engine.acting_as(actor_from(job["actor"])), task)
-            claims.finish(engine, task, run.result(store.get("job_load", task.load_key) or []))
+            claims.finish(engine, task, run.result(tables.JOB_LOADS.get(store, task.load_key) or []))
     except BaseException as error:
         is_blameless = isinstance(error, StoreError) or not isinstance(error, Exception)
         with suppress(StoreError):
@@ -134,7 +135,7 @@ class _Run:
 
     def _land(self, load: list[Any]) -> Iterable[Found]:
         items = [Item.from_json(one) for one in load]
-        forgotten = set(self.engine.store.get("job_load", f"{self.task.job}/forgotten") or ())
+        forgotten = set(tables.JOB_LOADS.get(self.engine.store, f"{self.task.job}/forgotten") or ())
         for item in items:  # what was forgotten after the job was queued no longer counts as handed in
             item.discovered |= not forgotten.isdisjoint(item.forgotten_as)
         outcomes, follow, _ = land(self.engine, items)

@@ -13,6 +13,7 @@ from graftwork.core.engine import Engine
 from graftwork.core.items import Ref
 from graftwork.core.report import SCORED_LOW, shown
 from graftwork.errors import NotFound, UsageError
+from graftwork.graph import tables
 from graftwork.graph.model import digest
 from graftwork.graph.store import Store
 from graftwork.jobs import queue
@@ -46,12 +47,12 @@ def add(engine: Engine, target: str, ref: Ref, every: str | None, cron: str | No
     _next_time(new_row, time.time())
     blank = dict.fromkeys(["last_success", "last_new_item", "last_error", "last_error_at"])
     history = blank | {"created_at": clock.now(), "newest": "", "failing": False}
-    store.atomically(lambda: store.put("watch", {id: (store.get("watch", id) or history) | new_row}))
-    return _public(store.get("watch", id))
+    store.atomically(lambda: tables.WATCHES.put(store, {id: (tables.WATCHES.get(store, id) or history) | new_row}))
+    return _public(tables.WATCHES.require(store, id))
 
 
 def listing(store: Store) -> list[Watch]:
-    return sorted(map(_public, store.states("watch").values()), key=lambda watch: watch["target"])
+    return sorted(map(_public, tables.WATCHES.all(store).values()), key=lambda watch: watch["target"])
 
 
 def remove(store: Store, name: str) -> Watch:
@@ -60,7 +61,7 @@ def remove(store: Store, name: str) -> Watch:
     found = [watch for watch in listing(store) if watch["target"] in spellings or watch["id"].startswith(name)]
     if len(found) != 1:
         raise NotFound(f"{name!r} names {'more than one watch' if found else 'no watch'}; see `graftwork watch list`")
-    store.put("watch", {found[0]["id"]: None})
+    tables.WATCHES.delete(store, [found[0]["id"]])
     return found[0]
 
 
@@ -79,21 +80,21 @@ def fire(engine: Engine, now: float | None = None, even_early: bool = False) -> 
 
     def write() -> list[str]:
         ids = []
-        for id, row in store.states("watch").items():
+        for id, row in tables.WATCHES.all(store).items():
             if is_due(row):
-                store.put("watch", {id: row | {"next_at": _next_time(row, now)}})
+                tables.WATCHES.put(store, {id: row | {"next_at": _next_time(row, now)}})
                 actor = actor_from(row["actor"])
                 if is_early(row) and not may_spend:
                     actor = actor._replace(rights=actor.rights - {"spend"})
                 ids.append(queue.submit_ref(queue.quietly(engine, actor), Ref(**row["ref"]), id))
         return ids
 
-    return queue.announced(engine, write, LANES) if any(map(is_due, store.states("watch").values())) else []
+    return queue.announced(engine, write, LANES) if any(map(is_due, tables.WATCHES.all(store).values())) else []
 
 
 def record_run(store: Store, job: Record) -> None:
     """Inside the transaction that ends the job."""
-    if not (row := job["watch"] and store.get("watch", job["watch"])):
+    if not (row := job["watch"] and tables.WATCHES.get(store, job["watch"])):
         return
     report, now = job["report"], clock.now()
     row["failing"] = bool(report["failed"]) and report["failed"] == job["progress"]
@@ -104,7 +105,7 @@ def record_run(store: Store, job: Record) -> None:
         row["last_error"], row["last_error_at"] = job["error"], now
     if report["added"] or report["updated"] or report["skipped_because"].get(SCORED_LOW):
         row["last_new_item"] = now
-    store.put("watch", {row["id"]: row})
+    tables.WATCHES.put(store, {row["id"]: row})
 
 
 def _next_time(row: dict[str, Any], now: float) -> str:

@@ -10,10 +10,10 @@ from collections.abc import Collection
 from hashlib import shake_128
 from zlib import crc32
 
+from graftwork.graph import tables
 from graftwork.graph.model import Edge, Patch
 from graftwork.graph.store import Store
 
-SKETCHES, BUCKETS = "sketch", "sketch_bucket"
 FEWEST_WORDS = 30
 HASHES, BANDS, ROWS = 96, 6, 3
 """Only the first BANDS * ROWS hashes find candidates, which keeps the bookkeeping small; all of them judge."""
@@ -56,14 +56,14 @@ def _keys(digits: str | None) -> list[str]:
 
 
 def _relink(store: Store, ids: Collection[str]) -> None:
-    before, nodes = store.get_many(SKETCHES, ids), store.nodes(ids)
+    before, nodes = tables.SKETCHES.get_many(store, ids), store.nodes(ids)
     now = {id: sketch(node.props.get("text", "")) for id, node in nodes.items() if node.label == "Article"}
     changed = {id: now.get(id) for id in ids if now.get(id) != before.get(id)}
     if not changed:
         return
     keys = {id: _keys(digits) for id, digits in changed.items()}
     touched = {key for id in changed for key in (*keys[id], *_keys(before.get(id)))}
-    old = store.get_many(BUCKETS, touched)
+    old = tables.SKETCH_BUCKETS.get_many(store, touched)
     buckets = {key: [id for id in old.get(key, ()) if id not in changed] for key in touched}
     for id in changed:
         for key in keys[id]:
@@ -75,17 +75,17 @@ def _relink(store: Store, ids: Collection[str]) -> None:
             affected.update(members)
         elif len(members) > 1:
             affected.update(id for id in members[1:] if id in changed)
-    store.put(SKETCHES, changed)
-    store.put(BUCKETS, {key: members or None for key, members in buckets.items()})
+    tables.SKETCHES.put(store, changed)
+    tables.SKETCH_BUCKETS.put(store, {key: members or None for key, members in buckets.items()})
     if affected:
         _write_edges(store, affected)
 
 
 def _write_edges(store: Store, ids: set[str]) -> None:
-    sketches = store.get_many(SKETCHES, ids)
-    buckets = store.get_many(BUCKETS, {key for digits in sketches.values() for key in _keys(digits)})
+    sketches = tables.SKETCHES.get_many(store, ids)
+    buckets = tables.SKETCH_BUCKETS.get_many(store, {key for digits in sketches.values() for key in _keys(digits)})
     leaders = {id: sorted({buckets[key][0] for key in _keys(digits)} - {id}) for id, digits in sketches.items()}
-    sketches |= store.get_many(SKETCHES, {leader for some in leaders.values() for leader in some} - ids)
+    sketches |= tables.SKETCHES.get_many(store, {leader for some in leaders.values() for leader in some} - ids)
     stored = store.owners([f"duplicate:{id}" for id in ids])
     patches = []
     for id in ids:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from graftwork.core.items import Checkpoint, Ref
+from graftwork.graph import tables
 from graftwork.graph.model import where
 from graftwork.graph.store import Store
 
@@ -16,9 +17,9 @@ def unfollowed(store: Store, linking: Mapping[str, tuple[str, Sequence[Ref]]]) -
         return []
     promising = store.select(where(action="ingest_and_evolve").having("id", "in", list(linking)), fields=["name"])
     marks = {f"followed:{node.id}": linking[node.id] for node in promising}
-    followed = store.get_many("local", marks)
+    followed = tables.FOLLOWED.get_many(store, marks)
     found: list[Ref | Checkpoint] = []
     for key, (fingerprint, refs) in marks.items():
         if followed.get(key) != fingerprint:
-            found += [*refs, Checkpoint("local", key, fingerprint)]
+            found += [*refs, Checkpoint(*tables.FOLLOWED.at(key), fingerprint)]
     return found

@@ -9,6 +9,7 @@ from graftwork.core.engine import Engine
 from graftwork.core.items import Checkpoint, Item, Outcome, Ref
 from graftwork.core.report import FORGOTTEN, SCORED_LOW
 from graftwork.errors import StoreError, UsageError, reason
+from graftwork.graph import tables
 from graftwork.graph.model import Ownership, Patch
 from graftwork.pipeline.following import unfollowed
 from graftwork.pipeline.patches import item_patch, passages_of
@@ -121,7 +122,7 @@ def _as_updates(engine: Engine, items: Sequence[Item], known: Mapping[str, Owner
     if not changed:
         return items
     stored = engine.store.nodes([item.id for item in changed])
-    watched = {watch["ref"]["location"] for watch in engine.store.states("watch").values()}
+    watched = {watch["ref"]["location"] for watch in tables.WATCHES.all(engine.store).values()}
     same = {
         i.id
         for i in changed
@@ -148,5 +149,5 @@ def _barred(engine: Engine, items: Sequence[Item]) -> set[str]:
     keys = {item.id: item.forgotten_as for item in items if item.discovered}
     if not keys or not engine.has_store:
         return set()
-    tombstones = engine.store.get_many("tombstone", {key for some in keys.values() for key in some})
+    tombstones = tables.TOMBSTONES.get_many(engine.store, {key for some in keys.values() for key in some})
     return {id for id, some in keys.items() if not tombstones.keys().isdisjoint(some)}

@@ -6,6 +6,7 @@ from typing import Any
 
 from graftwork.classifiers.verdict import Verdict, wordless_verdict
 from graftwork.core.items import Item, Ref
+from graftwork.graph import tables
 from graftwork.graph.model import KNOWLEDGE, SKIPPED, Edge, Node, Passage, Patch, digest
 from graftwork.text.passages import split
 
@@ -46,7 +47,7 @@ def item_patch(item: Item, passages: Sequence[Passage], now: str) -> Patch:
     )
     if not has_words(item):
         node = node.with_props(dict(wordless_verdict()))
-    state = {("follow", item.id): [asdict(ref) for ref in item.follow]} if item.follow else {}
+    state = {tables.LINKS.at(item.id): [asdict(ref) for ref in item.follow]} if item.follow else {}
     return Patch(
         item.id, item.fingerprint, item.rank, item.group, [node], item.shared, item.edges, list(passages), state
     )
@@ -84,7 +85,7 @@ def judged(patch: Patch, verdict: Verdict, written: Mapping[str, str], kept: boo
 
 
 def follow_of(patch: Patch) -> list[Ref]:
-    return [Ref(**ref) for ref in patch.state.get(("follow", patch.owner), ())]
+    return [Ref(**ref) for ref in patch.state.get(tables.LINKS.at(patch.owner), ())]
 
 
 def candidate_patch(item: Node) -> Patch:

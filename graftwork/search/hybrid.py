@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from graftwork.core.engine import Engine
+from graftwork.graph import tables
 from graftwork.graph.model import ANY, Match, Passage, Where
 from graftwork.search import hops
 from graftwork.search.hits import per_node
@@ -31,7 +32,7 @@ RELATED = 0.3
 
 
 def has_vectors(engine: Engine) -> bool:
-    return bool(engine.store.get("meta", "embedder"))
+    return bool(tables.EMBEDDER.get(engine.store))
 
 
 def keyword(engine: Engine, query: str, spaces: Collection[str], limit: int, where: Where = ANY) -> list[Match]:

@@ -10,6 +10,7 @@ from graftwork.core import clock
 from graftwork.core.engine import Engine
 from graftwork.core.items import clean
 from graftwork.errors import UsageError
+from graftwork.graph import tables
 from graftwork.graph.model import ANY, MEMORY, Match, Node, Patch, Props, Where, digest
 from graftwork.pipeline.patches import NAME_LENGTH, opening
 from graftwork.search import entities, hybrid, writing
@@ -105,7 +106,7 @@ def stats(engine: Engine, companion: str) -> Stats:
     fields = ["source", "tier", "tags", "importance", "created_at"]
     rows = [node.props for page in engine.store.scan(owned_by(companion), fields) for node in page]
     problem = None
-    if engine.store.get("meta", "embedder") not in (None, engine.embedder_name):
+    if tables.EMBEDDER.get(engine.store) not in (None, engine.embedder_name):
         problem = "the vectors are from another model than the configured one; run `graftwork reindex`"
     elif engine.store.unembedded(1, [MEMORY]):
         problem = "some memories have no vector and are found by their words alone; run `graftwork reindex`"

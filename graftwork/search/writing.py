@@ -15,6 +15,7 @@ from graftwork.core import clock
 from graftwork.core.engine import Engine
 from graftwork.core.items import clean
 from graftwork.errors import NotFound, UsageError
+from graftwork.graph import tables
 from graftwork.graph.model import CODE_LABELS, KNOWLEDGE, Edge, Node, Passage, Patch, Props, digest
 from graftwork.graph.reserved import (
     CODE_EDGES,
@@ -130,14 +131,14 @@ def _own_patch(engine: Engine, old: Node, props: Props) -> Patch:
 
 
 def _annotate(store: Store, id: str, props: Props) -> None:
-    node, ours = store.node(id), set(store.get("annotation", id) or ())
+    node, ours = store.node(id), set(tables.ANNOTATIONS.get(store, id) or ())
     if not node:
         raise NotFound(f"no node has the id {id!r}")
     changes = {key: value for key, value in props.items() if value != node.props.get(key)}
     if taken := sorted(changes.keys() & ({*node.props, *READ_PROPERTIES} - ours)):
         raise UsageError(f"the {taken[0]} of {id} comes from its source; add a property of another name, such as note")
     if changes:
-        store.put("annotation", {id: sorted({*ours, *changes})})
+        tables.ANNOTATIONS.put(store, {id: sorted({*ours, *changes})})
         store.update({id: changes}, pin=True)
 
 

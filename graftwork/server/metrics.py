@@ -9,6 +9,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from graftwork.access import spend
 from graftwork.core.engine import Engine
 from graftwork.core.items import Status
+from graftwork.graph import tables
 from graftwork.jobs import queue
 
 OWN = CollectorRegistry()
@@ -26,7 +27,7 @@ class Shared:
         for status, count in queue.depth(store).items():
             jobs.add_metric([status], count)
         items = CounterMetricFamily("graftwork_items", "Items ingested, by outcome", labels=["outcome"])
-        counts = store.states("meta", "items:")
+        counts = tables.ITEM_COUNTS.all(store)
         for outcome in get_args(Status):
             items.add_metric([outcome], counts.get(f"items:{outcome}", 0))
         spent = GaugeMetricFamily("graftwork_spend_today_usd", "Spent or reserved today", spend.today(self.engine))

@@ -13,7 +13,7 @@ from graftwork.access import policy
 from graftwork.core.actor import ActorContext
 from graftwork.core.engine import Engine
 from graftwork.errors import GraftworkError, UsageError, reason
-from graftwork.graph import STORE_FOLDER
+from graftwork.graph import STORE_FOLDER, tables
 from graftwork.server import mcp
 from graftwork.server.intents import verbs
 from graftwork.server.options import Mcp, Serving, rights_named
@@ -89,7 +89,7 @@ def _working(engine: Engine) -> Iterator[None]:
 def _warm(engine: Engine) -> None:
     """Load the model, the vectors and the router before the first call. If that fails, the call will say why."""
     with suppress(GraftworkError):
-        if engine.has_store and engine.store.get("meta", "embedder"):
+        if engine.has_store and tables.EMBEDDER.get(engine.store):
             tools.execute(engine, "graph_search", {"query": "start"})
         if mcp.mode(engine) == "intent":
             verbs.router(engine)

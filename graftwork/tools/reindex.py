@@ -3,6 +3,7 @@ from typing_extensions import TypedDict
 from graftwork.core.engine import Engine
 from graftwork.core.tool import tool
 from graftwork.errors import UsageError
+from graftwork.graph import tables
 from graftwork.pipeline.scoring import verdicts
 
 
@@ -20,7 +21,7 @@ def reindex(engine: Engine) -> Reindexed:
 
     def clear() -> None:
         store.clear_vectors()
-        store.put("meta", {"embedder": engine.embedder_name})
+        tables.EMBEDDER.set(store, engine.embedder_name)
 
     store.atomically(clear)
     verdicts.complete(engine)

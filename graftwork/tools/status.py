@@ -6,6 +6,7 @@ from graftwork.access import spend
 from graftwork.core import project
 from graftwork.core.engine import Engine
 from graftwork.core.tool import tool
+from graftwork.graph import tables
 from graftwork.graph.model import FORMAT, where
 from graftwork.jobs import queue, watches
 from graftwork.pipeline.scoring import judging
@@ -35,7 +36,7 @@ def status(engine: Engine) -> Status:
     store, settings = engine.store, project.load(engine)
     return Status(
         format=FORMAT,
-        embedder=store.get("meta", "embedder"),
+        embedder=tables.EMBEDDER.get(store),
         project=settings.name,
         interests=settings.interests,
         threshold=settings.threshold,

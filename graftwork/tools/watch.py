@@ -5,6 +5,7 @@ from typing_extensions import TypedDict
 from graftwork.core.engine import Engine
 from graftwork.core.tool import tool
 from graftwork.errors import UsageError
+from graftwork.graph import tables
 from graftwork.jobs import running, watches
 from graftwork.jobs.records import Job
 from graftwork.pipeline.ingest import reference
@@ -50,6 +51,6 @@ def watch(
 
 
 def _run(engine: Engine, even_early: bool) -> list[Job]:
-    left_over = [id for id, job in engine.store.states("job").items() if job["watch"]]
+    left_over = [id for id, job in tables.JOBS.all(engine.store).items() if job["watch"]]
     ids = dict.fromkeys([*left_over, *watches.fire(engine, even_early=even_early)])
     return running.see_through(engine, ids, PATIENCE_SECONDS, here=True)

@@ -12,6 +12,7 @@ from contextlib import suppress
 
 from graftwork.core.engine import Engine
 from graftwork.errors import StoreError
+from graftwork.graph import tables
 from graftwork.jobs.records import Lane, QueueSettings
 from graftwork.workers import broker
 
@@ -51,7 +52,7 @@ def supervise(engine: Engine, lanes: Sequence[Lane], drain: bool, stop: threadin
             with suppress(StoreError):  # the processes report it
                 # Another program's message may be a job that is not recorded yet, so idleness must last a tick.
                 messages = broker.top_up(engine) if engine.settings.general.broker else {}
-                was_idle, idle = idle, not any(map(messages.get, lanes)) and not engine.store.states("job", limit=1)
+                was_idle, idle = idle, not any(map(messages.get, lanes)) and not tables.JOBS.all(engine.store, limit=1)
                 if drain and idle and (was_idle or not messages):
                     return
             stop.wait(TICK_SECONDS)

@@ -12,6 +12,7 @@ from graftwork.access import policy
 from graftwork.core import clock, leases
 from graftwork.core.engine import Engine
 from graftwork.errors import Denied, NotFound
+from graftwork.graph import tables
 from graftwork.graph.model import Edge, Node, Patch, digest, where
 from graftwork.graph.store import Store
 from graftwork.workflows.library import Summary
@@ -19,7 +20,6 @@ from graftwork.workflows.plan import GraphPlan, Step
 
 StepStatus = Literal["waiting", "running", "done", "partial", "skipped", "failed", "blocked"]
 RunStatus = Literal["queued", "running", "interrupted", "done", "partial", "failed"]
-DETAILS = "workflow_run"
 RUNS = where("RunTrace").having("id", "prefix", ["run:"])
 KEPT_RUNS = 500
 
@@ -56,13 +56,17 @@ def open_run(engine: Engine, id: str, workflow: Summary, plan: GraphPlan, task: 
         Patch(id, nodes=[Node(id, "RunTrace", props | {"status": "queued", "created_at": clock.now()})]),
     )
     patch.edges += [Edge(id, "RUN_OF", workflow["id"])] if workflow["version"] else []
-    patch.state[DETAILS, id] = {"task": task, "plan": plan.to_json(), "caller": digest(id, engine.actor.subject)}
+    patch.state[tables.WORKFLOW_RUNS.at(id)] = {
+        "task": task,
+        "plan": plan.to_json(),
+        "caller": digest(id, engine.actor.subject),
+    }
 
     def write() -> None:
         ended = RUNS.having("status", "in", ["done", "partial", "failed"])
         old = [node.id for node in store.select(ended, "-created_at", fields=["name"])[KEPT_RUNS - 1 :]]
         if not store.node(id):
-            store.apply([patch, *(Patch(owner) for run in old for owner in store.states(DETAILS, run))])
+            store.apply([patch, *(Patch(owner) for run in old for owner in tables.WORKFLOW_RUNS.all(store, run))])
 
     store.atomically(write)
 
@@ -70,7 +74,7 @@ def open_run(engine: Engine, id: str, workflow: Summary, plan: GraphPlan, task: 
 def load(engine: Engine, run_id: str) -> tuple[Run, GraphPlan]:
     """A run's results are for its caller, and for admins."""
     node = engine.store.node(run_id) if engine.has_store else None
-    details = engine.store.states(DETAILS, run_id) if node and node.label == "RunTrace" else {}
+    details = tables.WORKFLOW_RUNS.all(engine.store, run_id) if node and node.label == "RunTrace" else {}
     if node is None or run_id not in details:
         raise NotFound(f"there is no workflow run {run_id!r}; see `graftwork workflow runs`")
     if details[run_id]["caller"] != digest(run_id, engine.actor.subject) and "admin" not in engine.actor.rights:
@@ -100,13 +104,13 @@ def write_steps(engine: Engine, run_id: str, *steps: StepRecord) -> None:
     def patch(id: str, step: StepRecord) -> Patch:
         props = {"name": step["id"], "tool": step["tool"], "status": step["status"], "seconds": step["seconds"]}
         node = Node(id, "ToolCall", props | {"policy_version": policy.current(engine).version})
-        return Patch(id, nodes=[node], edges=[Edge(run_id, "HAS_CALL", id)], state={(DETAILS, id): step})
+        return Patch(id, nodes=[node], edges=[Edge(run_id, "HAS_CALL", id)], state={tables.WORKFLOW_RUNS.at(id): step})
 
     engine.store.apply([patch(f"{run_id}/{step['id']}", step) for step in steps])
 
 
 def _summary(store: Store, node: Node) -> RunSummary:
     version, status, created_at = (node.props[key] for key in ("version", "status", "created_at"))
-    if status == "running" and not leases.is_held(store.get("lease", node.id)):
+    if status == "running" and not leases.is_held(tables.LEASES.get(store, node.id)):
         status = "interrupted"
     return RunSummary(run_id=node.id, workflow=node.name, version=version, status=status, created_at=created_at)

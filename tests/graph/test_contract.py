@@ -208,30 +208,30 @@ def test_vectors_can_come_later(store):
 
 
 def test_state_is_json_by_kind_and_key(store):
-    store.put("k", {"b2": {"x": [1, None]}, "a": "text", "b1": 0})
-    assert list(store.states("k", "b").items()) == [("b1", 0), ("b2", {"x": [1, None]})]
-    assert store.states("k", limit=1) == {"a": "text"}
-    store.put("k", {"a": None})
-    assert store.get_many("k", ["a", "b1"]) == {"b1": 0}
-    assert "k" in store.kinds()
+    store.put("cursor", {"b2": {"x": [1, None]}, "a": "text", "b1": 0})
+    assert list(store.states("cursor", "b").items()) == [("b1", 0), ("b2", {"x": [1, None]})]
+    assert store.states("cursor", limit=1) == {"a": "text"}
+    store.put("cursor", {"a": None})
+    assert store.get_many("cursor", ["a", "b1"]) == {"b1": 0}
+    assert "cursor" in store.kinds()
     assert store.count() == 0
 
 
 def test_a_failed_transaction_leaves_nothing(store):
     def work():
         store.apply([note("a", text="words")])
-        store.put("k", {"a": 1})
+        store.put("cursor", {"a": 1})
         raise KeyError
 
     with pytest.raises(KeyError):
         store.atomically(work)
-    assert (store.count(), store.get("k", "a"), store.revision()) == (0, None, 0)
+    assert (store.count(), store.get("cursor", "a"), store.revision()) == (0, None, 0)
 
 
 def test_concurrent_writers_lose_nothing(store):
     def work(number):
         store.apply([about(f"n{number}")])
-        return store.increment("k", "count")
+        return store.increment("cursor", "count")
 
     with ThreadPoolExecutor(4) as pool:
         assert sorted(pool.map(work, range(40))) == list(range(1, 41))
@@ -244,14 +244,14 @@ def test_a_reader_beside_a_writer_never_sees_half_a_row(store):
     def write():
         for _ in range(12):
             store.apply([note(id, text="words", edges=[Edge(id, "ABOUT", TOPIC.id)], shared=[TOPIC]) for id in names])
-            store.put("k", dict.fromkeys(names, 1))
+            store.put("cursor", dict.fromkeys(names, 1))
             store.apply([Patch(id) for id in names])
-            store.put("k", dict.fromkeys(names))
+            store.put("cursor", dict.fromkeys(names))
 
     with ThreadPoolExecutor(1) as pool:
         writer = pool.submit(write)
         while not writer.done():
-            assert set(store.states("k").values()) <= {1}
+            assert set(store.states("cursor").values()) <= {1}
             assert all(node.props == {"name": node.id} for node in store.nodes(names).values())
             assert all(node.props == {"name": node.id} for node in store.select(where("Article"), fields=["name"]))
             assert all(owner.fingerprint for owner in store.owners(names).values())

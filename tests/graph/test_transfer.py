@@ -34,7 +34,7 @@ def patches(draw):
     edges += [Edge(id, "LINKS_TO", other, draw(PROPS) or None) for other in draw(st.sets(st.sampled_from("abcd")))]
     node = Node(id, draw(st.sampled_from(["Article", "Note"])), draw(PROPS) | {"name": draw(TEXT)})
     passages = [Passage(id, 0, KNOWLEDGE, draw(TEXT), draw(TEXT))]
-    return Patch(id, draw(TEXT), 0, "", [node], topics, edges, passages, {("note", id): [draw(VALUES)]})
+    return Patch(id, draw(TEXT), 0, "", [node], topics, edges, passages, {("source", id): [draw(VALUES)]})
 
 
 def exported(store):

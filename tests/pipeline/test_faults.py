@@ -115,4 +115,4 @@ def test_writers_that_all_find_no_store_lose_nothing(location):
     for round in range(10):
         stores = [open_engine(f"{location}{round}").store for _ in range(4)] * 2
         with ThreadPoolExecutor(8) as pool:
-            assert sorted(pool.map(lambda store: store.increment("count", "n"), stores)) == list(range(1, 9))
+            assert sorted(pool.map(lambda store: store.increment("cursor", "n"), stores)) == list(range(1, 9))

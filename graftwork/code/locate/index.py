@@ -11,6 +11,7 @@ from graftwork.code.facts import file_id
 from graftwork.core import project
 from graftwork.core.engine import Engine
 from graftwork.errors import StoreError
+from graftwork.graph import tables
 from graftwork.graph.model import digest, where
 from graftwork.graph.store import Store
 from graftwork.text.terms import terms
@@ -37,7 +38,9 @@ class Index(NamedTuple):
 
     def postings(self, wanted: Collection[str]) -> dict[str, dict[int, int]]:
         """For each of these terms that the code has, its uses in each file."""
-        self.shards.update(self.store.get_many("cache", {self._key(term) for term in wanted} - self.shards.keys()))
+        self.shards.update(
+            tables.LOCATE_INDEX.get_many(self.store, {self._key(term) for term in wanted} - self.shards.keys())
+        )
         rows = {term: self.shards.get(self._key(term), {}).get(term) for term in wanted}
         return {term: dict(zip(row[::2], row[1::2], strict=True)) for term, row in rows.items() if row}
 
@@ -56,7 +59,7 @@ def current(engine: Engine) -> Index:
     store, version = engine.store, digest(LAYOUT, project.load(engine).code_version)
 
     def load() -> Index:
-        if (head := store.get("cache", HEAD)) and head["version"] == version:
+        if (head := tables.LOCATE_INDEX.get(store, HEAD)) and head["version"] == version:
             return Index(store, **head, shards={})
         index = _build(store, version)
         with suppress(StoreError):  # a store that cannot be written can still be asked
@@ -68,9 +71,9 @@ def current(engine: Engine) -> Index:
 
 def _save(index: Index) -> None:
     head = {"version": index.version, "paths": index.paths, "lengths": index.lengths, "imports": index.imports}
-    old = index.store.get("cache", HEAD)
+    old = tables.LOCATE_INDEX.get(index.store, HEAD)
     outdated = [f"{HEAD}:{old['version']}:{number}" for number in range(SHARDS)] if old else []
-    index.store.put("cache", {**dict.fromkeys(outdated), **index.shards, HEAD: head})
+    tables.LOCATE_INDEX.put(index.store, {**dict.fromkeys(outdated), **index.shards, HEAD: head})
 
 
 def _build(store: Store, version: str) -> Index:

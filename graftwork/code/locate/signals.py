@@ -17,6 +17,7 @@ from graftwork.code.facts import split_id
 from graftwork.code.locate import index as code_index
 from graftwork.code.locate.index import Index
 from graftwork.core.engine import Engine
+from graftwork.graph import tables
 from graftwork.graph.model import CODE, where
 from graftwork.text.terms import PART, URL, WORD, spoken, stems, terms
 
@@ -74,7 +75,7 @@ def code_vectors(engine: Engine) -> CodeVectors:
         is_file = np.array([id.startswith("file:") for id in ids], bool)
         return CodeVectors(ids, files[files >= 0], is_file, vectors[files >= 0])
 
-    state = index.version, bool(engine.store.unembedded(1, [CODE])), engine.store.get("meta", "embedder")
+    state = index.version, bool(engine.store.unembedded(1, [CODE])), tables.EMBEDDER.get(engine.store)
     return engine.cached("code_vectors", state, load)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import orjson
 
 from graftwork.classifiers.vectors import Vectors, pack
+from graftwork.graph import tables
 from graftwork.graph.changes import Changes, Manifest
 from graftwork.graph.flat import ENCODED, restore
 from graftwork.graph.model import ANY, FORMAT, Direction, Edge, Match, Node, Ownership, Passage, Props, Where
@@ -35,7 +36,7 @@ class Neo4jStore(Store):
             for statement in cypher.SCHEMA:
                 if present.isdisjoint(statement.split()[2:4]):
                     self._server.run(statement)
-            self.put("meta", {"format": FORMAT})
+            tables.STORE_FORMAT.set(self, FORMAT)
         check_format(found or FORMAT, f"the store at {url}")
 
     def atomically(self, work: Callable[[], T]) -> T:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from graftwork.core import clock
 from graftwork.errors import NotFound, UsageError
+from graftwork.graph import tables
 from graftwork.graph.model import Node, Patch, Where
 from graftwork.graph.store import Store
 from graftwork.pipeline.candidates.shapes import Choice, Decision, Entry, Status
@@ -16,7 +17,7 @@ STATUS: dict[Choice, Status] = {"accept": "accepted", "dismiss": "dismissed", "i
 
 def latest(store: Store) -> dict[str, Decision]:
     """Each reviewed item's decision as it stands."""
-    return {item: last for item, record in store.states("decision").items() if (last := standing(record))}
+    return {item: last for item, record in tables.DECISIONS.all(store).items() if (last := standing(record))}
 
 
 def settled(store: Store) -> set[str]:
@@ -27,7 +28,7 @@ def settled(store: Store) -> set[str]:
 
 
 def record_of(store: Store, item: str) -> list[Entry]:
-    return store.get("decision", item) or []
+    return tables.DECISIONS.get(store, item) or []
 
 
 def standing(record: Sequence[Entry]) -> Decision | None:
@@ -85,15 +86,15 @@ def _append(store: Store, item: Node, entry: Entry) -> Status | None:
     before = standing(record)
     if not before or (before["decision"], before["reason"]) != (entry["decision"], entry["reason"]):
         record.append(entry)
-        store.put("decision", {item.id: record})
-        store.increment("project", "decisions")
+        tables.DECISIONS.put(store, {item.id: record})
+        tables.DECISION_COUNT.increment(store)
     candidate = store.node(id)
     if decision := standing(record):
         # Even a dismissed item has a candidate: it is what later reposts are merged into.
         store.apply([] if candidate else [candidate_patch(item)])
         store.update({id: {"status": STATUS[decision["decision"]]}}, pin=True)
         return STATUS[decision["decision"]]
-    store.put("pin", {id: None})
+    tables.PINS.delete(store, [id])
     status = undecided_status(store, candidate) if candidate else "pending"
     if status == "pending" and item.props.get("action") != "ingest_and_evolve":
         store.apply([Patch(id)])

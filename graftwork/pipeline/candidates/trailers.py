@@ -7,6 +7,7 @@ from pathlib import Path
 from graftwork.code.git import git
 from graftwork.core.items import Outcome
 from graftwork.errors import NotFound, UsageError, reason
+from graftwork.graph import tables
 from graftwork.graph.model import where
 from graftwork.graph.store import Store
 from graftwork.pipeline.candidates.decisions import decide, find_item, record_of
@@ -25,7 +26,7 @@ def mark_implemented(store: Store, root: Path) -> Iterator[Outcome]:
     from subprocess import SubprocessError
 
     try:
-        commits = _commits(root, store.get("local", "last_commit"))
+        commits = _commits(root, tables.LAST_COMMIT.get(store))
     except (OSError, SubprocessError) as error:
         yield Outcome("skipped", str(root), f"git could not list the commits, for their trailers: {reason(error)}")
         return
@@ -34,7 +35,7 @@ def mark_implemented(store: Store, root: Path) -> Iterator[Outcome]:
             if ID.fullmatch(id):
                 _mark(store, id, f"commit {commit[:12]}")
     if commits:
-        store.put("local", {"last_commit": commits[0][0]})
+        tables.LAST_COMMIT.set(store, commits[0][0])
 
 
 def _mark(store: Store, id: str, why: str) -> None:

@@ -5,8 +5,10 @@ from collections.abc import Collection, Sequence
 from graftwork.core import clock
 from graftwork.core.engine import Engine
 from graftwork.errors import GraftworkError
+from graftwork.graph import tables
 from graftwork.graph.model import Node, Patch
 from graftwork.graph.store import Store
+from graftwork.graph.table import Scrub
 from graftwork.pipeline import duplicates
 from graftwork.pipeline.candidates import states
 from graftwork.pipeline.landing import land
@@ -49,13 +51,14 @@ def erase(engine: Engine, ids: Collection[str], people: Sequence[str] = ()) -> l
         _rewrite_threads(engine, in_threads)
         copies.unlearn(store, nodes)
         copies.unqueue(store, [*gone, *people])
-        for kind in "pin", "annotation", "kept":
-            store.put(kind, dict.fromkeys(gone))
-        store.put("tombstone", dict.fromkeys([*gone, *people], clock.now()))
+        for table in tables.declared():
+            if table.private is Scrub.BY_KEY:
+                table.delete(store, gone)
+        tables.TOMBSTONES.put(store, dict.fromkeys([*gone, *people], clock.now()))
 
     store.atomically(write)
     store.purge()
-    if in_threads and store.get("meta", "embedder"):
+    if in_threads and tables.EMBEDDER.get(store):
         verdicts.complete(engine)
     return nodes
 

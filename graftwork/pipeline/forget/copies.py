@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
 from graftwork.core.items import Item
+from graftwork.graph import tables
 from graftwork.graph.model import Node
 from graftwork.graph.store import Store
 from graftwork.pipeline.patches import candidate_id
@@ -18,29 +19,35 @@ def scrub(store: Store, nodes: Sequence[Node]) -> None:
     """Blank each record that names one of these nodes or quotes it."""
     repeats = _recogniser(nodes)
     posts = {node.id.rpartition(":")[2] for node in nodes if node.label == "SocialPost"}
-    records = store.states("workflow_run")
+    records = tables.WORKFLOW_RUNS.all(store)
     tasks = [key for key, run in records.items() if repeats(run.get("task"))]
     steps = {key: step for key, step in records.items() if step.get("result") is not None or step.get("reason")}
     # A later step may hold what it made of an earlier one's result, so the whole run is blanked.
     runs = {key.partition("/")[0] for key, step in steps.items() if repeats([step["result"], step["reason"]])}
-    jobs = [key for key, job in store.states("job_ended").items() if repeats(job.get("result"))]
-    answers = [key for key, run in store.states("local", "agent-run:").items() if repeats(run)]
+    jobs = [key for key, job in tables.ENDED_JOBS.all(store).items() if repeats(job.get("result"))]
+    answers = [key for key, run in tables.AGENT_RUNS.all(store).items() if repeats(run)]
 
     reasoning = "\n".join(str(node.props.get("evolution_reasoning", "")) for node in nodes if "judge" in node.props)
-    reasons = {key: answer["reason"] for key, answer in store.states("judgement").items()}
+    reasons = {key: answer["reason"] for key, answer in tables.JUDGEMENTS.all(store).items()}
     judgements = [key for key, reason in reasons.items() if reason and (reason in reasoning or repeats(reason))]
 
     def write() -> None:
-        store.put("judgement", dict.fromkeys(judgements))
-        blanked = store.get_many("workflow_run", [key for key in steps if key.partition("/")[0] in runs])
-        store.put("workflow_run", {key: step | {"result": None, "reason": ERASED} for key, step in blanked.items()})
-        store.put("workflow_run", {k: run | {"task": ""} for k, run in store.get_many("workflow_run", tasks).items()})
-        store.put("job_ended", {key: job | {"result": None} for key, job in store.get_many("job_ended", jobs).items()})
-        store.put("local", dict.fromkeys(answers))
-        for key, held in store.states("cache", "x_held:").items():
+        tables.JUDGEMENTS.delete(store, judgements)
+        blanked = tables.WORKFLOW_RUNS.get_many(store, [key for key in steps if key.partition("/")[0] in runs])
+        tables.WORKFLOW_RUNS.put(
+            store, {key: step | {"result": None, "reason": ERASED} for key, step in blanked.items()}
+        )
+        tables.WORKFLOW_RUNS.put(
+            store, {k: run | {"task": ""} for k, run in tables.WORKFLOW_RUNS.get_many(store, tasks).items()}
+        )
+        tables.ENDED_JOBS.put(
+            store, {key: job | {"result": None} for key, job in tables.ENDED_JOBS.get_many(store, jobs).items()}
+        )
+        tables.AGENT_RUNS.delete(store, answers)
+        for key, held in tables.X_HELD.all(store).items():
             kept = [post for post in held["posts"] if posts.isdisjoint([post["id"], post["reposts"]])]
             ids = [post["id"] for post in kept if post["id"] in held["ids"]]
-            store.put("cache", {key: held | {"ids": ids, "posts": kept}})
+            tables.X_HELD.put(store, {key: held | {"ids": ids, "posts": kept}})
 
     store.atomically(write)
 
@@ -53,17 +60,17 @@ def unqueue(store: Store, ids: Collection[str]) -> None:
         is_gone = isinstance(row, dict) and "text" in row and not gone.isdisjoint(Item.from_json(row).forgotten_as)
         return row | {"title": "", "text": "", "props": {}, "places": [], "follow": []} if is_gone else row
 
-    for job in store.states("job"):
-        loads, key = store.states("job_load", f"{job}/"), f"{job}/forgotten"
+    for job in tables.JOBS.all(store):
+        loads, key = tables.JOB_LOADS.all(store, f"{job}/"), f"{job}/forgotten"
         changed = {task: after for task, load in loads.items() if (after := list(map(blanked, load))) != load}
-        store.put("job_load", changed | {key: sorted(gone.union(loads.get(key, ())))})
+        tables.JOB_LOADS.put(store, changed | {key: sorted(gone.union(loads.get(key, ())))})
 
 
 def unlearn(store: Store, nodes: Sequence[Node]) -> None:
     """What was learnt from a reviewed item holds its words. Every process learns afresh from what is left."""
-    if store.get_many("decision", {id for node in nodes for id in (node.id, node.props.get("thread", node.id))}):
-        store.put("cache", {"profile.taste": None})
-        store.increment("project", "decisions")
+    if tables.DECISIONS.get_many(store, {id for node in nodes for id in (node.id, node.props.get("thread", node.id))}):
+        tables.PROFILE.delete(store, ["profile.taste"])
+        tables.DECISION_COUNT.increment(store)
 
 
 def _recogniser(nodes: Sequence[Node]) -> Callable[[Any], bool]:

@@ -14,6 +14,7 @@ from graftwork.core import clock, project
 from graftwork.core.engine import Engine
 from graftwork.core.items import Item, clean
 from graftwork.errors import GraftworkError, StoreError, reason
+from graftwork.graph import tables
 from graftwork.graph.model import Where, digest
 from graftwork.graph.store import Store
 from graftwork.pipeline.patches import has_words, passages_of
@@ -81,16 +82,16 @@ def waiting(store: Store) -> int:
 
 def backlog(store: Store, limit: int | None = MOST_BACKLOG) -> list[str]:
     """The unreviewed items that wait for the judge, best first."""
-    threshold = project.Project(**store.get("project", "project") or {}).threshold
+    threshold = project.Project(**tables.PROJECT.get(store) or {}).threshold
     wanted = Where().having("evolution_potential", ">=", NEAR * threshold).having("judge", "=", "waiting")
     ids = [node.id for node in store.select(wanted, "-evolution_potential", limit, ["name"])]
-    reviewed = store.get_many("decision", ids)
+    reviewed = tables.DECISIONS.get_many(store, ids)
     return [id for id in ids if id not in reviewed]
 
 
 def last_failure(store: Store) -> str:
     """Why the judge last gave no answer, unless it has answered since."""
-    return str(store.get("local", "judge_failure") or "")
+    return str(tables.JUDGE_FAILURE.get(store) or "")
 
 
 def _wanted(engine: Engine) -> bool:
@@ -109,7 +110,7 @@ def _local(
     near = [i for i, score in enumerate(scores) if score.prior and score.potential >= NEAR * profile.threshold]
     near.sort(key=lambda i: -scores[i].potential)
     keys = {i: digest(interests, readings[i].text.title, readings[i].text.passages) for i in near}
-    return profile, scores, keys, engine.store.get_many("judgement", keys.values()) if keys else {}
+    return profile, scores, keys, tables.JUDGEMENTS.get_many(engine.store, keys.values()) if keys else {}
 
 
 def _questions(
@@ -134,15 +135,15 @@ def _ask(engine: Engine, questions: Mapping[str, str]) -> dict[str, Judgement]:
         except GraftworkError as error:
             health.failures += MOST_FAILURES if isinstance(error, BudgetSpent) else 1
             health.failed_at = time.monotonic()
-            store.put("local", {"judge_failure": f"{clock.now()}: {reason(error)}"})
+            tables.JUDGE_FAILURE.set(store, f"{clock.now()}: {reason(error)}")
             return None
         health.failures = 0
         answer["reason"] = " ".join(clean(answer["reason"]).split())[: judge.MOST_REASON]
-        store.put("judgement", {key: answer})
+        tables.JUDGEMENTS.put(store, {key: answer})
         return answer
 
     with ThreadPoolExecutor(max(1, engine.settings.read(Judge).at_once), "judge") as pool:
         answers = {key: answer for key, answer in zip(questions, pool.map(one, questions), strict=True) if answer}
     if answers and len(answers) == len(questions):
-        store.put("local", {"judge_failure": None})
+        tables.JUDGE_FAILURE.set(store, None)
     return answers

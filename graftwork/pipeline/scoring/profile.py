@@ -16,6 +16,7 @@ from graftwork.code.facts import split_id
 from graftwork.core import project
 from graftwork.core.engine import Engine
 from graftwork.errors import StoreError
+from graftwork.graph import tables
 from graftwork.graph.model import CODE, PROJECT_DOCS, Node, Passage, digest, where
 from graftwork.graph.store import Store
 from graftwork.pipeline.candidates import decisions
@@ -34,7 +35,7 @@ def current(engine: Engine) -> Profile:
     version = versions(engine, settings)
 
     def build() -> Profile:
-        if engine.has_store and engine.store.get("meta", "embedder") not in (None, engine.embedder_name):
+        if engine.has_store and tables.EMBEDDER.get(engine.store) not in (None, engine.embedder_name):
             _ = engine.embedder  # refuses, with the remedy
         profile = Profile(version.whole, settings.threshold, background(engine))
         if settings.root:
@@ -71,11 +72,11 @@ def background(engine: Engine) -> Background:
 
 
 def _kept(engine: Engine, part: str, version: str, build: Callable[[], Any]) -> Any:
-    kept = engine.store.get("cache", f"profile.{part}")
+    kept = tables.PROFILE.get(engine.store, f"profile.{part}")
     if not kept or kept["version"] != version:
         kept = {"version": version, "value": build()}
         with suppress(StoreError):  # a store that is read-only can still classify
-            engine.store.put("cache", {f"profile.{part}": kept})
+            tables.PROFILE.put(engine.store, {f"profile.{part}": kept})
     return kept["value"]
 
 

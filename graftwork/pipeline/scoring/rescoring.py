@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from graftwork.classifiers.profile import Profile
 from graftwork.classifiers.verdict import Verdict
 from graftwork.core.engine import Engine
+from graftwork.graph import tables
 from graftwork.graph.model import ANY, KNOWLEDGE, SKIPPED, Node
 from graftwork.graph.store import Store
 from graftwork.pipeline.candidates import decisions
@@ -62,7 +63,7 @@ def _write(store: Store, before: Mapping[str, Node], verdicts: Mapping[str, Verd
     def transaction() -> list[Node]:
         # An item may have been replaced or forgotten since it was read.
         items = [item for id, item in store.nodes(before).items() if _same_text(item, before[id])]
-        kept = store.get_many("kept", [item.id for item in items if item.props["discovered"]])
+        kept = tables.RESTORED.get_many(store, [item.id for item in items if item.props["discovered"]])
         moved = {i.id for i in items if is_hidden(i, verdicts[i.id], i.id in kept) != ("skipped" in i.props)}
         store.apply([judged(p, verdicts[p.owner], {}, p.owner in kept) for p in store.patches(moved)])
         store.update({item.id: dict(verdicts[item.id]) for item in items if item.id not in moved})

@@ -11,6 +11,7 @@ from graftwork.core import project
 from graftwork.core.engine import Engine
 from graftwork.core.items import Ref
 from graftwork.errors import StoreError
+from graftwork.graph import tables
 from graftwork.graph.model import Node, Patch, Where
 from graftwork.graph.store import Store
 from graftwork.pipeline import duplicates
@@ -31,7 +32,9 @@ def classified(engine: Engine, patches: Sequence[Patch]) -> list[Patch]:
 
     worded = [patch for patch in patches if patch.passages[0].embed]
     readings = read(engine.embedder, [text_of(p.passages, p.nodes[0].props["content_type"]) for p in worded])
-    kept = engine.store.get_many("kept", [patch.owner for patch in worded if patch.nodes[0].props["discovered"]])
+    kept = tables.RESTORED.get_many(
+        engine.store, [patch.owner for patch in worded if patch.nodes[0].props["discovered"]]
+    )
     done = {}
     for patch, reading, verdict in zip(worded, readings, judging.verdicts(engine, readings, ask=True), strict=True):
         passages = [p._replace(vector=pack(v)) for p, v in zip(patch.passages, reading.vectors, strict=True)]
@@ -54,8 +57,8 @@ def write(engine: Engine, patches: Sequence[Patch], rescoring: bool = False) -> 
         duplicates.relink(store, [patch.owner for patch in current if patch.nodes[0].label == "Article"])
         if scored_by:
             engine.claim_embedder()
-            if scored_by != {store.get("cache", "refreshed")}:  # the profile may have changed while they were scored
-                store.put("cache", {"refreshed": None})
+            if scored_by != {tables.REFRESHED.get(store)}:  # the profile may have changed while they were scored
+                tables.REFRESHED.set(store, None)
 
     store.atomically(transaction)
     pillars.label(engine, [patch.nodes[0] for patch in patches])
@@ -68,7 +71,7 @@ def emit(store: Store, items: Sequence[Node], rescoring: bool) -> None:
     """
     by_id = {candidate_id(item.id): item for item in items}
     existing = store.owners(by_id)
-    decided = store.get_many("pin", existing)
+    decided = tables.PINS.get_many(store, existing)
     writes, scores = [], {}
     for id, item in by_id.items():
         if id in decided or (rescoring and id in existing and is_promising(item)):
@@ -95,7 +98,8 @@ def complete(engine: Engine) -> list[Ref]:
             follow += [ref for patch in patches if is_promising(patch.nodes[0]) for ref in follow_of(patch)]
         else:
             embed(engine, passages)
-            store.put("cache", {"refreshed": None, "refreshed_project": None})  # they could not be scored again
+            tables.REFRESHED.set(store, None)
+            tables.REFRESHED_PROJECT.set(store, None)  # they could not be scored again
     if llm.available(engine) and (waiting := judging.backlog(store)):
         from graftwork.pipeline.scoring.rescoring import rescore
 
@@ -106,14 +110,15 @@ def complete(engine: Engine) -> list[Ref]:
 def refresh(engine: Engine) -> None:
     """Score again, from their stored vectors, the items that an older profile scored and that can matter."""
     store, version = engine.store, versions(engine, project.load(engine))
-    if not store.revision() or store.get("cache", "refreshed") == version.whole:
+    if not store.revision() or tables.REFRESHED.get(store) == version.whole:
         return
     if leading(store, SCORED.having("profile_version", "!=", version.whole), 1):
         from graftwork.pipeline.scoring.rescoring import rescore_stale
 
-        rescore_stale(engine, only_decisions=store.get("cache", "refreshed_project") == version.project)
+        rescore_stale(engine, only_decisions=tables.REFRESHED_PROJECT.get(store) == version.project)
     with suppress(StoreError):  # a store that is read-only, and has nothing stale, can still be read
-        store.put("cache", {"refreshed": version.whole, "refreshed_project": version.project})
+        tables.REFRESHED.set(store, version.whole)
+        tables.REFRESHED_PROJECT.set(store, version.project)
 
 
 def leading(
@@ -141,11 +146,11 @@ def restore(engine: Engine, ids: Collection[str]) -> None:
     store = engine.store
 
     def transaction() -> None:
-        store.put("kept", dict.fromkeys(ids, True))
+        tables.RESTORED.put(store, dict.fromkeys(ids, True))
         hidden = [patch for patch in store.patches(ids) if patch.nodes[0].props.get("skipped")]
         verdicts = [{key: p.nodes[0].props[key] for key in Verdict.__required_keys__} for p in hidden]
         store.apply([judged(p, cast(Verdict, v), {}, kept=True) for p, v in zip(hidden, verdicts, strict=True)])
 
-    if len(store.get_many("kept", ids)) < len(ids):
+    if len(tables.RESTORED.get_many(store, ids)) < len(ids):
         store.atomically(transaction)
         pillars.label(engine, list(store.nodes(ids).values()))

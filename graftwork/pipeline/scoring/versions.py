@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from graftwork.core.engine import Engine
 from graftwork.core.project import Project
+from graftwork.graph import tables
 from graftwork.graph.model import digest
 
 METHOD = 2
@@ -22,6 +23,6 @@ class Versions(NamedTuple):
 def versions(engine: Engine, settings: Project) -> Versions:
     code = digest(METHOD, engine.embedder_name, settings.code_version)
     interests = digest(engine.embedder_name, settings.interests)
-    decisions = int(engine.store.get("project", "decisions") or 0) if engine.has_store else 0
+    decisions = int(tables.DECISION_COUNT.get(engine.store) or 0) if engine.has_store else 0
     project = digest(code, interests, settings.threshold)
     return Versions(code, interests, project, decisions, digest(project, decisions)[:12])

@@ -8,6 +8,7 @@ from typing import ClassVar
 from graftwork.core.engine import Engine
 from graftwork.core.items import Checkpoint, Found, Item, Outcome, Ref
 from graftwork.errors import SourceError, TransientError
+from graftwork.graph import tables
 from graftwork.pipeline.sources import group_in, receipts
 from graftwork.pipeline.sources.articles import article
 from graftwork.pipeline.sources.fetcher import Refused, fetch
@@ -70,7 +71,7 @@ def search_query(query: str) -> str:
 def _search(engine: Engine, ref: Ref, query: str) -> Iterator[Found]:
     """The newest results. A watch reads on until it meets what it saw last time."""
     watch, ref = ref.data.get("watch"), replace(ref, discovered=True)
-    since = engine.store.get("cursor", f"arxiv:{watch}") if watch else None
+    since = tables.CURSORS.get(engine.store, f"arxiv:{watch}") if watch else None
     wanted = engine.settings.read(Arxiv).results
     limit = max(wanted, MOST_SINCE_LAST_RUN) if since else wanted
     asked = {"search_query": search_query(query), "sortBy": "submittedDate", "sortOrder": "descending"}
@@ -90,7 +91,7 @@ def _search(engine: Engine, ref: Ref, query: str) -> Iterator[Found]:
     if not dates:
         yield Outcome("skipped", ref.location, "the search found nothing", times=0)
     elif watch:
-        yield Checkpoint("cursor", f"arxiv:{watch}", max(dates))
+        yield Checkpoint(*tables.CURSORS.at(f"arxiv:{watch}"), max(dates))
 
 
 def _ask(engine: Engine, params: dict[str, str | int]) -> feeds.Feed:

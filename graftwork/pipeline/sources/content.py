@@ -13,6 +13,7 @@ from urllib.parse import unquote, urlsplit
 from graftwork.core.engine import Engine
 from graftwork.core.items import Found, Outcome, Ref, file_item_id
 from graftwork.errors import SourceError
+from graftwork.graph import tables
 from graftwork.pipeline.sources import as_group, link_ref
 from graftwork.pipeline.sources.articles import article
 from graftwork.pipeline.sources.formats import Text, decode, opening
@@ -81,9 +82,9 @@ def read_body(engine: Engine, ref: Ref, body: Body) -> Iterator[Found]:
 
 def _watched_as(engine: Engine, watch: str, kind: str) -> str | None:
     """Once a feed, always a feed: the page that stands in a dead feed's place must not pass for news."""
-    known: str | None = engine.store.get("cache", key := f"kind:{watch}")
+    known: str | None = tables.CONTENT_KINDS.get(engine.store, key := f"kind:{watch}")
     if not known and kind == "feed":
-        engine.store.put("cache", {key: kind})
+        tables.CONTENT_KINDS.put(engine.store, {key: kind})
     return known
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from graftwork.core.engine import Engine
 from graftwork.errors import TransientError
+from graftwork.graph import tables
 
 PER_HOST = 4
 """The most requests that one host has open at once."""
@@ -42,8 +43,8 @@ def _change(engine: Engine, host: str, change: Callable[[float, float], Booking]
             return here[key]
 
     def write() -> Booking:
-        booking = change(*(engine.store.get("cache", key) or here.get(key, (0, 0))))
-        engine.store.put("cache", {key: booking})
+        booking = change(*(tables.TURNS.get(engine.store, key) or here.get(key, (0, 0))))
+        tables.TURNS.put(engine.store, {key: booking})
         return booking
 
     return engine.store.atomically(write)

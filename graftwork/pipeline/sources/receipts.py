@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from graftwork.core.engine import Engine
 from graftwork.core.items import Found, Item, Outcome, Ref
 from graftwork.core.report import FORGOTTEN
+from graftwork.graph import tables
 from graftwork.graph.model import digest
 from graftwork.pipeline.following import unfollowed
 
@@ -31,16 +32,16 @@ def recall(engine: Engine, ref: Ref) -> Receipt | None:
     if ref.data.get("fresh") or not engine.has_store:
         return None
     store = engine.store
-    saved = store.get("cache", _key(ref))
+    saved = tables.RECEIPTS.get(store, _key(ref))
     if not saved or saved["asked"] != _asked(ref):
         return None
-    parts = store.get_many("cache", saved["parts"])
+    parts = tables.RECEIPTS.get_many(store, saved["parts"])
     if any(parts.get(key, {}).get("asked") != asked for key, asked in saved["parts"].items()):
         return None
     items = [row for receipt in (saved, *parts.values()) for row in receipt["items"]]
     stored = store.owners([id for id, *_ in items])
     # Reading it again would not bring back what was discovered and then forgotten.
-    forgotten = store.get_many("tombstone", [id for id, _, rank, _ in items if id not in stored and not rank % 2])
+    forgotten = tables.TOMBSTONES.get_many(store, [id for id, _, rank, _ in items if id not in stored and not rank % 2])
     kept = [row for row in items if row[0] not in forgotten]
     for id, fingerprint, rank, _ in kept:
         if id not in stored or stored[id].rank < rank + (fingerprint not in ("", stored[id].fingerprint)):
@@ -49,7 +50,9 @@ def recall(engine: Engine, ref: Ref) -> Receipt | None:
         Outcome("unchanged", ref.location, times=len(kept)),
         Outcome("skipped", ref.location, FORGOTTEN, len(items) - len(kept)),
     )
-    links = {} if ref.data.get("dry_run") else store.get_many("follow", [id for id, *_, has_links in kept if has_links])
+    links = (
+        {} if ref.data.get("dry_run") else tables.LINKS.get_many(store, [id for id, *_, has_links in kept if has_links])
+    )
     owed = unfollowed(store, {id: (stored[id].fingerprint, [Ref(**r) for r in refs]) for id, refs in links.items()})
     return Receipt(saved["version"], [*(c for c in counts if c.times), *(Ref(**r) for r in saved["refs"]), *owed])
 
@@ -75,7 +78,7 @@ def record(engine: Engine, ref: Ref, version: Any, things: Iterable[Found]) -> I
             wanted = isinstance(found, Outcome) and not found.times and not found.transient
         yield found
     if wanted and (saved["items"] or saved["parts"] or saved["refs"]):
-        engine.store.put("cache", {_key(ref): saved})
+        tables.RECEIPTS.put(engine.store, {_key(ref): saved})
 
 
 def once(engine: Engine, ref: Ref, version: Any, things: Iterable[Found]) -> Iterator[Found]:

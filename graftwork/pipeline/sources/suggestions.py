@@ -14,6 +14,7 @@ from graftwork.code.kinds import is_test
 from graftwork.core import project
 from graftwork.core.engine import Engine
 from graftwork.core.project import PROJECT_ID
+from graftwork.graph import tables
 from graftwork.graph.model import PROJECT_DOCS, where
 from graftwork.pipeline.candidates import decisions
 
@@ -48,7 +49,7 @@ def suggestions(engine: Engine) -> list[Suggestion]:
         [Suggestion(target=f"github:{phrase} stars:>50", why=f"repositories on {why}") for phrase, why in topics],
         _dependencies(engine),
     )
-    watched = {watch["target"] for watch in engine.store.states("watch").values()}
+    watched = {watch["target"] for watch in tables.WATCHES.all(engine.store).values()}
     return [one for one in chain.from_iterable(zip_longest(*kinds)) if one and one["target"] not in watched]
 
 

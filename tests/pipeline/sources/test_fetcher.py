@@ -122,7 +122,7 @@ def test_a_failing_robots_txt_allows_nothing_for_now(engine, web):
 
 def test_two_workers_share_the_turns_at_a_host(engine, store, location, web):
     web.routes["/"] = "text"
-    store.put("cache", {"made": True})  # until its first write, there is no store for another process to find
+    store.put("cache", {"kind:made": "feed"})  # until its first write, there is no store for another process to find
     other, start = open_engine(location), time.time()
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda worker: fetch(worker, web.url(), pause=0.1), [engine, other] * 2))

@@ -8,6 +8,7 @@ from graftwork.access.spend import BudgetSpent
 from graftwork.core.engine import Engine
 from graftwork.core.items import Forget, Found, Outcome, Ref
 from graftwork.errors import SourceError, TransientError, reason
+from graftwork.graph import tables
 from graftwork.pipeline.patches import UNAVAILABLE
 from graftwork.pipeline.sources.x import api, grok, oembed, threads, urls
 from graftwork.pipeline.sources.x.nodes import stored_posts
@@ -59,7 +60,7 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
         raise SourceError(urls.not_a_post(ref.location))
     ways, haul = access(engine, asked=False), Haul()
     stored = engine.has_store and engine.store.owners([urls.node_id(id)])
-    if ref.discovered and engine.has_store and engine.store.get("tombstone", urls.node_id(id)):
+    if ref.discovered and engine.has_store and tables.TOMBSTONES.get(engine.store, urls.node_id(id)):
         return iter([Outcome("skipped", urls.node_id(id), "it was forgotten")])
     if ref.data.get("dry_run") or (ref.discovered and stored):
         ways = Access()  # oEmbed is free, and is enough to learn of a deletion

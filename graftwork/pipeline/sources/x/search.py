@@ -14,6 +14,7 @@ from graftwork.access.spend import BudgetSpent
 from graftwork.core.engine import Engine
 from graftwork.core.items import Checkpoint, Found, Outcome, Ref
 from graftwork.errors import Denied, SourceError, TransientError, UsageError
+from graftwork.graph import tables
 from graftwork.graph.model import digest
 from graftwork.pipeline.sources.x import api, grok, lookup, urls
 from graftwork.pipeline.sources.x.lookup import Haul
@@ -23,7 +24,6 @@ from graftwork.pipeline.sources.x.query import Query
 from graftwork.pipeline.sources.x.settings import Access, X, access
 
 Cursor = dict[str, Any]
-CURSOR, HELD = "x_cursor", "x_held:"
 HELD_SECONDS = 900
 REMEMBERED = 1000
 NOT_CONFIGURED = (
@@ -55,18 +55,18 @@ def ways_to_search(engine: Engine) -> Access:
 
 def landing(engine: Engine, ref: Ref, query: Query, haul: Haul, watch: str = "") -> Iterator[Found]:
     yield from haul.found(engine, replace(ref, discovered=True))
-    yield Checkpoint("cache", _key(query, watch), None)
+    yield Checkpoint(*tables.X_HELD.at(_key(query, watch)), None)
 
 
 def find(engine: Engine, ways: Access, query: Query, watch: str = "", reuse: bool = False) -> Haul:
     """With `reuse`, what the same search found a moment ago and has not stored is the answer."""
     store, key, haul = engine.store, _key(query, watch), Haul()
-    held = store.get("cache", key)
+    held = tables.X_HELD.get(store, key)
     if held and reuse and (watch or held["until"] > time.time()):
         haul.add(held["ids"], [Post(**post) for post in held["posts"]])
         if not watch and held["complete"]:
             return haul
-    cursor = (store.get(CURSOR, watch) if watch else None) or {}
+    cursor = (tables.X_CURSORS.get(store, watch) if watch else None) or {}
 
     def save(cursor: Cursor, complete: bool = False) -> None:
         posts = [asdict(post) for post in haul.posts.values()]
@@ -79,9 +79,9 @@ def find(engine: Engine, ways: Access, query: Query, watch: str = "", reuse: boo
         }
 
         def write() -> None:
-            lapsed = [k for k, v in store.states("cache", HELD).items() if v["until"] < time.time() and not v["watch"]]
-            store.put("cache", {**dict.fromkeys(lapsed), key: value})
-            store.put(CURSOR, {watch: cursor} if watch else {})
+            lapsed = [k for k, v in tables.X_HELD.all(store).items() if v["until"] < time.time() and not v["watch"]]
+            tables.X_HELD.put(store, {**dict.fromkeys(lapsed), key: value})
+            tables.X_CURSORS.put(store, {watch: cursor} if watch else {})
 
         store.atomically(write)
 
@@ -97,7 +97,7 @@ def find(engine: Engine, ways: Access, query: Query, watch: str = "", reuse: boo
 
 
 def _key(query: Query, watch: str) -> str:
-    return HELD + digest(watch or query)
+    return tables.X_HELD.prefix + digest(watch or query)
 
 
 def _by_grok(engine: Engine, ways: Access, query: Query, haul: Haul, cursor: Cursor) -> Iterator[Cursor]:
@@ -105,7 +105,7 @@ def _by_grok(engine: Engine, ways: Access, query: Query, haul: Haul, cursor: Cur
     today = datetime.now(UTC).date().isoformat()
     since = date.fromisoformat(cursor["since_date"]) if "since_date" in cursor else query.from_date
     cited, haul.answer = grok.search(engine, replace(query, from_date=since))
-    forgotten = engine.store.get_many("tombstone", [urls.node_id(id) for id in cited])
+    forgotten = tables.TOMBSTONES.get_many(engine.store, [urls.node_id(id) for id in cited])
     ids = [id for id in cited if urls.node_id(id) not in forgotten]
     paid_for = cursor.get("read", [])  # some of these are not stored, such as those by a forgotten person
     known = stored_posts(engine.store, ids) | haul.posts

@@ -10,13 +10,13 @@ from itertools import islice
 
 from graftwork.core.engine import Engine
 from graftwork.core.items import Item, Outcome, Ref
+from graftwork.graph import tables
 from graftwork.graph.store import Store
 from graftwork.pipeline.sources.x import urls
 from graftwork.pipeline.sources.x.nodes import article_item, post_item, stored_posts
 from graftwork.pipeline.sources.x.post import Post, best_copies
 from graftwork.pipeline.sources.x.settings import X
 
-NEIGHBOURS = "x_thread"
 AT_ONCE = 1000
 
 
@@ -37,7 +37,7 @@ def items(
     while some := list(islice(rest, AT_ONCE)):
         yield from (found for found in some if isinstance(found, Outcome))
         posts = _improved(store, ref, [found for found in some if isinstance(found, Post)])
-        known = store.get_many(NEIGHBOURS, posts) if store else {}
+        known = tables.X_THREADS.get_many(store, posts) if store else {}
         came_along.update(id for id, post in posts.items() if post.discovered and not ref.discovered)
         originals.update(post.reposts for post in posts.values() if post.reposts in posts)
         for post in posts.values():
@@ -61,7 +61,7 @@ def rejoined(engine: Engine, ids: Collection[str]) -> list[Item]:
     Readers that run side by side do not see each other's posts, so a thread is joined again after they land.
     """
     store, follow = engine.store, engine.settings.read(X).follow_links
-    groups = _groups(store, store.get_many(NEIGHBOURS, {id.rpartition(":")[2] for id in ids}), {})
+    groups = _groups(store, tables.X_THREADS.get_many(store, {id.rpartition(":")[2] for id in ids}), {})
     stored = stored_posts(store, {id for group in groups for id in group})
     return [item for group in groups for item in _thread_items([stored[id] for id in group if id in stored], follow)]
 
@@ -80,9 +80,9 @@ def _improved(store: Store | None, ref: Ref, posts: list[Post]) -> dict[str, Pos
 
 
 def _remember(store: Store, neighbours: Mapping[str, set[str]]) -> None:
-    known = store.get_many(NEIGHBOURS, neighbours)
+    known = tables.X_THREADS.get_many(store, neighbours)
     merged = {id: sorted(others.union(known.get(id, ()))) for id, others in neighbours.items()}
-    store.put(NEIGHBOURS, {id: others for id, others in merged.items() if others != known.get(id)})
+    tables.X_THREADS.put(store, {id: others for id, others in merged.items() if others != known.get(id)})
 
 
 def _threads(store: Store | None, read: Mapping[str, Post], neighbours: Mapping[str, set[str]]) -> Iterator[list[Post]]:
@@ -102,7 +102,7 @@ def _threads(store: Store | None, read: Mapping[str, Post], neighbours: Mapping[
 def _forgotten(store: Store, posts: Collection[Post]) -> set[str]:
     """Landing turns these away, and their words must not come back inside a thread either."""
     keys = {post.id: (urls.node_id(post.id), urls.person_id(post.author)) for post in posts}
-    tombstones = store.get_many("tombstone", {key for pair in keys.values() for key in pair})
+    tombstones = tables.TOMBSTONES.get_many(store, {key for pair in keys.values() for key in pair})
     return {id for id, pair in keys.items() if not tombstones.keys().isdisjoint(pair)}
 
 
@@ -111,7 +111,7 @@ def _groups(store: Store | None, ids: Collection[str], given: Mapping[str, set[s
     neighbours: dict[str, set[str]] = {}
     wanted = set(ids)
     while wanted:
-        known = store.get_many(NEIGHBOURS, wanted) if store else {}
+        known = tables.X_THREADS.get_many(store, wanted) if store else {}
         neighbours |= {id: {*known.get(id, ()), *given.get(id, ())} for id in wanted}
         wanted = {other for id in wanted for other in neighbours[id]} - neighbours.keys()
     groups = []

@@ -1,0 +1,81 @@
+"""Typed access to a store's bookkeeping. The tables themselves are listed in `tables.py`."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import KW_ONLY, dataclass
+from enum import Enum
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+if TYPE_CHECKING:
+    from graftwork.graph.store import Store
+
+V = TypeVar("V")
+
+
+class Scrub(Enum):
+    """How `forget` clears a table of what it erases."""
+
+    BY_KEY = "the row whose key is the item's id is deleted"
+    WITH_OWNER = "the rows are part of the item's patch, and go with it"
+    IF_REPEATS = "a row is deleted if its key or value names an erased item, or quotes it"
+
+
+@dataclass
+class Table(Generic[V]):
+    """JSON values by key. Tables that share a kind each hold the keys that start with their prefix."""
+
+    kind: str
+    prefix: str = ""
+    """Keys are given and returned whole, with this prefix."""
+    _: KW_ONLY
+    exported: bool = False
+    """False for what describes this one store, its work in progress, or can be worked out again."""
+    private: Scrub | None = None
+    """For a table that can hold an item's words: how `forget` scrubs it."""
+
+    def get(self, store: "Store", key: str) -> V | None:
+        return self.get_many(store, [key]).get(key)
+
+    def require(self, store: "Store", key: str) -> V:
+        """The value of a key that is known to be there."""
+        return self.get_many(store, [key])[key]
+
+    def get_many(self, store: "Store", keys: Collection[str]) -> dict[str, V]:
+        return store.get_many(self.kind, keys)
+
+    def all(self, store: "Store", prefix: str = "", limit: int | None = None) -> dict[str, V]:
+        """The rows whose key starts with `prefix`, sorted by key."""
+        return store.states(self.kind, prefix or self.prefix, limit)
+
+    def put(self, store: "Store", rows: Mapping[str, V | None]) -> None:
+        """Set values; None deletes."""
+        store.put(self.kind, rows)
+
+    def delete(self, store: "Store", keys: Collection[str]) -> None:
+        store.put(self.kind, dict.fromkeys(keys))
+
+    def at(self, key: str) -> tuple[str, str]:
+        """A row's address, for `Patch.state` and checkpoints."""
+        return self.kind, key
+
+
+class Counters(Table[int]):
+    def increment(self, store: "Store", key: str, amount: int = 1) -> int:
+        return int(store.increment(self.kind, key, amount))
+
+
+class Cell(Generic[V]):
+    """A single value."""
+
+    def __init__(self, kind: str, key: str, *, exported: bool = False, private: Scrub | None = None) -> None:
+        self.table = Table[V](kind, key, exported=exported, private=private)
+        self.key = key
+
+    def get(self, store: "Store") -> V | None:
+        return self.table.get(store, self.key)
+
+    def set(self, store: "Store", value: V | None) -> None:
+        """None deletes."""
+        self.table.put(store, {self.key: value})
+
+    def increment(self: "Cell[int]", store: "Store") -> int:
+        return int(store.increment(self.table.kind, self.key))

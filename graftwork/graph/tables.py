@@ -1,0 +1,96 @@
+"""Everything that a store keeps besides the graph. Nothing can be written that is not declared here.
+
+To add a table, add a line. A change to what a table holds needs a step in `migrations.py`, unless the table is a
+cache that names its own version. Where the type of a value belongs to a higher layer, the table says `Any`.
+"""
+
+from typing import Any
+
+from graftwork.graph.table import Cell, Counters, Scrub, Table
+
+Record = dict[str, Any]
+
+# The store itself
+STORE_FORMAT = Cell[int]("meta", "format")
+REVISION = Cell[int]("meta", "revision")
+EMBEDDER = Cell[str]("meta", "embedder")
+TENANT = Cell[str]("meta", "tenant")
+IMPORTING = Cell[str]("local", "importing")
+ITEM_COUNTS = Counters("meta", "items:")
+PROBES = Table[bool]("local", "doctor:")
+LEASES = Table[Any]("lease")
+SPEND = Table[dict[str, float]]("spend", exported=True)
+
+# The project and its code
+PROJECT = Cell[Record]("project", "project", exported=True)
+IN_PROJECT = Cell[bool]("local", "in_project")
+CODE_ROOT = Cell[str]("local", "code_root")
+CODE_FILES = Cell[dict[str, list[str]]]("local", "code_files")
+SOURCE = Table[str]("source", exported=True)  # by file id; the others by path
+CODE_FACTS = Table[str]("code_facts", exported=True)
+CODE_NEEDS = Table[list[str]]("code_needs", exported=True)
+CODE_MANIFESTS = Table[list[Any]]("code_manifest", exported=True)
+CODE_SECRETS = Table[list[Any]]("code_secrets", exported=True)
+LOCATE_INDEX = Table[Any]("cache", "locate")
+SECURITY_SCANS = Table[list[Any]]("cache", "bandit:")
+
+# Items
+PINS = Table[Record]("pin", exported=True, private=Scrub.BY_KEY)
+ANNOTATIONS = Table[list[str]]("annotation", exported=True, private=Scrub.BY_KEY)
+RESTORED = Table[bool]("kept", exported=True, private=Scrub.BY_KEY)
+TOMBSTONES = Table[str]("tombstone", exported=True)
+LINKS = Table[list[Record]]("follow", exported=True, private=Scrub.WITH_OWNER)
+FOLLOWED = Table[str]("local", "followed:")
+SKETCHES = Table[Any]("sketch", exported=True)
+SKETCH_BUCKETS = Table[Any]("sketch_bucket", exported=True)
+
+# Scores and decisions
+DECISIONS = Table[list[Any]]("decision", exported=True)
+DECISION_COUNT = Cell[int]("project", "decisions", exported=True)
+LAST_COMMIT = Cell[str]("local", "last_commit")
+PROFILE = Table[Record]("cache", "profile.")
+REFRESHED = Cell[str]("cache", "refreshed")
+REFRESHED_PROJECT = Cell[str]("cache", "refreshed_project")
+JUDGEMENTS = Table[Any]("judgement", exported=True)
+JUDGE_FAILURE = Cell[str]("local", "judge_failure")
+
+# Sources
+CURSORS = Table[Any]("cursor", exported=True)
+TURNS = Table[Any]("cache", "turn:")
+CONTENT_KINDS = Table[str]("cache", "kind:")
+RECEIPTS = Table[Record]("cache", "receipt:")
+X_THREADS = Table[list[str]]("x_thread", exported=True)
+X_CURSORS = Table[Record]("x_cursor", exported=True)
+X_HELD = Table[Record]("cache", "x_held:")
+
+# The queue
+WATCHES = Table[Record]("watch", exported=True)
+JOBS = Table[Any]("job")
+ENDED_JOBS = Table[Any]("job_ended")
+LATEST_JOBS = Table[str]("job_latest")
+JOB_LOADS = Table[list[Any]]("job_load")
+JOB_COUNTS = Counters("meta", "jobs:")
+TASKS = Table[Record]("task")
+
+# Agents and workflows
+AGENT_RUNS = Table[Any]("local", "agent-run:")
+AGENT_FAILURES = Table[dict[str, float]]("local", "failure:")
+SAVED_AGENTS = Table[str]("saved_agent", exported=True)
+WORKFLOW_RUNS = Table[Any]("workflow_run", exported=True)
+
+
+def declared() -> list[Table[Any]]:
+    """Every table. A cell counts as a table with one key."""
+    found = [value.table if isinstance(value, Cell) else value for value in globals().values()]
+    return [table for table in found if isinstance(table, Table)]
+
+
+_BY_KIND: dict[str, list[Table[Any]]] = {}
+for _declared in sorted(declared(), key=lambda table: -len(table.prefix)):
+    _BY_KIND.setdefault(_declared.kind, []).append(_declared)
+del _declared
+
+
+def table_of(kind: str, key: str) -> Table[Any] | None:
+    """The table that a row belongs to."""
+    return next((table for table in _BY_KIND.get(kind, ()) if key.startswith(table.prefix)), None)
