@@ -32,6 +32,8 @@ CODE_NEEDS = Table[list[str]]("code_needs", exported=True)
 CODE_MANIFESTS = Table[list[Any]]("code_manifest", exported=True)
 CODE_SECRETS = Table[list[Any]]("code_secrets", exported=True)
 LOCATE_INDEX = Table[Any]("cache", "locate")
+INDEX_SEGMENTS = Table[list[Any]]("cache", "index_segment:")
+INDEX_SHARDS = Table[str]("cache", "index_shard:")
 SECURITY_SCANS = Table[list[Any]]("cache", "bandit:")
 
 # Items
