@@ -5,7 +5,9 @@ TransientError when the whole reference fails, and yields an Outcome when one pa
 """
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field, fields
+from enum import IntFlag
 from typing import Any, Literal, NamedTuple
 
 from graftwork.graph.model import Edge, Node, Patch, Props, digest
@@ -16,7 +18,7 @@ NOT_TEXT = re.compile(r"[\x00\ud800-\udfff]")
 
 @dataclass(frozen=True)
 class Ref:
-    """Something to read."""
+    """Something to read, and how to read it."""
 
     kind: str
     """The reader's module under `sources/`, such as `records` or `x.lines`."""
@@ -26,7 +28,66 @@ class Ref:
     discovered: bool = False
     """A watch, crawl or search found it; the user did not hand it in."""
     data: dict[str, Any] = field(default_factory=dict)
-    """JSON values that the reader understands."""
+    """JSON values that only its own reader understands. What several readers share is a field below."""
+    _: KW_ONLY
+    read_as: str = ""
+    """The kind that the user says it is."""
+    via: str | None = None
+    """None for a URL that was typed. For any other, robots.txt applies, and only this host and port may be private."""
+    leaf: bool = False
+    """It was found in a folder or behind a link, so the lists of links in it are not followed."""
+    group: str = ""
+    """The pack, feed or list that it came through."""
+    watch: str = ""
+    """The id of the watch whose target it is."""
+    fresh: bool = False
+    """Read it even if it has not changed."""
+    note: str = ""
+    """What to tell the user about how it is read."""
+    crawl: bool = False
+    """It is a page of a crawl, so its links are wanted too."""
+    offered: bool = False
+    """It is the feed that a page named."""
+    modified: str | None = None
+    """For a page in a sitemap: when it last changed, or empty where the sitemap does not say exactly."""
+    cited_by: tuple[str, str] | None = None
+    """The id of the item that links to it, and the type of that edge."""
+
+    def to_json(self) -> dict[str, Any]:
+        """As it is stored: the options that are set stand among the reader's own data."""
+        data = dict(self.data)
+        for key, option in _STORED_OPTIONS.items():
+            value = getattr(self, option.name)
+            if value != option.default:
+                data[key] = value
+        return {
+            "kind": self.kind,
+            "location": self.location,
+            "remote": self.remote,
+            "discovered": self.discovered,
+            "data": data,
+        }
+
+    @classmethod
+    def from_json(cls, row: Mapping[str, Any]) -> "Ref":
+        data = dict(row["data"])
+        options = {option.name: data.pop(key) for key, option in _STORED_OPTIONS.items() if key in data}
+        if "cited_by" in options:
+            options["cited_by"] = tuple(options["cited_by"])
+        return cls(row["kind"], row["location"], row["remote"], row["discovered"], data, **options)
+
+
+_STORED_OPTIONS = {option.name.removeprefix("read_"): option for option in fields(Ref) if option.kw_only}
+
+
+class Rank(IntFlag):
+    """How good a copy of an item is. Of two copies the higher wins, so each flag outweighs all those before it."""
+
+    HANDED_IN = 1
+    """The user named it; no watch, crawl or search found it."""
+    FIRST_HAND = 2
+    """It was read from its own source, not relayed by a feed or a model."""
+    WHOLE = 4
 
 
 @dataclass
@@ -54,7 +115,15 @@ class Item:
     """Read these too, if the item turns out to be promising."""
 
     def __post_init__(self) -> None:
-        self.title, self.text = " ".join(clean(self.title).split()), clean(self.text).strip()
+        self.title = " ".join(clean(self.title).split())
+        self.text = clean(self.text).strip()
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {
+            "edges": [list(edge) for edge in self.edges],
+            "shared": [list(node) for node in self.shared],
+            "follow": [ref.to_json() for ref in self.follow],
+        }
 
     @classmethod
     def from_json(cls, row: dict[str, Any]) -> "Item":
@@ -62,14 +131,28 @@ class Item:
             "edges": [Edge(*edge) for edge in row["edges"]],
             "shared": [Node(*node) for node in row["shared"]],
             "places": [tuple(place) for place in row["places"]],
-            "follow": [Ref(**ref) for ref in row["follow"]],
+            "follow": [Ref.from_json(ref) for ref in row["follow"]],
         }
         return cls(**row | parts)
 
     @property
-    def rank(self) -> int:
-        """Of two copies the higher wins: whole over cut, first-hand over relayed, handed in over discovered."""
-        return 4 * self.whole + 2 * self.first_hand + (not self.discovered)
+    def url(self) -> str:
+        return str(self.props.get("url") or "")
+
+    @property
+    def published_at(self) -> str:
+        return str(self.props.get("published_at") or "")
+
+    @property
+    def rank(self) -> Rank:
+        rank = Rank(0)
+        if self.whole:
+            rank |= Rank.WHOLE
+        if self.first_hand:
+            rank |= Rank.FIRST_HAND
+        if not self.discovered:
+            rank |= Rank.HANDED_IN
+        return rank
 
     @property
     def forgotten_as(self) -> list[str]:

@@ -24,7 +24,7 @@ KEPT_ENDED = 2000
 
 
 def submit_ref(engine: Engine, ref: Ref, watch: str | None = None) -> str:
-    return submit(engine, shown(ref.location), Work("read", [asdict(ref)]), watch)
+    return submit(engine, shown(ref.location), Work("read", [ref.to_json()]), watch)
 
 
 def submit_tool(engine: Engine, tool: str, arguments: Mapping[str, Any], delay: float = 0) -> str:

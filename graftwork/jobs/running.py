@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import asdict
 from itertools import chain
 from typing import Any
 
@@ -104,7 +103,7 @@ class _Run:
             policy.admit(self.engine)
             for found in steps[task.kind](load):
                 self._accept(found)
-            self._spawn("land", self.batcher.flush())
+            self._spawn("land", [item.to_json() for item in self.batcher.flush()])
             for refs in self.refs.values():
                 self._spawn("read", refs)
         except StoreError:
@@ -123,7 +122,7 @@ class _Run:
             yield from chain.from_iterable(pool.map(lambda one: list(self._read_one(one)), load))
 
     def _read_one(self, one: dict[str, Any]) -> Iterator[Found]:
-        ref = Ref(**one)
+        ref = Ref.from_json(one)
         try:
             if not ref.remote and os.path.isabs(ref.location) and not os.path.lexists(ref.location):
                 raise SourceError(f"the worker on {socket.gethostname()} cannot see this path")
@@ -151,13 +150,13 @@ class _Run:
 
     def _accept(self, found: Found) -> None:
         if isinstance(found, Item):
-            self.done.newest = max(self.done.newest, str(found.props.get("published_at") or ""))
+            self.done.newest = max(self.done.newest, found.published_at)
             if self.batcher.is_repeat(found):
                 self.done.outcomes.append(Outcome("unchanged", found.id))
             else:
-                self._spawn("land", self.batcher.add(found))
+                self._spawn("land", [item.to_json() for item in self.batcher.add(found)])
         elif isinstance(found, Ref):
-            self.refs[found.remote].append(asdict(found))
+            self.refs[found.remote].append(found.to_json())
             if len(self.refs[found.remote]) >= REFS_PER_TASK:
                 self._spawn("read", self.refs[found.remote])
                 self.refs[found.remote] = []

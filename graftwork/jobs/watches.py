@@ -2,7 +2,7 @@
 
 import os
 import time
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any, Literal
 
@@ -41,9 +41,9 @@ def add(engine: Engine, target: str, ref: Ref, every: str | None, cron: str | No
     if bool(every) == bool(cron):
         raise UsageError("give a watch either an interval (--every 1h) or a cron expression (--cron '0 7 * * *')")
     store, id = engine.store, digest(ref.kind, ref.location)[:8]
-    watched = replace(ref, discovered=True, data=ref.data | {"watch": id})
+    watched = replace(ref, discovered=True, watch=id)
     new = {"id": id, "target": shown(target) if ref.remote else ref.location, "every": every, "cron": cron}
-    new_row = new | {"ref": asdict(watched), "actor": actor_row(engine.actor), "next_at": clock.now()}
+    new_row = new | {"ref": watched.to_json(), "actor": actor_row(engine.actor), "next_at": clock.now()}
     _next_time(new_row, time.time())
     blank = dict.fromkeys(["last_success", "last_new_item", "last_error", "last_error_at"])
     history = blank | {"created_at": clock.now(), "newest": "", "failing": False}
@@ -86,7 +86,7 @@ def fire(engine: Engine, now: float | None = None, even_early: bool = False) -> 
                 actor = actor_from(row["actor"])
                 if is_early(row) and not may_spend:
                     actor = actor._replace(rights=actor.rights - {"spend"})
-                ids.append(queue.submit_ref(queue.quietly(engine, actor), Ref(**row["ref"]), id))
+                ids.append(queue.submit_ref(queue.quietly(engine, actor), Ref.from_json(row["ref"]), id))
         return ids
 
     return queue.announced(engine, write, LANES) if any(map(is_due, tables.WATCHES.all(store).values())) else []

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from graftwork.core import clock
 from graftwork.core.engine import Engine
-from graftwork.core.items import Checkpoint, Item, Outcome, Ref
+from graftwork.core.items import Checkpoint, Item, Outcome, Rank, Ref
 from graftwork.core.report import FORGOTTEN, SCORED_LOW
 from graftwork.errors import StoreError, UsageError, reason
 from graftwork.graph import tables
@@ -81,7 +81,7 @@ def _land(engine: Engine, items: Sequence[Item], embed: bool, dry_run: bool) -> 
         else:
             outcomes.append(Outcome("unchanged", item.id))
     # Once handed in, an item stays searchable, even where the better copy is a discovered one.
-    kept = [i.id for i in items if i.id in known and i.id not in barred and _is_hidden_gift(i, known[i.id])]
+    kept = [i.id for i in items if i.id in known and i.id not in barred and _only_loser_is_handed_in(i, known[i.id])]
     if kept and not dry_run:
         verdicts.restore(engine, kept)
     patches: list[Patch] = []
@@ -138,10 +138,10 @@ def _is_news(item: Item, stored: Ownership | None) -> bool:
     return item.rank == stored.rank and item.fingerprint != stored.fingerprint
 
 
-def _is_hidden_gift(item: Item, stored: Ownership) -> bool:
+def _only_loser_is_handed_in(item: Item, stored: Ownership) -> bool:
     """Whether the copy that loses was handed in, while the one that wins was discovered."""
-    loser, winner = sorted((item.rank, stored.rank))
-    return loser % 2 > winner % 2
+    loser, winner = sorted([item.rank, Rank(stored.rank)])
+    return Rank.HANDED_IN in loser and Rank.HANDED_IN not in winner
 
 
 def _barred(engine: Engine, items: Sequence[Item]) -> set[str]:

@@ -1,7 +1,7 @@
 """From an item and its verdict to the writes, and back. No I/O."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from graftwork.classifiers.verdict import Verdict, wordless_verdict
@@ -47,7 +47,7 @@ def item_patch(item: Item, passages: Sequence[Passage], now: str) -> Patch:
     )
     if not has_words(item):
         node = node.with_props(dict(wordless_verdict()))
-    state = {tables.LINKS.at(item.id): [asdict(ref) for ref in item.follow]} if item.follow else {}
+    state = {tables.LINKS.at(item.id): [ref.to_json() for ref in item.follow]} if item.follow else {}
     return Patch(
         item.id, item.fingerprint, item.rank, item.group, [node], item.shared, item.edges, list(passages), state
     )
@@ -85,7 +85,7 @@ def judged(patch: Patch, verdict: Verdict, written: Mapping[str, str], kept: boo
 
 
 def follow_of(patch: Patch) -> list[Ref]:
-    return [Ref(**ref) for ref in patch.state.get(tables.LINKS.at(patch.owner), ())]
+    return [Ref.from_json(ref) for ref in patch.state.get(tables.LINKS.at(patch.owner), ())]
 
 
 def candidate_patch(item: Node) -> Patch:

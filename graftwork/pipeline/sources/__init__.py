@@ -1,19 +1,9 @@
-"""Sources: which reader a target needs, and running it. A reader is one module with `read(ref, engine)`.
-
-Keys of `Ref.data` that several readers share:
-
-- `via`: the URL was not typed, so robots.txt applies, and it may be private only on this host and port.
-- `leaf`: it was found in a folder or behind a link, so the lists of links in it are not followed.
-- `as`: the kind that the user says it is.
-- `group`: the pack, feed or list that it came through.
-- `fresh`: read it even if it has not changed.
-"""
+"""Sources: which reader a target needs, and running it. A reader is one module with `read(ref, engine)`."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from importlib import import_module
-from typing import Any
 
 from graftwork.core.engine import Engine
 from graftwork.core.items import Found, Outcome, Ref, clean
@@ -58,7 +48,7 @@ def discover(engine: Engine, target: str, kind: str | None = None) -> Ref:
 
 def _named_url(url: str, kind: str | None) -> Ref:
     if kind in CONTENT_KINDS:
-        return Ref("web", url, remote=True, data={"as": kind})
+        return Ref("web", url, remote=True, read_as=kind)
     if kind == "crawl":
         return Ref("crawl", url, remote=True)
     if kind not in (None, "repository"):
@@ -68,30 +58,42 @@ def _named_url(url: str, kind: str | None) -> Ref:
     return web_ref(url)
 
 
-def web_ref(url: str, discovered: bool = False, data: Mapping[str, Any] = {}, typed: bool = False) -> Ref:
-    """A reference to whatever is at a URL. A discovered one gives one item at most, and counts as not `typed`."""
-    if "as" not in data and (post := x.discover_name(url)):
+def web_ref(url: str, discovered: bool = False, *, typed: bool = False, read_as: str = "", group: str = "") -> Ref:
+    """A reference to whatever is at a URL. A discovered one gives one item at most, unless it counts as `typed`."""
+    if not read_as and (post := x.discover_name(url)):
         return replace(post, discovered=discovered)
-    if ids.arxiv_paper(url) or ids.github_repository(url):
-        return Ref("arxiv" if ids.arxiv_paper(url) else "github", url, True, discovered, group_in(data))
-    return Ref("web", url, True, discovered, ({"via": "", "leaf": True} if discovered and not typed else {}) | {**data})
+    if ids.arxiv_paper(url):
+        return Ref("arxiv", url, True, discovered, group=group)
+    if ids.github_repository(url):
+        return Ref("github", url, True, discovered, group=group)
+    page = Ref("web", url, True, discovered, read_as=read_as, group=group)
+    if discovered and not typed:
+        return replace(page, via="", leaf=not read_as)
+    return page
 
 
-def link_ref(engine: Engine, parent: Ref, url: str, data: Mapping[str, Any] = {}) -> Ref:
-    """A reference to a link that was found in `parent`."""
-    via = "" if engine.actor.remote else parent.data.get("via", ids.host_of(parent.location) if parent.remote else "")
-    options = {"via": via, "leaf": True, **group_in(parent.data), **data}
-    is_special = ids.is_web(url) and not data.get("crawl")
-    return web_ref(url, parent.discovered, options) if is_special else Ref("web", url, True, parent.discovered, options)
+def link_ref(engine: Engine, parent: Ref, url: str, *, read_as: str = "", crawl: bool = False) -> Ref:
+    """A reference to a link that was found in `parent`. It gives one item at most, unless it is read as a list."""
+    if ids.is_web(url) and not crawl:
+        special = web_ref(url, parent.discovered, read_as=read_as, group=parent.group)
+        if special.kind != "web":
+            return special
+    page = Ref("web", url, True, parent.discovered, read_as=read_as, group=parent.group, crawl=crawl)
+    return replace(page, via=_typed_host(engine, parent), leaf=not read_as)
+
+
+def _typed_host(engine: Engine, parent: Ref) -> str:
+    """The host and port that the operator typed to reach `parent`. Only links to that one may be private."""
+    if engine.actor.remote:
+        return ""
+    if parent.via is not None:
+        return parent.via
+    return ids.host_of(parent.location) if parent.remote else ""
 
 
 def as_group(ref: Ref) -> Ref:
     """The reference to a list, marked so that all that is read through it can be forgotten together."""
-    return replace(ref, data=ref.data | {"group": ids.url_id(ref.location) if ref.remote else ref.location})
-
-
-def group_in(data: Mapping[str, Any]) -> dict[str, str]:
-    return {"group": data["group"]} if "group" in data else {}
+    return replace(ref, group=ids.url_id(ref.location) if ref.remote else ref.location)
 
 
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:
@@ -114,6 +116,6 @@ def attempt(ref: Ref, engine: Engine) -> Iterator[Found]:
 
 
 def _read(ref: Ref, engine: Engine) -> Iterator[Found]:
-    if "note" in ref.data:
-        yield Outcome("skipped", ref.location, ref.data["note"], times=0)
+    if ref.note:
+        yield Outcome("skipped", ref.location, ref.note, times=0)
     yield from import_module(f"{__name__}.{ref.kind}").read(ref, engine)

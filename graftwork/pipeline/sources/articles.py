@@ -10,7 +10,7 @@ def article(text: Text, id: str, ref: Ref, url: str = "") -> Item:
     props = {"url": without_tracking(url) if url else None, "published_at": text.published_at}
     item = Item(id, "Article", text.title, text.text, url or ref.location, text.content_type, places=text.places)
     item.props = {key: value for key, value in props.items() if value}
-    item.discovered, item.group = ref.discovered, ref.data.get("group", "")
+    item.discovered, item.group = ref.discovered, ref.group
     if is_web(text.canonical) and url_id(text.canonical) != id:
         item.edges.append(Edge(id, "DUPLICATE_OF", url_id(text.canonical)))
     return link(credit(item, *text.authors), text.links)

@@ -9,7 +9,7 @@ from graftwork.core.engine import Engine
 from graftwork.core.items import Checkpoint, Found, Item, Outcome, Ref
 from graftwork.errors import SourceError, TransientError
 from graftwork.graph import tables
-from graftwork.pipeline.sources import group_in, receipts
+from graftwork.pipeline.sources import receipts
 from graftwork.pipeline.sources.articles import article
 from graftwork.pipeline.sources.fetcher import Refused, fetch
 from graftwork.pipeline.sources.formats import Text, feeds, pdf
@@ -48,7 +48,7 @@ def abstract(paper: str, text: Text, ref: Ref) -> Item:
     url = f"https://arxiv.org/abs/{paper}"
     summary = re.sub(r"^arXiv:\S+ Announce Type: \S+ Abstract: ", "", " ".join(text.text.split()))
     item = article(replace(text, text=summary, content_type="research_paper", links=()), url_id(url), ref, url)
-    item.whole, item.follow = False, [Ref("arxiv", url, True, ref.discovered, {"full": True, **group_in(ref.data)})]
+    item.whole, item.follow = False, [Ref("arxiv", url, True, ref.discovered, {"full": True}, group=ref.group)]
     return item
 
 
@@ -70,7 +70,7 @@ def search_query(query: str) -> str:
 
 def _search(engine: Engine, ref: Ref, query: str) -> Iterator[Found]:
     """The newest results. A watch reads on until it meets what it saw last time."""
-    watch, ref = ref.data.get("watch"), replace(ref, discovered=True)
+    watch, ref = ref.watch, replace(ref, discovered=True)
     since = tables.CURSORS.get(engine.store, f"arxiv:{watch}") if watch else None
     wanted = engine.settings.read(Arxiv).results
     limit = max(wanted, MOST_SINCE_LAST_RUN) if since else wanted

@@ -1,6 +1,7 @@
 """Which knowledge packs there are, and what is wrong with one."""
 
 from collections import deque
+from dataclasses import replace
 
 from typing_extensions import TypedDict
 
@@ -51,7 +52,7 @@ def check(engine: Engine, target: str) -> Packs:
     nodes, errors, items = [], [], 0
     while waiting:
         ref = waiting.popleft()
-        for found in sources.attempt(Ref(ref.kind, ref.location, data=ref.data | {"fresh": True}), engine):
+        for found in sources.attempt(replace(ref, fresh=True), engine):
             if isinstance(found, Item) or (isinstance(found, Ref) and found.remote):
                 items += 1
             elif isinstance(found, Ref):

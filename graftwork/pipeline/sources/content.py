@@ -54,9 +54,9 @@ def read_body(engine: Engine, ref: Ref, body: Body) -> Iterator[Found]:
         raise SourceError("it holds a private key, so it is never stored")
     name = unquote(posixpath.basename(urlsplit(body.url).path)) if body.url else re.split(r"[\\/]", ref.location)[-1]
     stem, suffix = posixpath.splitext(name)
-    kind, wanted = kind_of(body, suffix.lower()), ref.data.get("as")
-    if "watch" in ref.data and not wanted:
-        wanted = _watched_as(engine, ref.data["watch"], kind)
+    kind, wanted = kind_of(body, suffix.lower()), ref.read_as
+    if ref.watch and not wanted:
+        wanted = _watched_as(engine, ref.watch, kind) or ""
     if wanted in LISTINGS and (wanted, kind) != ("feed", "html"):
         kind = wanted
     elif wanted and kind in LISTINGS:
@@ -64,11 +64,11 @@ def read_body(engine: Engine, ref: Ref, body: Body) -> Iterator[Found]:
     if wanted == "feed" and kind == "html":
         yield _offered_feed(engine, ref, body)
     elif kind in LISTINGS:
-        if ref.data.get("leaf"):
+        if ref.leaf:
             yield Outcome("skipped", ref.location, "it is a list of links, which is followed only as a target")
         else:
             yield from import_module(f"{__package__}.{LISTINGS[kind]}").listed(engine, as_group(ref), body, kind)
-    elif kind == "records" and not ref.data.get("leaf"):
+    elif kind == "records" and not ref.leaf:
         from graftwork.pipeline.sources.records import items
 
         yield from items(io.BytesIO(body.data), suffix.lower(), replace(ref, location=body.address))
@@ -155,14 +155,14 @@ def _page(ref: Ref, body: Body, stem: str) -> Iterator[Found]:
     from graftwork.pipeline.sources.formats import html
 
     tree = html.parse(body.data, body.charset)
-    if ref.data.get("crawl"):
+    if ref.crawl:
         yield from (Ref("link", url) for url in dict.fromkeys([body.url, *html.all_links(tree, body.url)]))
-    elif ref.data.get("watch") and not ref.data.get("as") and (feeds := html.feed_links(tree, body.url)):
+    elif ref.watch and not ref.read_as and (feeds := html.feed_links(tree, body.url)):
         yield Outcome("skipped", ref.location, f"only this page is watched; its feed is {feeds[0]}", times=0)
     try:
         yield _item(html.main_text(tree, body.url), ref, body, stem)
     except html.NoText as error:
-        if not ref.data.get("crawl"):
+        if not ref.crawl:
             raise
         yield Outcome("skipped", ref.location, str(error))  # an index page, whose links are what counts
 
@@ -171,6 +171,6 @@ def _offered_feed(engine: Engine, ref: Ref, body: Body) -> Ref:
     from graftwork.pipeline.sources.formats import html
 
     feeds = html.feed_links(html.parse(body.data, body.charset), body.url)
-    if not feeds or ref.data.get("offered"):
+    if not feeds or ref.offered:
         raise SourceError("it is a page, and names no feed")
-    return link_ref(engine, ref, feeds[0], {"as": "feed", "offered": True, "leaf": False})
+    return replace(link_ref(engine, ref, feeds[0], read_as="feed"), offered=True)

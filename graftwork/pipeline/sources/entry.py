@@ -20,7 +20,7 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
 def _read(ref: Ref, engine: Engine) -> Iterator[Found]:
     teaser = Text(**ref.data["text"])
     try:
-        item = linked_item(engine, Ref(**ref.data["link"]))
+        item = linked_item(engine, Ref.from_json(ref.data["link"]))
     except (SourceError, TransientError) as error:
         if not teaser.title and not teaser.text:
             raise
@@ -41,7 +41,7 @@ def _read(ref: Ref, engine: Engine) -> Iterator[Found]:
 def linked_item(engine: Engine, link: Ref) -> Item:
     """The one item at a link, read afresh."""
     why = "there is nothing to read there"
-    for found in sources.read(replace(link, data=link.data | {"fresh": True}), engine):
+    for found in sources.read(replace(link, fresh=True), engine):
         if isinstance(found, Item):
             return found
         if isinstance(found, Outcome):

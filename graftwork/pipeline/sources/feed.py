@@ -65,6 +65,6 @@ def _linked(engine: Engine, ref: Ref, entry: feeds.Entry) -> Found:
         return replace(abstract(paper, entry.text, ref), first_hand=False)
     if len(text) < SHORTEST_WHOLE[entry.is_summary] or TRAILS_OFF.search(text[-150:]):
         link = link_ref(engine, ref, entry.url)
-        data = {"id": ref.data["group"], "group": ref.data["group"], "link": asdict(link), "text": _as_json(entry.text)}
-        return Ref("entry", entry.url, True, ref.discovered, data)
+        data = {"id": ref.group, "link": link.to_json(), "text": _as_json(entry.text)}
+        return Ref("entry", entry.url, True, ref.discovered, data, group=ref.group)
     return replace(article(entry.text, url_id(entry.url), ref, entry.url), first_hand=False)

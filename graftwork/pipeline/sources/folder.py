@@ -37,7 +37,7 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
             elif local.is_part_of_a_page(folder, name):
                 skipped["it is part of a saved page"] += 1
             elif child := _reference(path):
-                refs.append(replace(child, discovered=ref.discovered, data=child.data | {"leaf": True}))
+                refs.append(replace(child, discovered=ref.discovered, leaf=True))
             else:
                 skipped["it is not a kind of document that is read"] += 1
         except (SourceError, OSError) as error:

@@ -48,9 +48,7 @@ def _version(about: dict[str, Any]) -> list[Any]:
 def _search(engine: Engine, ref: Ref, query: str) -> Iterator[Found]:
     """By best match; under a watch, the most recently updated, since the best matches seldom change."""
     wanted = min(engine.settings.read(Github).results, MOST_RESULTS)
-    asked: dict[str, Any] = {"q": query, "per_page": min(PAGE, wanted)} | (
-        {"sort": "updated"} if "watch" in ref.data else {}
-    )
+    asked: dict[str, Any] = {"q": query, "per_page": min(PAGE, wanted)} | ({"sort": "updated"} if ref.watch else {})
     count = total = 0
     for number in range(1, -(-wanted // PAGE) + 1):
         page = _get(engine, "search/repositories", asked | {"page": number}) or {}

@@ -6,7 +6,7 @@ from html import unescape
 
 from graftwork.core.engine import Engine
 from graftwork.core.items import Found, Outcome, Ref, clean
-from graftwork.pipeline.sources import group_in, link_ref, web_ref
+from graftwork.pipeline.sources import link_ref, web_ref
 from graftwork.pipeline.sources.content import Body
 from graftwork.pipeline.sources.formats import decode, opening
 from graftwork.pipeline.sources.formats.data import load_json, load_xml
@@ -18,13 +18,13 @@ def listed(engine: Engine, ref: Ref, body: Body, kind: str) -> Iterator[Found]:
     if not links:
         yield Outcome("skipped", ref.location, "it lists no links", times=0)
     for url, is_feed in links:
-        options = group_in(ref.data) | ({"as": "feed", "leaf": False} if is_feed else {})
+        read_as = "feed" if is_feed else ""
         if not is_web(url):
             yield Outcome("skipped", url[:200], "it stands in a list of links, and is not a web address")
         elif body.url:
-            yield link_ref(engine, ref, url, options)
+            yield link_ref(engine, ref, url, read_as=read_as)
         else:  # what stands in the operator's own file counts as typed
-            yield web_ref(url, ref.discovered, options, typed=True)
+            yield web_ref(url, ref.discovered, typed=True, read_as=read_as, group=ref.group)
 
 
 def _lines(body: Body) -> Iterator[tuple[str, bool]]:

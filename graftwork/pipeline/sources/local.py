@@ -47,11 +47,11 @@ def named(engine: Engine, path: Path, kind: str | None) -> Ref:
         return ref
     paths = _paths_in(path) if path.is_dir() else []
     if root and path.is_relative_to(root) and _is_project_material(path, Path(root), paths):
-        return Ref("project", root, data={"note": f"{path.relative_to(root)} is {NOTES['project']}"})
+        return Ref("project", root, note=f"{path.relative_to(root)} is {NOTES['project']}")
     if not path.is_dir():
         return Ref("pack", str(path)) if path.suffix.lower() in YAML else of_file(path)
     kind = "repository" if _is_repository(paths) else "pack" if len(pack_files(path)) == 1 else "folder"
-    return Ref(kind, str(path), data={"note": NOTES[kind]})
+    return Ref(kind, str(path), note=NOTES[kind])
 
 
 def of_file(path: Path) -> Ref:
@@ -110,7 +110,7 @@ def _as_told(path: Path, kind: str) -> Ref:
     if kind == "crawl" or (kind not in ("pack", "x") and path.is_dir() != (kind in ("folder", "repository"))):
         raise SourceError(f"a {'folder' if path.is_dir() else 'file'} cannot be read as {kind}")
     ref = Ref(kind, str(path))
-    return replace(ref, kind="document", data={"as": kind}) if kind in CONTENT_KINDS else ref
+    return replace(ref, kind="document", read_as=kind) if kind in CONTENT_KINDS else ref
 
 
 def _paths_in(folder: Path) -> list[str]:

@@ -21,7 +21,7 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
 def _read(ref: Ref, engine: Engine) -> Iterator[Found]:
     node = item_of(PackNode(*ref.data["node"]), ref.data["pack"], replace(ref, location=ref.data["file"]))
     try:
-        linked = linked_item(engine, Ref(**ref.data["link"]))
+        linked = linked_item(engine, Ref.from_json(ref.data["link"]))
     except (SourceError, TransientError) as error:
         # The node is written all the same, for the pack's edges; as a patch, since it is counted as failed.
         yield item_patch(replace(node, whole=False), passages_of(node), clock.now())

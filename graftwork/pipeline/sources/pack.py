@@ -1,7 +1,7 @@
 """A knowledge pack: one YAML or JSON file, a folder of documents, or such a folder with such a file."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +62,7 @@ def _documents(engine: Engine, ref: Ref, id: str, bundle: str) -> Iterator[Found
     for found in folder.read(ref, engine):
         if isinstance(found, Ref) and found.kind == "document":
             members.append(file_item_id(found.location))
-            yield replace(found, data=found.data | {"group": group})
+            yield replace(found, group=group)
         elif not isinstance(found, Ref) or found.location != bundle:
             is_complete &= not (isinstance(found, Outcome) and found.status == "failed")
             yield found
@@ -79,8 +79,8 @@ def _bundle(pack: Pack, ref: Ref) -> Iterator[Found]:
     for node in pack.nodes.values():
         item = item_of(node, id, ref)
         if is_web(url := item.props.get("url", "")) and not (node.props.get("content") or node.props.get("text")):
-            link = web_ref(url, ref.discovered, {"leaf": True}, typed=True)
-            data = {"id": item.id, "link": asdict(link), "node": list(node), "pack": id, "file": ref.location}
+            link = replace(web_ref(url, ref.discovered, typed=True), leaf=True)
+            data = {"id": item.id, "link": link.to_json(), "node": list(node), "pack": id, "file": ref.location}
             yield Ref("member", url, True, ref.discovered, data)
         else:
             yield item

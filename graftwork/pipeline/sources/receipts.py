@@ -5,7 +5,6 @@ of those items, so one that is stale, or was written by a run that then crashed,
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from graftwork.core.engine import Engine
@@ -29,7 +28,7 @@ class Receipt(NamedTuple):
 
 
 def recall(engine: Engine, ref: Ref) -> Receipt | None:
-    if ref.data.get("fresh") or not engine.has_store:
+    if ref.fresh or not engine.has_store:
         return None
     store = engine.store
     saved = tables.RECEIPTS.get(store, _key(ref))
@@ -53,14 +52,18 @@ def recall(engine: Engine, ref: Ref) -> Receipt | None:
     links = (
         {} if ref.data.get("dry_run") else tables.LINKS.get_many(store, [id for id, *_, has_links in kept if has_links])
     )
-    owed = unfollowed(store, {id: (stored[id].fingerprint, [Ref(**r) for r in refs]) for id, refs in links.items()})
-    return Receipt(saved["version"], [*(c for c in counts if c.times), *(Ref(**r) for r in saved["refs"]), *owed])
+    owed = unfollowed(
+        store, {id: (stored[id].fingerprint, [Ref.from_json(r) for r in refs]) for id, refs in links.items()}
+    )
+    return Receipt(
+        saved["version"], [*(c for c in counts if c.times), *(Ref.from_json(r) for r in saved["refs"]), *owed]
+    )
 
 
 def record(engine: Engine, ref: Ref, version: Any, things: Iterable[Found]) -> Iterator[Found]:
     """Pass `things` on, and keep a receipt if nothing among them needs saying or doing again."""
     saved: dict[str, Any] = {"version": version, "asked": _asked(ref), "items": [], "parts": {}, "refs": []}
-    wanted = not ref.data.get("dry_run") and not ref.data.get("fresh")
+    wanted = not ref.data.get("dry_run") and not ref.fresh
     for found in things:
         if not wanted or len(saved["items"]) + len(saved["refs"]) > MOST_ITEMS:
             wanted = False
@@ -70,10 +73,10 @@ def record(engine: Engine, ref: Ref, version: Any, things: Iterable[Found]) -> I
             saved["items"].append((found.id, fingerprint, found.rank, bool(found.follow)))
         elif isinstance(found, Ref) and found.kind in CARRY_TEXT:
             saved["parts"][_key(found)] = _asked(found)
-        elif isinstance(found, Ref) and "modified" in found.data:
+        elif isinstance(found, Ref) and found.modified is not None:
             wanted = False  # what a sitemap gives also depends on the sitemaps that it names, and on the settings
         elif isinstance(found, Ref):
-            saved["refs"].append(asdict(found))
+            saved["refs"].append(found.to_json())
         else:
             wanted = isinstance(found, Outcome) and not found.times and not found.transient
         yield found
@@ -92,4 +95,4 @@ def _key(ref: Ref) -> str:
 
 
 def _asked(ref: Ref) -> str:
-    return digest(EDITION, ref.data | {"dry_run": None, "group": None})
+    return digest(EDITION, ref.to_json()["data"] | {"dry_run": None, "group": None})

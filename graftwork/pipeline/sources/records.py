@@ -28,7 +28,7 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
 def items(file: BinaryIO, suffix: str, ref: Ref) -> Iterator[Found]:
     """In a folder, a file that starts with no records is some other data, and is skipped as one."""
     found = _items(file, suffix, ref)
-    if ref.data.get("leaf"):
+    if ref.leaf:
         first: list[Found] = []
         try:
             for thing in found:

@@ -50,7 +50,7 @@ def describe(id: str, name: str, readme: bytes, paths: Sequence[str], ref: Ref, 
     if not text:
         raise SourceError("the repository has no README and no code")
     item = Item(id, "Repository", name, text, source, "github_repo", places=places, discovered=ref.discovered)
-    item.group = ref.data.get("group", "")
+    item.group = ref.group
     item.props = {"languages": languages or None, "description": about or None}
     return link(item, urls_in(prose))
 

@@ -3,6 +3,7 @@
 import heapq
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 
 from graftwork.core.engine import Engine
 from graftwork.core.items import Found, Outcome, Ref
@@ -39,7 +40,7 @@ def listed(engine: Engine, ref: Ref, body: Body, kind: str) -> Iterator[Found]:
         yield Outcome("skipped", ref.location, "the sitemap lists no pages", times=0)
     for url, modified in _newest(pages, limit).items():
         # A day alone does not show a second change on that day, so such a page is asked for again.
-        yield link_ref(engine, ref, url, {"modified": "" if modified.endswith("T00:00:00Z") else modified})
+        yield replace(link_ref(engine, ref, url), modified="" if modified.endswith("T00:00:00Z") else modified)
 
 
 def _newest(pages: dict[str, str], limit: int) -> dict[str, str]:

@@ -16,7 +16,7 @@ VALIDATORS = {"etag": "if-none-match", "last-modified": "if-modified-since"}
 
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:
     receipt = receipts.recall(engine, ref)
-    if receipt and ref.data.get("modified"):  # a sitemap gave the same date as last time
+    if receipt and ref.modified:  # a sitemap gave the same date as last time
         yield from receipt.replay
         return
     try:
@@ -30,14 +30,14 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
     version = {asked: response.headers[given] for given, asked in VALIDATORS.items() if given in response.headers}
     for found in receipts.record(engine, ref, version, read_body(engine, ref, body_of(engine, response))):
         yield found
-        if isinstance(found, Item) and "cited_by" in ref.data and found.id != url_id(ref.location):
-            source, relation = ref.data["cited_by"]  # whose own edge points at the address before the redirect
+        if isinstance(found, Item) and ref.cited_by and found.id != url_id(ref.location):
+            source, relation = ref.cited_by  # whose own edge points at the address before the redirect
             edge = Edge(source, relation, found.id)
             yield Patch(f"redirect:{digest(source, relation, ref.location)}", digest(edge), edges=[edge])
 
 
 def get(engine: Engine, ref: Ref, headers: dict[str, str] | None = None) -> Response:
-    return fetch(engine, ref.location, discovered="via" in ref.data, via=ref.data.get("via", ""), headers=headers)
+    return fetch(engine, ref.location, discovered=ref.via is not None, via=ref.via or "", headers=headers)
 
 
 def body_of(engine: Engine, response: Response) -> Body:

@@ -113,7 +113,7 @@ def test_an_unchanged_file_gets_its_links_read_once_its_post_is_promising(engine
 def test_a_search_is_paged_and_a_watch_reads_back_to_what_it_has_seen(engine, web, papers, monkeypatch):
     monkeypatch.setattr(arxiv, "PAGE", 20)
     monkeypatch.setenv("GRAFTWORK_ARXIV_RESULTS", "30")
-    watched = replace(sources.discover(engine, "arxiv:queues"), discovered=True, data={"watch": "w"})
+    watched = replace(sources.discover(engine, "arxiv:queues"), discovered=True, watch="w")
     papers += map(paper, range(100, 0, -1))
     report = ingest_found(engine, [watched], embed=False)
     assert counts(report) == {"added": 30} and "30 of 100" in report["notes"][0]

@@ -67,7 +67,7 @@ def test_a_link_that_redirects_is_joined_to_what_cites_it(engine, web, monkeypat
     web.routes |= {"/short": redirect("/long"), "/long": html_page("Long", prose(1))}
     engine.store.apply([Patch("post", nodes=[post := Node("post", "SocialPost", {"name": "post"})])])
     ref = sources.web_ref(web.url("/short"), discovered=True)
-    ingest_found(engine, [replace(ref, data=ref.data | {"cited_by": ["post", "PROMOTES_RESEARCH"]})], embed=False)
+    ingest_found(engine, [replace(ref, cited_by=("post", "PROMOTES_RESEARCH"))], embed=False)
     assert related(engine, post, "PROMOTES_RESEARCH") == ["Long"]
 
 

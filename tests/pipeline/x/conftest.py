@@ -53,7 +53,7 @@ def ingest_lines(ingest):
 def watch(engine):
     def run(target):
         ref = x_source.discover_name(target)
-        return ingest_found(engine, [Ref(ref.kind, ref.location, True, True, {"watch": "w1"})], embed=False)
+        return ingest_found(engine, [Ref(ref.kind, ref.location, True, True, watch="w1")], embed=False)
 
     return run
 

@@ -133,5 +133,5 @@ def _link(item: Item, post: Post, follow: bool) -> None:
             item.edges += [Edge(item.id, "LINKS_TO", target), Edge(item.id, "PROMOTES_RESEARCH", target)]
             if follow and len(refs) < MOST_FOLLOWED:
                 ref = sources.web_ref(url, discovered=True)
-                refs.append(replace(ref, data=ref.data | {"cited_by": [item.id, "PROMOTES_RESEARCH"]}))
+                refs.append(replace(ref, cited_by=(item.id, "PROMOTES_RESEARCH")))
     item.follow += refs

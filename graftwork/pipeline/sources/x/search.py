@@ -33,7 +33,7 @@ NOT_CONFIGURED = (
 
 
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:
-    watch = str(ref.data.get("watch") or "")
+    watch = ref.watch
     try:
         query, ways = Query(ref.location[2:], engine.settings.read(X).search_limit), ways_to_search(engine)
     except UsageError as error:  # one target's fault, which must not end the ingest of the others
