@@ -123,7 +123,11 @@ def json_listing(data: bytes) -> str:
 
 
 def _reader(kind: str, charset: str) -> Callable[[bytes], Text]:
-    if kind in ("pdf", "docx"):
+    if kind == "docx":
+        from graftwork.pipeline.sources.formats import archives, docx
+
+        return lambda data: docx.read(archives.Archive(data))
+    if kind == "pdf":
         read: Callable[[bytes], Text] = import_module(f"{__package__}.formats.{kind}").read
         return read
     from graftwork.pipeline.sources.formats import markup

@@ -46,7 +46,7 @@ def _names(entries: Sequence[feeds.Entry]) -> list[str]:
     names = [entry.guid or entry.text.title + (entry.text.published_at or "") for entry in entries]
     uses = Counter(names)
     return [
-        clean(name if entry.guid or (name and uses[name] == 1) else name + entry.text.text)
+        clean(name if entry.guid or (name and uses[name] == 1) else name + entry.wording)
         for name, entry in zip(names, entries, strict=True)
     ]
 

@@ -15,7 +15,7 @@ from graftwork.graph.model import digest
 from graftwork.pipeline.following import unfollowed
 
 MOST_ITEMS = 200_000
-EDITION = 2
+EDITION = 3
 """Raise it when a reader starts to give other items for the same bytes."""
 CARRY_TEXT = ("entry", "member")
 """Such a reference is not copied into a receipt, where `forget` could not reach its text."""

@@ -108,8 +108,8 @@ def test_rst_notebooks_html_and_docx(engine, tmp_path):
     assert {name: node.props["text"] for name, node in articles(engine).items()} == {
         "A page": rst,
         "A notebook": "# A notebook\nProse.\n\n```\nx = 1\n```",
-        "A letter": "A letter\n\nKept\n\nR&D\tcell\n\nA note",
-        "D": f"D\n{prose(1)}",
+        "A letter": "# A letter\n\nKept\n\nR&D\tcell\n\nA note",
+        "D": f"# D\n\n{prose(1)}",
     }
 
 

@@ -140,7 +140,7 @@ def test_only_a_teaser_has_its_page_fetched_and_only_once(engine, web):
     web.routes |= {"/feed": rss(*items), "/teaser": html_page("Teaser", prose(2))}
     assert counts(take(engine, web.url("/feed"))) == {"added": 2}
     found = articles(engine)
-    assert found["Whole"].props["text"] == f"{prose(1)}\n{CODE}"
+    assert found["Whole"].props["text"] == f"{prose(1)}\n\n```\n{CODE}\n```"
     assert prose(2) in found["Teaser"].props["text"] and found["Teaser"].props["published_at"] == "2024-03-01T12:00:00Z"
     web.routes["/feed"] = rss(item("New", "", "Text"), items[1])
     assert counts(take(engine, web.url("/feed"))) == {"added": 1, "unchanged": 1}

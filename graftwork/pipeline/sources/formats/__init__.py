@@ -8,6 +8,7 @@ from graftwork.errors import SourceError
 MOST_CHARACTERS = 20_000_000
 """In one document or record. A 2,000-page book has about 6 million."""
 DEEPEST = 100
+LONGEST_PLACE = 200
 NOT_UTF8 = "it is not saved as UTF-8; save it again as UTF-8 (in a spreadsheet, as CSV UTF-8)"
 WORKBOOK = "it is a workbook; save the sheet as CSV UTF-8"
 TOO_LONG = f"it has more than {MOST_CHARACTERS:,} characters, which is the limit"
@@ -51,12 +52,21 @@ def decode(data: bytes, charset: str = "") -> str:
 
 def joined(parts: Sequence[tuple[str, str]]) -> tuple[str, list[tuple[int, str]]]:
     """One text from (place, text) parts, and where each named part starts in it."""
-    texts, places, length = [], [], 0
-    for place, part in parts:
-        if part := part.replace("\0", "").strip():
-            places += [(length, place)] if place else []
-            texts.append(part)
-            length += len(part) + 2
+    texts = []
+    places = []
+    length = 0
+    for place, written in parts:
+        if not (part := written.replace("\0", "").strip()):
+            continue
+        if place:
+            places.append((length, place))
+        texts.append(part)
+        length += len(part) + 2
     if length > MOST_CHARACTERS:
         raise SourceError(TOO_LONG)
-    return "\n\n".join(texts), [(0, "start"), *places] if places and places[0][0] else places
+    return "\n\n".join(texts), from_the_start(places)
+
+
+def from_the_start(places: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """The places, with one for any text before the first."""
+    return [(0, "start"), *places] if places and places[0][0] else places

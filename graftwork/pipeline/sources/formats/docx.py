@@ -1,81 +1,204 @@
-"""Word documents: paragraphs, tables and notes, with tracked deletions left out."""
+"""Word documents: headings, lists, tables, code, equations and notes, with tracked deletions left out."""
 
-import io
 import re
-import zipfile
-import zlib
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from itertools import groupby
+
+from lxml import etree
+from lxml.etree import _Element
 
 from graftwork.errors import SourceError
-from graftwork.pipeline.sources.formats import Text, joined
-from graftwork.pipeline.sources.formats.data import load_xml
+from graftwork.pipeline.sources.formats import Text, layout
+from graftwork.pipeline.sources.formats.archives import Archive
 from graftwork.pipeline.sources.formats.dates import stamp_of
+from graftwork.pipeline.sources.formats.layout import Part
 
-if TYPE_CHECKING:
-    from lxml.etree import _Element
-
-LARGEST_PART = 64 << 20
 MARKS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+CODE = re.compile(r"\b(code|verbatim|preformatted|macro|courier|consolas|menlo|monaco|mono)\b", re.I)
+"""In the name of a style or a font."""
+EQUATIONS = {
+    "f": "{num}/{den}",
+    "sSup": "{e}^{sup}",
+    "sSub": "{e}_{sub}",
+    "sSubSup": "{e}_{sub}^{sup}",
+    "sPre": "_{sub}^{sup} {e}",
+    "limLow": "{e}_{lim} ",
+    "limUpp": "{e}^{lim} ",
+    "func": "{fName} {e}",
+}
+SEPARATORS = {"m": "; ", "eqArr": "; ", "mr": ", "}
+NO_TITLE = re.compile(r"(?i)\s*(word document|document ?\d*|untitled.*|title|normal)?\s*")
+NO_AUTHOR = re.compile(
+    r"(?i)\s*((microsoft office|windows) user|user|admin\w*|author|unknown|python-docx|un-named)?\s*"
+)
 
 
-def read(data: bytes) -> Text:
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            body, footnotes, endnotes, styles, core, relations = (
-                _part(archive, name)
-                for name in (
-                    *(f"word/{name}.xml" for name in ("document", "footnotes", "endnotes", "styles")),
-                    "docProps/core.xml",
-                    "word/_rels/document.xml.rels",
-                )
-            )
-    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
-        raise SourceError("it is damaged, protected by a password, or not a DOCX file") from error
+def read(archive: Archive) -> Text:
+    body = archive.xml("word/document.xml")
     if not len(body):
         raise SourceError("it is a zip file but no Word document; unpack it, or save a spreadsheet as CSV UTF-8")
-    # A style's id is in the writer's language; its name is always English.
-    names = {_value(style, "styleId"): _value(style.find("{*}name")) for style in styles.iter("{*}style")}
+    core = archive.xml("docProps/core.xml")
+    relations = archive.xml("word/_rels/document.xml.rels")
+    document = _Document(archive.xml("word/styles.xml"))
     parts = []
-    for paragraph in (p for part in (body, footnotes, endnotes) for p in _paragraphs(part)):
-        text, style = _text(paragraph), _value(paragraph.find("{*}pPr/{*}pStyle"))
-        parts.append((text.strip()[:200] if re.match(r"(?i)heading|title", names.get(style, style)) else "", text))
-    text, places = joined(parts)
+    for story in body, archive.xml("word/footnotes.xml"), archive.xml("word/endnotes.xml"):
+        etree.strip_elements(story, "{*}Fallback", "{*}moveFrom", "{*}tabs", "{*}del")
+        parts += document.parts(story)
+    parts = list(_with_code_joined(parts))
+    text, places = layout.with_places(parts)
+
+    stated_title = core.findtext("{*}title") or ""
+    first_heading = next((part.text for part in parts[:3] if part.kind == "heading"), "")
+    title = document.styled("title") or (first_heading if NO_TITLE.fullmatch(stated_title) else stated_title)
+    authors = (document.styled("author", "; ") or core.findtext("{*}creator") or "").split(";")
     return Text(
-        core.findtext("{*}title") or next((place for place, _ in parts[:3] if place), ""),
+        title,
         text,
-        (core.findtext("{*}creator") or "").split(";"),
-        stamp_of(core.findtext("{*}created")),
+        [author for author in authors if not NO_AUTHOR.fullmatch(author)],
+        stamp_of(document.styled("date")) or stamp_of(core.findtext("{*}created")),
         places,
         [relation.get("Target", "") for relation in relations if relation.get("Type", "").endswith("/hyperlink")],
     )
 
 
-def _part(archive: zipfile.ZipFile, name: str) -> "_Element":
-    if name not in archive.namelist():
-        return load_xml(b"<missing/>")
-    entry = archive.getinfo(name)
-    if entry.file_size > LARGEST_PART:
-        raise SourceError(f"it unpacks to more than {LARGEST_PART >> 20} MB, which is the limit")
-    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) or entry.flag_bits & 1:
-        raise zipfile.BadZipFile
-    with archive.open(entry) as file:
-        return load_xml(file.read(LARGEST_PART))  # with a size, no more is unpacked than that, whatever it claims
+class _Document:
+    def __init__(self, styles: _Element) -> None:
+        self.styles = {_value(style, "styleId"): style for style in styles.iter("{*}style")}
+        self.opening: list[tuple[str, str]] = []
+        """The style and text of the first paragraphs."""
+
+    def styled(self, style: str, separator: str = " ") -> str:
+        return separator.join(text for name, text in self.opening if name == style)
+
+    def style_name(self, reference: _Element | None) -> str:
+        """A style's id is in the writer's language; its name is always English."""
+        style = self.styles.get(_value(reference))
+        return _value(reference if style is None else style.find("{*}name")).lower()
+
+    def parts(self, parent: _Element) -> Iterator[Part]:
+        for element in parent.iterchildren("*"):
+            if _name(element) == "tbl" and _is_data_table(element):
+                yield from self.rows(element)
+                continue
+            if _name(element) == "p" and (part := self.paragraph(element)):
+                yield part
+            yield from self.parts(element)  # a paragraph in a text box lies inside another
+
+    def rows(self, table: _Element) -> Iterator[Part]:
+        for row in table.iter("{*}tr"):
+            cells = [" ".join(map(self.text, cell.iter("{*}p"))) for cell in row.iter("{*}tc")]
+            if any(cell.strip() for cell in cells):
+                yield layout.row(cells, id(table))
+
+    def paragraph(self, paragraph: _Element) -> Part | None:
+        reference = paragraph.find("{*}pPr/{*}pStyle")
+        style = self.style_name(reference)
+        runs = list(self.runs(paragraph))
+        numbering = self.setting(paragraph, "{*}pPr/{*}numPr")
+        is_entry = style.startswith(("list bullet", "list number")) or (
+            numbering is not None and _value(numbering.find("{*}numId")) != "0"
+        )
+        if CODE.search(style) or (runs and not is_entry and all(is_code for is_code, _ in runs)):
+            return Part("code", "".join(text for _, text in runs))
+        if not (text := self.text(paragraph).strip()):
+            return None
+        if len(self.opening) < 12:
+            self.opening.append((style, text))
+        outline = _value(self.setting(paragraph, "{*}pPr/{*}outlineLvl"))
+        if heading := re.fullmatch(r"title|heading ?([1-9])", style):
+            return Part("heading", text, level=int(heading[1] or 1))
+        if re.fullmatch(r"[0-8]", outline):
+            return Part("heading", text, level=int(outline) + 1)
+        if not is_entry:
+            return Part("paragraph", text)
+        level = _value(paragraph.find("{*}pPr/{*}numPr/{*}ilvl"))
+        if level.isdecimal():
+            return Part("entry", text, int(level[:2]) + 1)
+        return Part("entry", text, int(style[-1]) if style[-1:].isdecimal() else 1)
+
+    def setting(self, paragraph: _Element, path: str) -> _Element | None:
+        """The paragraph's own, else its style's."""
+        own = paragraph.find(path)
+        style = self.styles.get(_value(paragraph.find("{*}pPr/{*}pStyle")))
+        return style.find(path) if own is None and style is not None else own
+
+    def text(self, paragraph: _Element) -> str:
+        pieces = []
+        for is_code, runs in groupby(self.runs(paragraph), key=lambda run: run[0]):
+            text = "".join(text for _, text in runs)
+            pieces.append(layout.inline_code(text) if is_code else text)
+        return "".join(pieces)
+
+    def runs(self, parent: _Element) -> Iterator[tuple[bool, str]]:
+        """Each run of text, and whether it is set as code."""
+        before = ""
+        for element in parent.iterchildren("*"):
+            if _name(element) == "oMath":
+                yield False, _equation(element)
+            elif _name(element) != "r":
+                yield from self.runs(element)
+            elif text := _run_text(element, before):
+                font = _value(element.find("{*}rPr/{*}rFonts"), "ascii")
+                style = self.style_name(element.find("{*}rPr/{*}rStyle"))
+                yield bool(CODE.search(f"{font} {style}")), text
+                before = text
 
 
-def _paragraphs(part: "_Element") -> list["_Element"]:
-    from lxml import etree
-
-    etree.strip_elements(part, "{*}Fallback", "{*}moveFrom", "{*}tabs")
-    return list(part.iter("{*}p"))
-
-
-def _text(paragraph: "_Element") -> str:
-    """A paragraph in a text box lies inside another, and is read on its own."""
-    pieces = paragraph.iter("{*}t", *(f"{{*}}{mark}" for mark in MARKS))
-    own = (piece for piece in pieces if next(piece.iterancestors("{*}p")) is paragraph)
-    return "".join(MARKS.get(piece.tag.rpartition("}")[2]) or piece.text or "" for piece in own)
+def _run_text(run: _Element, before: str) -> str:
+    pieces = run.iterchildren("{*}t", *(f"{{*}}{mark}" for mark in MARKS))
+    text = "".join(MARKS.get(_name(piece)) or piece.text or "" for piece in pieces)
+    position = _value(run.find("{*}rPr/{*}vertAlign"))
+    if position == "superscript":
+        return layout.raised(text)
+    return layout.lowered(text, before) if position == "subscript" else text
 
 
-def _value(element: "_Element | None", name: str = "val") -> str:
+def _equation(element: _Element) -> str:
+    """Office's notation for mathematics, on one line."""
+    name = _name(element)
+    if name == "t":
+        return element.text or ""
+    children = [(_name(child), _equation(child)) for child in element.iterchildren("*") if _name(child)[-2:] != "Pr"]
+    terms = dict.fromkeys(("e", "num", "den", "sub", "sup", "lim", "fName", "deg"), "") | dict(children)
+    if name in EQUATIONS:
+        return EQUATIONS[name].format_map({key: layout.grouped(term) for key, term in terms.items()})
+    if name == "rad":
+        return f"({terms['e']})^(1/{terms['deg']})" if terms["deg"] else f"sqrt({terms['e']})"
+    if name == "nary":
+        limits = [f"{mark}{layout.grouped(terms[key])}" for mark, key in (("_", "sub"), ("^", "sup")) if terms[key]]
+        return f"{_sign(element, 'chr', '∫')}{''.join(limits)} {terms['e']}"
+    texts = [text for _, text in children]
+    if name == "d":
+        return _sign(element, "begChr", "(") + _sign(element, "sepChr", "|").join(texts) + _sign(element, "endChr", ")")
+    if name in SEPARATORS:
+        return SEPARATORS[name].join(texts)
+    return layout.in_a_row([(text, child in EQUATIONS) for child, text in children])
+
+
+def _sign(element: _Element, name: str, default: str) -> str:
+    stated = element.find(f"{{*}}{_name(element)}Pr/{{*}}{name}")
+    return default if stated is None else _value(stated)
+
+
+def _is_data_table(table: _Element) -> bool:
+    """A table of one column is a frame around ordinary paragraphs."""
+    is_nested = table.find(".//{*}tbl") is not None
+    return not is_nested and len(table.findall(".//{*}tc")) > len(table.findall(".//{*}tr"))
+
+
+def _with_code_joined(parts: list[Part]) -> Iterator[Part]:
+    """Word keeps each line of code as a paragraph."""
+    for is_code, run in groupby(parts, key=lambda part: part.kind == "code"):
+        if not is_code:
+            yield from run
+        elif code := "\n".join(part.text for part in run).strip("\n"):
+            yield Part("code", code)
+
+
+def _name(element: _Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def _value(element: _Element | None, name: str = "val") -> str:
     attributes = {} if element is None else element.attrib
     return next((str(value) for key, value in attributes.items() if key.endswith("}" + name)), "")

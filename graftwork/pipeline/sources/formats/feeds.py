@@ -13,7 +13,7 @@ from graftwork.errors import SourceError
 from graftwork.pipeline.sources.formats import Text, limit_tags
 from graftwork.pipeline.sources.formats.data import load_json
 from graftwork.pipeline.sources.formats.dates import stamp_of
-from graftwork.pipeline.sources.formats.html import fragment
+from graftwork.pipeline.sources.formats.html import fragment, unmarked
 from graftwork.pipeline.sources.formats.markup import names_in, plain
 
 MOST_TAGS = 500_000
@@ -29,6 +29,12 @@ class Entry(NamedTuple):
     text: Text
     is_summary: bool
     """The feed offers it as a summary, and not as the content."""
+    markup: str = ""
+    """The HTML that its text was made from, if any."""
+
+    @property
+    def wording(self) -> str:
+        return unmarked(self.markup) if self.markup else self.text.text
 
 
 class Feed(NamedTuple):
@@ -69,25 +75,29 @@ def _xml_entry(entry: Any, feed_url: str) -> Entry:
     links = [link.get("href") for link in entry.get("links", ()) if link.get("rel") == "alternate"]
     permalink = entry.get("link", "") if entry.get("link", "").startswith(("http://", "https://")) else ""
     url = _join(feed_url, entry.get("feedburner_origlink") or next(iter(links), permalink))
-    contents = [_detail(content, url or feed_url) for content in entry.get("content", ())]
-    summary = _detail(entry.get("summary_detail"), url or feed_url)
-    text = max([*contents, summary], key=lambda candidate: len(candidate.text))
-    is_summary = text is summary
-    if not text.text and isinstance(entry.get("caption"), str):
-        text = fragment(entry["caption"])
-    text.title = _detail(entry.get("title_detail"), url).text
+    summary = entry.get("summary_detail") or {}
+    detail = max([*entry.get("content", ()), summary], key=lambda candidate: len(_words(candidate)))
+    is_summary = detail is summary
+    if not _words(detail) and isinstance(entry.get("caption"), str):
+        detail = {"value": entry["caption"], "type": "html"}
+    markup = _markup(detail)
+    text = fragment(markup, url or feed_url) if markup else plain(detail.get("value", ""))
+    text.title = _words(entry.get("title_detail") or {})
     text.authors = [re.sub(r"^\S+@\S+ \((.+)\)$", r"\1", name) for name in names_in(entry.get("authors"))]
     for key in "published", "updated":
         with suppress(ValueError, OverflowError, OSError):
             if key in entry and not text.published_at:
                 moment = entry.get(f"{key}_parsed")
                 text.published_at = clock.stamp(calendar.timegm(moment)) if moment else stamp_of(entry[key])
-    return Entry(entry.get("id", ""), url, text, is_summary)
+    return Entry(entry.get("id", ""), url, text, is_summary, markup)
 
 
-def _detail(detail: Any, url: str) -> Text:
-    value = detail.get("value", "") if detail else ""
-    return fragment(value, url) if value and "html" in detail.get("type", "") else plain(value)
+def _markup(detail: dict[str, str]) -> str:
+    return detail.get("value", "") if "html" in detail.get("type", "") else ""
+
+
+def _words(detail: dict[str, str]) -> str:
+    return unmarked(markup) if (markup := _markup(detail)) else detail.get("value", "")
 
 
 def from_json(data: bytes, url: str) -> Feed:
@@ -102,7 +112,7 @@ def from_json(data: bytes, url: str) -> Feed:
         text.title = str(item.get("title") or "")
         text.authors = names_in(item.get("authors") or item.get("author") or feed.get("authors") or feed.get("author"))
         text.published_at = stamp_of(item.get("date_published") or item.get("date_modified"))
-        entries.append(Entry(str(item.get("id") or ""), link, text, not (markup or written)))
+        entries.append(Entry(str(item.get("id") or ""), link, text, not (markup or written), str(markup or "")))
     return Feed(entries, _join(url, feed.get("home_page_url")))
 
 

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from copy import deepcopy
 from urllib.parse import urljoin, urlsplit
 
 from lxml import etree
@@ -13,6 +14,9 @@ from lxml.html import HtmlElement
 from graftwork.errors import SourceError
 from graftwork.pipeline.sources.formats import Text, limit_tags
 from graftwork.pipeline.sources.formats.dates import stamp_of
+from graftwork.pipeline.sources.formats.html_main import content_of
+from graftwork.pipeline.sources.formats.html_parts import Located, parts_of
+from graftwork.pipeline.sources.formats.layout import markdown_of
 
 warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # trafilatura imports it, for a fetcher that is not used
 for noisy in "trafilatura", "htmldate", "courlan":
@@ -58,7 +62,7 @@ def main_text(tree: HtmlElement, url: str = "") -> Text:
     from trafilatura.xml import xmltotxt
 
     page = bare_extraction(
-        tree,
+        _without_inline_code(tree),
         url or None,
         include_comments=False,
         include_links=True,
@@ -68,9 +72,12 @@ def main_text(tree: HtmlElement, url: str = "") -> Text:
     if page is None or isinstance(page, dict):
         _refuse_wall(_all_text(tree))
         raise NoText("the page has no main text")
-    links = _absolute(page.body.xpath("//ref/@target"), url)
+    links = list(_absolute(page.body.xpath("//ref/@target"), url))
     etree.strip_tags(page.body, "ref")
     text = xmltotxt(page.body, False)
+    if content := content_of(tree, text):
+        text = markdown_of(one.part for one in content)
+        links = _links_in(content, url)
     if len(text) < WALL_LENGTH:
         _refuse_wall(_all_text(tree))
     _refuse_wall(text)
@@ -78,7 +85,17 @@ def main_text(tree: HtmlElement, url: str = "") -> Text:
     # Some sites name their front page as every page's canonical address.
     canonical = next((claim for claim in claims if urlsplit(claim).path.strip("/")), "")
     authors = (page.author or "").split(";")
-    return Text(page.title or "", text, authors, stamp_of(page.date), links=list(links), canonical=canonical)
+    return Text(page.title or "", text, authors, stamp_of(page.date), links=links, canonical=canonical)
+
+
+def _without_inline_code(tree: HtmlElement) -> HtmlElement:
+    """Trafilatura drops or reorders the words around inline code."""
+    if tree.find(".//code") is None:
+        return tree
+    copy = deepcopy(tree)
+    for code in copy.xpath("//p//code | //li//code | //td//code | //dd//code"):
+        code.tag = "span"
+    return copy
 
 
 def _all_text(tree: HtmlElement) -> str:
@@ -105,11 +122,15 @@ def feed_links(tree: HtmlElement, url: str) -> list[str]:
 
 def fragment(markup: str, url: str = "") -> Text:
     """All the text of a piece of HTML that holds nothing but content, such as a feed entry."""
-    root = etree.HTML(f"<body>{markup}".encode(errors="replace"), etree.HTMLParser(encoding="utf-8"))
-    etree.strip_elements(root, "script", "style", etree.Comment, etree.ProcessingInstruction, with_tail=False)
+    content = parts_of(_fragment_tree(markup))
+    return Text("", markdown_of(one.part for one in content), links=_links_in(content, url))
+
+
+def unmarked(markup: str) -> str:
+    """The bare words and lines of a piece of HTML, as for a title. Ids are made from it, so it must not change."""
     pieces: list[str] = []
     inside_pre = 0
-    for event, element in etree.iterwalk(root, events=("start", "end")):
+    for event, element in etree.iterwalk(_fragment_tree(markup), events=("start", "end")):
         if element.tag == "pre":
             inside_pre += 1 if event == "start" else -1
         if element.tag in BLOCKS and pieces and pieces[-1][-1] != "\n":
@@ -117,9 +138,22 @@ def fragment(markup: str, url: str = "") -> Text:
         text = (element.text if event == "start" else element.tail) or ""
         if not inside_pre:
             text = re.sub(r"\s+", " ", f" {text}" if element.tag in ("td", "th") else text)
-            text = text if pieces and pieces[-1][-1] not in " \n" else text.lstrip()
-        pieces += [text] if text else []
-    return Text("", "".join(pieces).strip(), links=list(_absolute(root.xpath("//a/@href"), url)))
+            if not pieces or pieces[-1][-1] in " \n":
+                text = text.lstrip()
+        if text:
+            pieces.append(text)
+    return "".join(pieces).strip()
+
+
+def _fragment_tree(markup: str) -> etree._Element:
+    root = etree.HTML(f"<body>{markup}".encode(errors="replace"), etree.HTMLParser(encoding="utf-8"))
+    etree.strip_elements(root, "script", "style", etree.Comment, etree.ProcessingInstruction, with_tail=False)
+    return root
+
+
+def _links_in(content: Iterable[Located], url: str) -> list[str]:
+    targets = (link.get("href") for one in content for link in one.links)
+    return list(_absolute(filter(None, targets), url))
 
 
 def _absolute(links: Iterable[str], base: str) -> Iterator[str]:

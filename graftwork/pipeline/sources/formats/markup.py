@@ -9,6 +9,7 @@ from graftwork.errors import SourceError
 from graftwork.pipeline.sources.formats import Text, joined
 from graftwork.pipeline.sources.formats.data import load_json, load_yaml
 from graftwork.pipeline.sources.formats.dates import stamp_of
+from graftwork.pipeline.sources.formats.layout import fenced
 
 URL = re.compile(r"https?://(?:[^\s<>\"'`()\[\]]|\([^\s()]{0,100}\)){1,2000}")
 FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.{0,100000}?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
@@ -50,7 +51,7 @@ def notebook(data: bytes) -> Text:
     parts = []
     for number, cell in enumerate(book["cells"], 1):
         if source := EMBEDDED.sub(r"\1", "".join(cell.get("source") or "")).strip():
-            parts.append((f"cell {number}", f"```\n{mask(source)}\n```" if cell.get("cell_type") == "code" else source))
+            parts.append((f"cell {number}", fenced(mask(source)) if cell.get("cell_type") == "code" else source))
     text, places = joined(parts)
     found = _described(text, book.get("metadata") or {}, hashes=True)
     found.places = places
