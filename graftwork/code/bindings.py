@@ -8,7 +8,7 @@ from graftwork.code.captures import Captures, Matches
 from graftwork.code.facts import ANY_OF, CLASS, ELEMENT, ENTERED, FIRST, INDEX, INSTANCE, RESULT, SELF, UNKNOWN, Term
 from graftwork.code.languages.description import Lazy, text
 from graftwork.code.outline import Outline
-from graftwork.code.scopes import Binding, Scope, Scopes
+from graftwork.code.scopes import TOP, Binding, Scope, Scopes
 
 SOURCES = {
     "type": INSTANCE,
@@ -63,6 +63,8 @@ def _enter(scopes: Scopes, scope: Scope, role: str, captures: Captures) -> list[
                 since, None if role == "field" else node, share, UNKNOWN, confined, declared, False, block
             )
             scope.names.setdefault(name, []).append(binding)
+            if scope.kind in (TOP, CLASS) and "value" in captures:
+                scope.assigned.append(node)
     return others
 
 

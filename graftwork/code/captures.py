@@ -11,6 +11,7 @@ Captures = dict[str, list[Node]]
 ROLES = (
     *("class", "function", "extension", "namespace", "closure", "bind", "assign", "field", "receiver"),
     *("call", "invocation", "use", "return", "yield", "base", "decorator", "comment", "statement"),
+    *("new", "macro", "keyword"),
 )
 MOST_NESTING = 200
 """Syntax deeper than this is passed over, which keeps the query's time linear."""

@@ -15,6 +15,7 @@ from graftwork.code.facts import (
     PROPERTY,
     SEQUENCE,
     UNKNOWN,
+    Body,
     Facts,
     Symbol,
     Term,
@@ -22,35 +23,41 @@ from graftwork.code.facts import (
 from graftwork.code.languages.description import Language
 from graftwork.code.outline import Definition, Draft, Outline
 from graftwork.code.scopes import Scopes
-
-Sites = dict[tuple[int, Term], None]
-"""An ordered set of a symbol's position and a term."""
+from graftwork.code.sites import sites_of
 
 
 class Extracted(NamedTuple):
     doc: str
     definitions: list[Definition]
     facts: Facts
+    body: Body
 
 
 def extract(language: Language, source: bytes) -> Extracted:
-    matches, scopes = Matches(language, source), Scopes(language, source)
+    matches = Matches(language, source)
+    scopes = Scopes(language, source)
     outline = Outline(scopes, matches)
     for node in matches.nodes("statement"):
         language.statements[node.type](scopes, node)
     bind(scopes, matches, outline)
+    facts = _facts(scopes, matches, outline)  # first, so that its table holds no term that only the body needs
+    sites = sites_of(scopes, matches, outline)
+    body = Body(list(scopes.terms.positions)[len(facts.terms) :], sites, outline.marked_tests())
+    scopes.release()
+    return Extracted(outline.doc, outline.definitions, facts, body)
+
+
+def _facts(scopes: Scopes, matches: Matches, outline: Outline) -> Facts:
     _add_bases(scopes, matches, outline)
     _add_returns(scopes, matches, outline)
-    calls = _calls(scopes, matches, outline)
-    uses = [use for use in _uses(scopes, matches, outline) if use[1] and use not in calls]
     symbols = [_symbol(scopes, draft) for draft in outline.drafts]
-    exports = scopes.final(scopes.top) | {name: value() for name, value in scopes.exports.items()}
-    if language.shares_folder:
+    exports = scopes.final(scopes.top)
+    for name, value in scopes.exports.items():
+        exports[name] = value()
+    if scopes.language.shares_folder:
         exports = {name: term for name, term in exports.items() if name not in scopes.imported}
-    wildcards, imports = [value() for value in scopes.wildcards], list(dict.fromkeys(scopes.imports))
-    facts = Facts(list(scopes.terms.positions), symbols, exports, wildcards, imports, list(calls), uses)
-    scopes.release()
-    return Extracted(outline.doc, outline.definitions, facts)
+    wildcards = [value() for value in scopes.wildcards]
+    return Facts(list(scopes.terms.positions), symbols, exports, wildcards)
 
 
 def _add_bases(scopes: Scopes, matches: Matches, outline: Outline) -> None:
@@ -64,36 +71,15 @@ def _add_bases(scopes: Scopes, matches: Matches, outline: Outline) -> None:
 def _add_returns(scopes: Scopes, matches: Matches, outline: Outline) -> None:
     for role in "return", "yield":
         for node in matches.nodes(role):
-            scope = scopes.at(at := node.start_byte)
-            if scope.kind == FUNCTION and scope.symbol != FILE and (term := scopes.term(node, at)):
-                outline.drafts[scope.symbol].returns.append(
-                    scopes.terms.of(SEQUENCE, term) if role == "yield" else term
-                )
-
-
-def _calls(scopes: Scopes, matches: Matches, outline: Outline) -> Sites:
-    """A decorator's call belongs to what it decorates."""
-    calls: Sites = {}
-    decorated = {node.start_byte: position for position, node in outline.decorators}
-    for role, read in ("call", Scopes.term), ("invocation", scopes.language.callee):
-        for node in matches.nodes(role):
-            if read and (term := read(scopes, node, at := node.start_byte)):
-                calls[decorated[at] if at in decorated else scopes.at(at).symbol, term] = None
-    return calls
-
-
-def _uses(scopes: Scopes, matches: Matches, outline: Outline) -> Sites:
-    """Only a name that is defined or imported is worth following, and of `a.b.c` only the whole."""
-    uses: Sites = {(position, scopes.term(node, node.start_byte)): None for position, node in outline.decorators}
-    names = *scopes.top.names, *scopes.imported, *(definition.name for definition in outline.definitions)
-    named = {name.encode() for name in names}
-    done = {node.start_byte for node in (*matches.nodes("call"), *matches.nodes("decorator"))}
-    done.update(at for at, _ in outline.names_at)
-    for node in matches.nodes("use"):
-        if (at := node.start_byte) not in done and (node.child_count or scopes.wildcards or node.text in named):
-            done.add(at)
-            uses[scopes.at(at).symbol, scopes.term(node, at)] = None
-    return uses
+            start = node.start_byte
+            scope = scopes.at(start)
+            if scope.kind != FUNCTION or scope.symbol == FILE:
+                continue
+            term = scopes.term(node, start)
+            if role == "yield":
+                term = scopes.terms.of(SEQUENCE, term)
+            if term:
+                outline.drafts[scope.symbol].returns.append(term)
 
 
 def _symbol(scopes: Scopes, draft: Draft) -> Symbol:

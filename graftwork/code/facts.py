@@ -8,7 +8,7 @@ known by its position there. Local variables are already replaced by what they h
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-VERSION = 1
+VERSION = 2
 """Part of every file's fingerprint. Raise it when the same text would give other nodes, facts or links."""
 
 Term = int
@@ -38,7 +38,9 @@ UNKNOWN: Term = 0
     WRAPS,  # the result of a call, and its first argument: `fast = cache(slow)`, when called, runs `slow`
     EITHER,  # all that any of the terms may be
     FIRST,  # the first of the terms that is known
-) = range(23)
+    OUTSIDE,  # never a term: the kind of a value that is not the project's
+    NEAREST,  # terms for a name as a member of each class around it, and last for the name as it is bound
+) = range(25)
 
 FILE = -1
 """Stands for the file itself where the position of a symbol is expected."""
@@ -59,14 +61,50 @@ class Symbol(NamedTuple):
 
 
 class Facts(NamedTuple):
+    """What other files can see of a file. An edit that leaves it as it was changes no other file's links."""
+
     terms: Sequence[Sequence[Any]]
     symbols: Sequence[Symbol]
     exports: dict[str, Term]
     wildcards: Sequence[Term]
-    imports: Sequence[Term]
-    calls: Sequence[tuple[int, Term]]
-    """The position of the calling symbol, and what it calls."""
-    uses: Sequence[tuple[int, Term]]
+
+
+class Kind:
+    """The ways in which code can use something."""
+
+    IMPORT = "import"
+    IMPORTED_NAME = "imported"
+    """One of the names in an import that has a site of its own."""
+    CALL = "call"
+    NEW = "new"
+    MACRO = "macro"
+    ATTRIBUTE = "attribute"
+    BASE = "base"
+    DECORATOR = "decorator"
+    KEYWORD = "keyword"
+    OVERRIDE = "override"
+    ASSIGNMENT = "assignment"
+
+
+class Site(NamedTuple):
+    """All the places where a file uses one thing in one way."""
+
+    kind: str
+    term: Term
+    name: str
+    """A keyword that the term is called with, a member that it defines, or a member of something unknown."""
+    places: Sequence[int]
+    """For each place, the position of the symbol around it and then its line."""
+
+
+class Body(NamedTuple):
+    """What only the file's own links depend on."""
+
+    terms: Sequence[Sequence[Any]]
+    """The rows that follow those of its facts."""
+    sites: Sequence[Site]
+    tests: Sequence[int]
+    """The positions of the symbols that are marked as tests."""
 
 
 class Terms:
@@ -107,6 +145,10 @@ def callback_key(argument: int, parameter: int) -> str:
 
 def file_id(path: str) -> str:
     return f"file:{path}"
+
+
+def api_id(language: str, name: str) -> str:
+    return f"api:{language}:{name}"
 
 
 def split_id(id: str) -> tuple[str, str]:

@@ -59,6 +59,11 @@ class Layout:
         """The folder of each package that the project itself holds, by ecosystem and name."""
         return {(m.ecosystem, m.name): folder_of(path) for path, m in sorted(self.manifests.items()) if m.name}
 
+    @cached_property
+    def declared(self) -> set[tuple[str, str]]:
+        """The ecosystem and name of each package that a manifest asks for."""
+        return {(m.ecosystem, name) for m in self.manifests.values() for name in m.dependencies}
+
     def first(self, *paths: str) -> list[str]:
         """The first of these that exists, if any does."""
         self.sought += paths

@@ -36,8 +36,8 @@ class Library:
         return languages.load(languages.language_name(path))
 
     def _facts(self, path: str) -> Facts:
-        terms, symbols, *rest = orjson.loads(self._read(path))
-        return Facts(terms, list(map(Symbol._make, symbols)), *rest)
+        terms, symbols, exports, wildcards, *_ = orjson.loads(self._read(path))
+        return Facts(terms, list(map(Symbol._make, symbols)), exports, wildcards)
 
     def _extensions(self, path: str) -> dict[str, list[int]]:
         positions = defaultdict(list)

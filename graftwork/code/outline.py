@@ -68,6 +68,11 @@ class Outline:
         self.decorators = self._decorate()
         self.doc = self._comments.opening() if self._comments else self._doc(matches.root, 0)
 
+    def marked_tests(self) -> list[int]:
+        """The positions of the drafts that are marked as tests."""
+        functions = [(position, draft) for position, draft in enumerate(self.drafts) if draft.kind == FUNCTION]
+        return [position for position, draft in functions if self.definitions[draft.definition].is_test]
+
     def _doc(self, body: Node | None, row: int) -> str:
         if self._comments:
             return self._comments.above(row)

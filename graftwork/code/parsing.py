@@ -75,9 +75,10 @@ def _parse(job: Job, only_compare: bool) -> Parsed:
         nodes.add_document(patch, text)
         patch.state[tables.CODE_FACTS.at(path)] = orjson.dumps(mentions.names_in(text)).decode()
     elif kind != MANIFEST:
-        doc, definitions, facts = extract(languages.load(kind), data)
+        doc, definitions, facts, body = extract(languages.load(kind), data)
         nodes.add_code(patch, doc, definitions)
         patch.state[tables.CODE_FACTS.at(path)] = orjson.dumps(facts, tuple).decode()
+        patch.state[tables.CODE_BODIES.at(path)] = orjson.dumps(body, tuple).decode()
     if manifests.is_manifest(path):
         try:
             manifest = manifests.parse(path, text)

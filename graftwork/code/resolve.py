@@ -8,7 +8,19 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from graftwork.code import facts as op
-from graftwork.code.facts import CLASS, EXTENSION, FUNCTION, PROPERTY, Facts, Symbol, Term, callback_key, unnumbered
+from graftwork.code import outside
+from graftwork.code.facts import (
+    CLASS,
+    EXTENSION,
+    FUNCTION,
+    PROPERTY,
+    Body,
+    Facts,
+    Symbol,
+    Term,
+    callback_key,
+    unnumbered,
+)
 from graftwork.code.layout import is_folder
 from graftwork.code.library import Library
 
@@ -30,6 +42,7 @@ MOST_VALUES = 32
 MOST_NESTING = 3
 """Of containers in containers."""
 OBJECTS = op.DEFINED, op.INSTANCE, op.SELF
+EMPTY_BASES = {"builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol", "typing_extensions.Protocol"}
 TAKES_ONE = {"get", "pop", "popleft", "setdefault", "shift", "at", "find", "first", "last", "peek", "poll", "remove"}
 TAKES_ONE |= {"next", "get_mut", "getOrDefault", "findFirst"}
 TAKES_ALL = {"copy", "slice", "filter", "concat", "sort", "reverse", "iter", "iter_mut", "into_iter", "rev", "stream"}
@@ -44,7 +57,7 @@ class File:
 
 
 class Resolver:
-    def __init__(self, library: Library, path: str) -> None:
+    def __init__(self, library: Library, path: str, body: Body) -> None:
         self.library = library
         self.needs: set[str] = set()
         """The files and folders that have been consulted, and the keys of the files that were sought."""
@@ -54,7 +67,11 @@ class Resolver:
         self._lineages: dict[Place, list[list[Place]]] = {}
         self._exported: dict[tuple[str, str], Values] = {}
         self._depth = 0
+        self.undeclared: set[Term] = set()
+        """The file's own ATTRIBUTE terms that name no member which the project declares."""
+        self._outside_bases: dict[Place, list[outside.Outside]] = {}
         self.root = self.file(path)
+        self.root.facts = self.root.facts._replace(terms=[*self.root.facts.terms, *body.terms])
 
     def file(self, path: str) -> File:
         if (file := self._files.get(path)) is None:
@@ -130,21 +147,54 @@ class Resolver:
     def inherited(self, levels: Sequence[Sequence[Place]], name: str) -> Values:
         """Where a class sets a member to something unknown, a base may tell its type, but its method is hidden."""
         is_hidden = False
+        outsiders: list[Value] = []
         for level in levels:
             found, is_set = list[Value](), False
             for file, position in level:
                 if (term := file.facts.symbols[position].members.get(name)) is not None:
                     found += self.values(file, term)
                     is_set = True
-            if found:
+            if any(map(_is_own, found)):
                 return tuple([value for value in found if not is_function(value)] if is_hidden else found)
+            outsiders = outsiders or found
             is_hidden = is_hidden or is_set
-        return ()
+        return tuple(outsiders)
+
+    def outside_bases(self, place: Place) -> list[outside.Outside]:
+        """The outside classes that a class is built on, directly or not."""
+        if (found := self._outside_bases.get(place)) is None:
+            found = self._outside_bases[place] = []
+            for level in self.lineage(place):
+                for file, position in level:
+                    symbol = file.facts.symbols[position]
+                    found += self._outside_classes(file, [symbol.value, *symbol.bases])
+            found[:] = dict.fromkeys(found)
+        return found
+
+    def _outside_classes(self, file: File, terms: Iterable[Term]) -> list[outside.Outside]:
+        values = _joined(self.values(file, term) for term in terms)
+        return [value for value in values if isinstance(value, outside.Outside) and value.name not in EMPTY_BASES]
+
+    def _declares(self, holder: Value, name: str) -> bool:
+        if holder[0] == op.RECORD:
+            return name in holder[2][1::2]
+        if holder[0] not in (*OBJECTS, op.SUPER):
+            return True
+        levels = self.lineage(holder[1:3])[holder[0] == op.SUPER :]
+        return any(name in file.facts.symbols[position].members for level in levels for file, position in level)
+
+    def _from_outside_bases(self, holders: Values, name: str, asker: File) -> Values:
+        classes = [holder[1:3] for holder in holders if holder[0] != op.RECORD and not _is_callable(holder)]
+        bases = [base for place in classes for base in self.outside_bases(place)]
+        named = [outside.named(base.name, base.sure and len(bases) == 1) for base in bases]
+        return tuple([outside.member(base, name, asker.language) for base in named])
 
     def member(self, holder: Value, name: str, asker: File) -> Values:
         kind = holder[0]
         if kind == op.MODULE:
             return self._export(holder[1], name, asker)
+        if isinstance(holder, outside.Outside):
+            return () if ":" in name else (outside.member(holder, name, asker.language),)
         if kind in OBJECTS or kind == op.SUPER:
             levels = self.lineage(holder[1:3])
             found = self.inherited(levels[1:] if kind == op.SUPER else levels, name)
@@ -187,7 +237,8 @@ class Resolver:
         if self._depth > MOST_DEPTH:
             return ()
         self._depth += 1
-        each = (self._members(self.values(file, term), name, file) for term in file.facts.wildcards)
+        modules = (tuple(filter(_is_own, self.values(file, term))) for term in file.facts.wildcards)
+        each = (self._members(holders, name, file) for holders in modules)
         found = next(filter(None, each), ())
         self._depth -= 1
         return found
@@ -209,6 +260,8 @@ class Resolver:
         if kind == op.RESULT:
             returned: Values = callee[1]
             return returned
+        if isinstance(callee, outside.Outside):
+            return outside.result(callee, self.root.language)
         if kind != op.DEFINED:
             return ()
         file, position = callee[1:3]
@@ -225,6 +278,8 @@ class Resolver:
         kind = type[0]
         if kind == op.DEFINED:
             return ((op.INSTANCE, *type[1:3]),)
+        if isinstance(type, outside.Outside):
+            return outside.instance(type)
         if kind == op.TYPE:
             itself: Values = type[1]
             return itself
@@ -252,12 +307,52 @@ class Resolver:
     # One rule for each operation
 
     def _module(self, file: File, row: Sequence[Any], term: Term) -> Values:
-        return tuple([(op.MODULE, path) for path in self.ask(file.language.find, file.path, row[1])])
+        return self.module(file, row[1])
+
+    def module(self, file: File, spelled: str) -> Values:
+        if paths := self.ask(file.language.find, file.path, spelled):
+            return tuple([(op.MODULE, path) for path in paths])
+        return tuple([outside.named(name) for name in self.ask(file.language.outside, file.path, spelled)])
+
+    def _free(self, file: File, row: Sequence[Any], term: Term) -> Values:
+        name = row[1]
+        if found := self._wildcard(file, name):
+            return found
+        if builtin := file.language.builtin(name):
+            return (outside.named(builtin),)
+        modules = self._outside_classes(file, file.facts.wildcards)
+        if file.language.overloads:  # a package holds classes, and a class holds methods and constants
+            is_class = name[:1].isupper() and not name.isupper()
+            modules = [module for module in modules if module.name.islower() == is_class]
+        return tuple([outside.member(outside.named(module.name, False), name, file.language) for module in modules])
+
+    def _first(self, file: File, row: Sequence[Any], term: Term) -> Values:
+        """What is traced into the project wins over an outside name, and a sure name over a guess."""
+        outsiders: list[Values] = []
+        for option in row[1:]:
+            values = self.values(file, option)
+            if any(map(_is_own, values)):
+                return values
+            if values:
+                outsiders.append(values)
+        if row[0] == op.NEAREST:  # an outside base might have any member, so what is bound or imported says more
+            return self.values(file, row[-1]) or self._inherited_method(file, row)
+        sure = [values for values in outsiders if values[0][0] != op.OUTSIDE or values[0][2]]
+        return next(iter(sure or outsiders), ())
+
+    def _inherited_method(self, file: File, row: Sequence[Any]) -> Values:
+        name = file.facts.terms[row[1]][2]
+        return () if name[:1].isupper() else self.values(file, row[1])
 
     def _attribute(self, file: File, row: Sequence[Any], term: Term) -> Values:
-        if not (holders := self.values(file, row[1])):
-            return ()
-        found = self._members(holders, row[2], file)
+        holders = self.values(file, row[1])
+        found = self._members(holders, row[2], file) if holders else ()
+        if not found:
+            if ":" in row[2] or any(self._declares(holder, row[2]) for holder in holders):
+                return ()
+            if file is self.root:
+                self.undeclared.add(term)
+            return self._from_outside_bases(holders, row[2], file)
         getters = [v for v in found if len(v) == 4 and v[0] == op.DEFINED and symbol_of(v).kind == PROPERTY]
         if not getters:
             return found
@@ -271,6 +366,9 @@ class Resolver:
     def _index(self, holder: Value, file: File) -> Values:
         if holder[0] == op.DEFINED:  # a generic class or function, given its types
             return (holder,)
+        if isinstance(holder, outside.Outside):
+            is_generic = not holder.is_object and holder.name.rpartition(".")[2][:1].isupper()
+            return (holder,) if is_generic and not holder.name.rpartition(".")[2].isupper() else ()
         if holder[0] in OBJECTS:
             own = self._protocol(holder, "__getitem__", file)
             return own or _joined(container[-1] for container in self._containers(holder))
@@ -279,6 +377,8 @@ class Resolver:
     def _entered(self, holder: Value, file: File) -> Values:
         if holder[0] == op.SEQUENCE:  # a generator that serves as a context manager
             return self._element(holder, file)
+        if isinstance(holder, outside.Outside):  # most give themselves
+            return (holder,) if holder.is_object else ()
         return self._protocol(holder, "__enter__", file) or self._protocol(holder, "__aenter__", file)
 
     def _part(self, file: File, row: Sequence[Any], term: Term) -> Values:
@@ -306,6 +406,17 @@ def symbol_of(value: Value) -> Symbol:
 
 def is_function(value: Value) -> bool:
     return value[0] == op.DEFINED and symbol_of(value).kind in (FUNCTION, PROPERTY)
+
+
+def _is_callable(holder: Value) -> bool:
+    return symbol_of(holder).kind in (FUNCTION, PROPERTY)
+
+
+def _is_own(value: Value) -> bool:
+    """Whether it is, or holds, something of the project's."""
+    if value[0] in (op.SEQUENCE, op.MAPPING, op.TUPLE, op.TYPE):
+        return any(_is_own(held) for part in value[1:] for held in part)
+    return bool(value[0] != op.OUTSIDE)
 
 
 def _joined(several: Iterable[Values]) -> Values:
@@ -349,7 +460,7 @@ def _container(resolver: Resolver, file: File, row: Sequence[Any], term: Term) -
 RULES: dict[int, Rule] = {
     op.DEFINED: lambda resolver, file, row, _: ((op.DEFINED, file, row[1]),),
     op.MODULE: Resolver._module,
-    op.FREE: lambda resolver, file, row, _: resolver._wildcard(file, row[1]),
+    op.FREE: Resolver._free,
     op.ATTRIBUTE: Resolver._attribute,
     op.RESULT: Resolver._call,
     op.INSTANCE: _for_each(lambda resolver, value, file: resolver._instance(value)),
@@ -365,5 +476,6 @@ RULES: dict[int, Rule] = {
     **dict.fromkeys([op.TYPE, op.SEQUENCE, op.MAPPING, op.TUPLE], _container),
     op.RECORD: lambda resolver, file, row, _: ((op.RECORD, file, row),),
     op.EITHER: lambda resolver, file, row, _: _joined([resolver.values(file, term) for term in row[1:]]),
-    op.FIRST: lambda resolver, file, row, _: next(filter(None, (resolver.values(file, t) for t in row[1:])), ()),
+    op.FIRST: Resolver._first,
+    op.NEAREST: Resolver._first,
 }

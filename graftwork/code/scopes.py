@@ -13,11 +13,12 @@ from graftwork.code.facts import (
     DEFINED,
     EXTENSION,
     FILE,
-    FIRST,
     FREE,
     MODULE,
+    NEAREST,
     SELF,
     UNKNOWN,
+    Kind,
     Term,
     Terms,
 )
@@ -63,6 +64,8 @@ class Scope:
     names: dict[str, list[Binding]] = field(default_factory=dict)
     hands: dict[str, Node | None] = field(default_factory=dict)
     """The types that a function hands to its callbacks, by `callback_key`."""
+    assigned: list[Node] = field(default_factory=list)
+    """In a file or class, the names that are given a value."""
 
     def outwards(self) -> Iterator["Scope"]:
         scope: Scope | None = self
@@ -78,7 +81,10 @@ class Scopes:
         self.exports: dict[str, Lazy] = {}
         """What a statement exports under a name that is no variable of the file."""
         self.wildcards: list[Lazy] = [lambda: self.module(".")] if language.shares_folder else []
-        self.imports: list[Term] = []
+        self.imports: list[tuple[str, Term, Node]] = []
+        """The kind of each import's site, what it names, and where."""
+        self.static_imports: dict[str, Term] = {}
+        """The class that holds each method which is imported with all of its overloads."""
         self.imported: set[str] = set()
         self.defined: dict[int, Term] = {}
         """By the id of a definition's node, for those that are also expressions."""
@@ -126,10 +132,13 @@ class Scopes:
     def module(self, name: str) -> Term:
         return self.terms.make(MODULE, name)
 
-    def bring(self, name: str, node: Node, term: Term, is_import: bool = True) -> None:
-        """Record an import, and bind it to `name`, unless that is empty. `*` brings all of the term's names."""
-        if is_import:
-            self.imports.append(term)
+    def bring(self, name: str, node: Node, term: Term, kind: str = Kind.IMPORT, place: Node | None = None) -> None:
+        """Record an import, and bind it to `name`, unless that is empty. `*` brings all of the term's names.
+
+        `node` is the statement, and `place` the part of it that names the term. With no `kind`, nothing is recorded.
+        """
+        if kind and term:
+            self.imports.append((kind, term, place or node))
         if name == "*":
             self.wildcards.append(lambda: term)
         elif name:
@@ -166,14 +175,21 @@ class Scopes:
                 bindings = None
             if bindings and (reaching := self._reaching(scope, bindings, at, later)):
                 term = self.value_of(reaching)
-                return self.terms.either([*inherited, term], FIRST) if inherited else term
+                return self.terms.either([*inherited, term], NEAREST) if inherited else term
             if at >= scope.body:
                 later = later or scope.kind != NAMESPACE
                 if scope.has_bases and self.language.implicit_self:
                     inherited.append(self.terms.of(ATTRIBUTE, self.terms.of(SELF, scope.subject), name))
             scope = scope.parent
-        free = self.terms.make(FREE, name) if self.wildcards else UNKNOWN
-        return self.terms.either([*inherited, free], FIRST) if inherited else free
+        free = self._free(name)
+        return self.terms.either([*inherited, free], NEAREST) if inherited else free
+
+    def _free(self, name: str) -> Term:
+        if self.static_imports and (holder := self.static_imports.get(name.partition("/")[0])):
+            return self.terms.make(ATTRIBUTE, holder, name)
+        if self.wildcards or self.language.builtin(name):
+            return self.terms.make(FREE, name)
+        return UNKNOWN
 
     def final(self, scope: Scope) -> dict[str, Term]:
         """What each name of a scope holds once it has run."""

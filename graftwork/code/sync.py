@@ -75,6 +75,7 @@ class _Sync:
         self.has_work = bool(self.stale or self.gone) or not self.is_linked
         self.touched: set[str] | None = set() if self.is_linked else None
         """What has changed of the things that links depend on. None stands for anything."""
+        self.edited: set[str] = set()
         self.statuses: dict[str, Status] = {}
         self.remarks: list[Outcome] = []
 
@@ -135,6 +136,7 @@ class _Sync:
         from graftwork.code.linking import touched_by
 
         by_path = {patch.owner.removeprefix("file:"): patch for patch in patches}
+        self.edited.update(by_path)
         if any(map(is_manifest, by_path)):  # any import may now lead elsewhere
             self.touched = None
         if self.touched is not None:
@@ -160,7 +162,7 @@ class _Sync:
             tables.CODE_ROOT.set(self.store, str(self.root))
 
         touched = self.touched if code_folders(before) == code_folders(self.stored) else None
-        unlinked = relink(self.store, self.root.name, self.stored, touched) if touched != set() else {}
+        unlinked = relink(self.store, self.root.name, self.stored, self.edited, touched) if not self.is_linked else {}
         self.found.failed |= unlinked
         self.statuses = {path: status for path, status in self.statuses.items() if path not in unlinked}
         self.store.atomically(record)

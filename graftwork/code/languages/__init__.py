@@ -23,12 +23,19 @@ LANGUAGES = {
 }
 """For each name: the module that describes it, as a constant of that name in capitals, and its suffixes."""
 BY_SUFFIX = {suffix: name for name, (_, suffixes) in LANGUAGES.items() for suffix in suffixes.split()}
+FAMILIES = {"typescript": "javascript", "tsx": "javascript", "cpp": "c"}
 
 
 def language_name(path: str) -> str:
     """Empty for a file that is not code in one of these languages."""
     stem, _, suffix = path.rpartition(".")
     return BY_SUFFIX.get(suffix.lower(), "") if stem else ""
+
+
+def family_of(path: str) -> str:
+    """The language whose modules a file can import: TypeScript counts as JavaScript, and C++ as C."""
+    name = language_name(path)
+    return FAMILIES.get(name, name)
 
 
 @cache

@@ -15,7 +15,9 @@ Each pattern of the query has one main capture:
     @field              the same, for a member of the enclosing class
     @receiver           the parameter that stands for `self`
     @call, @use         an expression that is called, or only mentioned
-    @invocation         a call whose callee is no single node, for the language's `callee` to read
+    @new, @macro        a type that is constructed, or a macro that is invoked
+    @keyword            the name of an argument or option that is given to a @callee
+    @invocation         a call whose callee is no single node, for the language's `callee` to read, with its @name
     @return, @yield, @base, @decorator, @comment
     @statement          a node for the language's `statements` table, such as an import
 
@@ -75,6 +77,15 @@ class Language:
     submodule: Callable[[Layout, str, str], list[str]] = lambda layout, module, name: []
     package: Callable[[str], Iterable[str]] = lambda module: ()
     """The names under which a manifest may list the package that holds an outside module."""
+    outside: Callable[[Layout, str, str], list[str]] = lambda layout, importer, module: [module]
+    """The name of a module that `find` does not know, unless it is a missing one of the project's own."""
+    top_module: Callable[[str], str] = lambda module: module
+    builtin: Callable[[str], str] = lambda name: ""
+    """The qualified name of what is known everywhere without an import."""
+    constructs: Callable[[str], str] = lambda callee: ""
+    """The outside type that calling this outside name gives an instance of, where the name tells."""
+    same_members: Collection[str] = ()
+    """The members that stand for their holder in an outside name."""
     extension_folders: Callable[[Layout, str], list[str]] | None = None
     """In a language with extensions: where, beside its own file, a class may be given members."""
 

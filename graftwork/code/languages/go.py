@@ -40,7 +40,9 @@ QUERY = """
 (type_switch_statement alias: (_) @bind (type_case . type: (_) @type . (statement_list) @within))
 
 (call_expression function: (_) @call)
-(composite_literal type: [(type_identifier) (qualified_type) (generic_type)] @call)
+(composite_literal type: [(type_identifier) (qualified_type) (generic_type)] @new)
+(composite_literal
+  type: (qualified_type) @callee body: (literal_value (keyed_element key: (literal_element (identifier) @keyword))))
 (type_conversion_expression type: (generic_type) @call)
 [(selector_expression) (qualified_type)] @use
 (type_identifier) @use
@@ -105,6 +107,11 @@ def _find(layout: Layout, importer: str, path: str) -> list[str]:
     return [folder for folder in folders if folder in layout.folders][:1]
 
 
+def _outside(layout: Layout, importer: str, path: str) -> list[str]:
+    is_own = path.startswith(".") or any(("go", module) in layout.packages for module in _modules(path))
+    return [] if is_own else [path]
+
+
 GO = Language(
     grammar="tree_sitter_go:language",
     query=QUERY,
@@ -145,5 +152,6 @@ GO = Language(
     ecosystem="go",
     find=_find,
     package=_modules,
+    outside=_outside,
     extension_folders=lambda layout, path: [folder_of(path)],
 )

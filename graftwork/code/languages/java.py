@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from graftwork.code.facts import ATTRIBUTE, FIRST, INDEX, INSTANCE, RESULT, SEQUENCE, UNKNOWN, Term
+from graftwork.code.facts import ATTRIBUTE, FIRST, INDEX, INSTANCE, RESULT, SEQUENCE, UNKNOWN, Kind, Term
 from graftwork.code.languages import forms
 from graftwork.code.languages.description import Language, field_text, parts, text
 from graftwork.code.layout import Layout, folder_of
@@ -43,8 +43,11 @@ QUERY = """
   (#any-of? @_m "forEach" "map" "filter" "flatMap" "anyMatch" "allMatch" "ifPresent" "removeIf"))
 (instanceof_expression right: (_) @type name: (_) @bind)
 
-(method_invocation) @invocation
-(object_creation_expression type: (_) @call)
+(method_invocation name: (_) @name) @invocation
+(object_creation_expression type: (_) @new)
+(annotation name: (_) @callee arguments: (annotation_argument_list (element_value_pair key: (_) @keyword)))
+(field_declaration (modifiers (_ name: (_) @use)))
+(formal_parameter (modifiers (_ name: (_) @use)))
 (explicit_constructor_invocation constructor: (super) @call)
 [(field_access) (method_reference) (type_identifier)] @use
 """
@@ -55,6 +58,15 @@ GENERICS = forms.table(
     }
 )
 MOST_VARARGS = 8
+JAVA_LANG = """
+    AutoCloseable Boolean Byte CharSequence Character Class ClassLoader Cloneable Comparable Compiler Deprecated Double
+    Enum Error Exception Float IllegalArgumentException IllegalStateException InheritableThreadLocal Integer
+    InterruptedException Iterable Long Math Module NullPointerException Number Object Package Process ProcessBuilder
+    ProcessHandle Record Runnable Runtime RuntimeException ScopedValue SecurityException SecurityManager Short
+    StackTraceElement StackWalker StrictMath String StringBuffer StringBuilder System Thread ThreadDeath ThreadGroup
+    ThreadLocal Throwable UnsupportedOperationException Void
+"""
+BUILTINS = {name: f"java.lang.{name}" for name in JAVA_LANG.split()} | {"java": "java", "javax": "javax"}
 
 
 def _overloads(name: str, node: Node) -> list[str]:
@@ -90,9 +102,11 @@ def _import(scopes: Scopes, node: Node) -> None:
     path = next((text(part) for part in parts(node) if part.type.endswith("identifier")), "")
     marks = {child.type for child in node.children}
     if "static" in marks and "asterisk" not in marks:  # a method's name alone does not say which one it is
-        scopes.bring("*", node, _qualified(scopes, path.rpartition(".")[0]))
+        holder, _, member = path.rpartition(".")
+        scopes.static_imports[member] = _qualified(scopes, holder)
     is_whole = not marks.isdisjoint({"asterisk", "package"})
-    scopes.bring("*" if is_whole else path.rpartition(".")[2], node, _qualified(scopes, path), "package" not in marks)
+    kind = "" if "package" in marks else Kind.IMPORT
+    scopes.bring("*" if is_whole else path.rpartition(".")[2], node, _qualified(scopes, path), kind)
 
 
 def _find(layout: Layout, importer: str, package: str) -> list[str]:
@@ -131,4 +145,5 @@ JAVA = Language(
     shares_folder=True,
     ecosystem="maven",
     find=_find,
+    builtin=lambda name: BUILTINS.get(name, ""),
 )

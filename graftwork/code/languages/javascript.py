@@ -17,6 +17,7 @@ from graftwork.code.facts import (
     SEQUENCE,
     TYPE,
     UNKNOWN,
+    Kind,
     Term,
     callback_key,
 )
@@ -26,6 +27,7 @@ from graftwork.code.layout import Layout, folders_above
 from graftwork.code.scopes import Scopes
 
 ANONYMOUS = "[(arrow_function) (function_expression) (generator_function)]"
+OPTION = "[(pair key: (property_identifier) @keyword) (shorthand_property_identifier) @keyword]"
 COMMON = f"""
 (comment) @comment
 (class_declaration name: (_) @name) @class
@@ -74,7 +76,9 @@ COMMON = f"""
 (return_statement (_) @return)
 (arrow_function body: (expression) @return)
 (call_expression function: (_) @call)
-(new_expression constructor: (_) @call)
+(new_expression constructor: (_) @new)
+(call_expression function: (_) @callee arguments: (arguments (object {OPTION})))
+(new_expression constructor: (_) @callee arguments: (arguments (object {OPTION})))
 (member_expression) @use
 (arguments (identifier) @use)
 (pair value: (identifier) @use)
@@ -130,6 +134,7 @@ GENERICS = forms.table(
         forms.mapping: "Map ReadonlyMap WeakMap Record",
     }
 )
+NOT_GLOBALS = {"undefined", "arguments", "require", "module", "exports"}
 SUFFIXES = ".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".d.ts"
 
 
@@ -149,6 +154,8 @@ def _call(scopes: Scopes, node: Node, at: int) -> Term:
         return _required(scopes, node)
     if name in ("Array.from", "Object.freeze", "Object.assign") and (given := node.child_by_field_name("arguments")):
         return scopes.term(forms.child(given, 0), at)
+    if name == "Object.create" and (given := node.child_by_field_name("arguments")):
+        return scopes.terms.of(INSTANCE, scopes.term(forms.child(given, 0), at))
     if callee and callee.type == "member_expression" and field_text(callee, "property") == "bind":
         return scopes.term(callee.child_by_field_name("object"), at)
     return forms.wrapping(scopes, node, at, scopes.terms.of(RESULT, scopes.term(callee, at)))
@@ -232,10 +239,10 @@ def _import(scopes: Scopes, node: Node) -> None:
             scopes.bring(text(forms.child(part, 0)), node, module)
         elif part.type == "identifier":
             default = scopes.terms.either([scopes.terms.make(ATTRIBUTE, module, "default"), module], FIRST)
-            scopes.bring(text(part), node, default, is_import=False)
+            scopes.bring(text(part), node, default, kind="")
         else:
-            for name, alias in _specifiers(part):
-                scopes.bring(alias, node, scopes.terms.make(ATTRIBUTE, module, name), is_import=False)
+            for specifier, (name, alias) in zip(parts(part), _specifiers(part), strict=True):
+                scopes.bring(alias, node, scopes.terms.make(ATTRIBUTE, module, name), Kind.IMPORTED_NAME, specifier)
 
 
 def _specifiers(clause: Node) -> Iterator[tuple[str, str]]:
@@ -294,6 +301,11 @@ def _find(layout: Layout, importer: str, module: str) -> list[str]:
     return next(filter(None, (_file_at(layout, place) for place in _places(layout, importer, module))), [])
 
 
+def _outside(layout: Layout, importer: str, module: str) -> list[str]:
+    is_own = module.startswith((".", "/", "#", "~", "@/")) or ("npm", _package(module)[0]) in layout.packages
+    return [] if is_own or not module else [module.removeprefix("node:")]
+
+
 def _package(module: str) -> list[str]:
     return ["/".join(module.split("/")[: 2 if module.startswith("@") else 1])]
 
@@ -346,6 +358,10 @@ JAVASCRIPT = Language(
     ecosystem="npm",
     find=_find,
     package=_package,
+    outside=_outside,
+    top_module=lambda module: _package(module)[0],
+    builtin=lambda name: "" if name in NOT_GLOBALS else name,
+    same_members={"default", "prototype", "call", "apply"},
     extension_folders=lambda layout, path: [],
 )
 TYPESCRIPT = replace(JAVASCRIPT, grammar="tree_sitter_typescript:language_typescript", query=COMMON + TYPED)

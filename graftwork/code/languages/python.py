@@ -1,5 +1,6 @@
 """Python."""
 
+import builtins
 import re
 import sys
 from collections.abc import Iterator, Sequence
@@ -60,7 +61,10 @@ QUERY = """
 (return_statement (_) @return)
 (yield "yield" . (_) @yield)
 (call function: (_) @call)
+(call function: (_) @callee arguments: (argument_list (keyword_argument name: (_) @keyword)))
 [(attribute) (type)] @use
+(generic_type (identifier) @use)
+(subscript (identifier) @use)
 (argument_list (identifier) @use)
 (keyword_argument value: (identifier) @use)
 (default_parameter value: (identifier) @use)
@@ -106,6 +110,8 @@ BUILTINS = forms.table(
     }
 )
 """Standard functions whose result follows from their arguments."""
+BUILTIN_NAMES = {name: f"builtins.{name}" for name in dir(builtins) if not name.startswith("_")}
+BUILTIN_TYPES = {name for name in BUILTIN_NAMES if isinstance(getattr(builtins, name), type)} - {"type", "super"}
 QUOTES = re.compile(r"""(?s)[rRuU]?("{3}|'{3}|"|')(.*)\1""")
 INDENT = re.compile(r"\n[ \t]+")
 
@@ -196,7 +202,7 @@ def _import(scopes: Scopes, node: Node) -> None:
         scopes.bring(alias, node, scopes.module(module))
         if not alias:
             top = module.partition(".")[0]
-            scopes.bring(top, node, scopes.module(top), is_import=False)
+            scopes.bring(top, node, scopes.module(top), kind="")
 
 
 def _import_from(scopes: Scopes, node: Node) -> None:
@@ -204,7 +210,9 @@ def _import_from(scopes: Scopes, node: Node) -> None:
     names = node.children_by_field_name("name")
     for name in names:
         member = field_text(name, "name") or text(name)
-        scopes.bring(field_text(name, "alias") or member, node, scopes.terms.make(ATTRIBUTE, module, member))
+        scopes.bring(
+            field_text(name, "alias") or member, node, scopes.terms.make(ATTRIBUTE, module, member), place=name
+        )
     if not names:
         scopes.bring("*", node, module)
 
@@ -261,6 +269,21 @@ def _submodule(layout: Layout, module: str, name: str) -> list[str]:
     return _module_at(layout, folder_of(module) + name) if module.endswith(("__init__.py", "__init__.pyi")) else []
 
 
+def _outside(layout: Layout, importer: str, module: str) -> list[str]:
+    top = module.partition(".")[0]
+    if not top:
+        return []
+    is_own = top != module and any(not is_folder(path) for path in _find(layout, importer, top))
+    return [] if is_own else [module]
+
+
+def _constructs(callee: str) -> str:
+    """Classes have capitals, but for the built-in ones."""
+    holder, _, name = callee.rpartition(".")
+    is_class = name in BUILTIN_TYPES if holder == "builtins" else name[:1].isupper()
+    return callee if is_class else ""
+
+
 def _package(module: str) -> list[str]:
     name = module.partition(".")[0].lower().replace("_", "-")
     return [name, f"py{name}", f"python-{name}"]
@@ -301,4 +324,8 @@ PYTHON = Language(
     find=_find,
     submodule=_submodule,
     package=_package,
+    outside=_outside,
+    top_module=lambda module: module.partition(".")[0],
+    builtin=lambda name: BUILTIN_NAMES.get(name, ""),
+    constructs=_constructs,
 )

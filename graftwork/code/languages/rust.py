@@ -44,9 +44,13 @@ QUERY = """
 (match_expression value: (_) @value body: (match_block (match_arm pattern: (match_pattern . (_) @bind))))
 
 (call_expression function: (_) @call)
-(struct_expression name: (_) @call)
+(struct_expression name: (_) @new)
+(struct_expression name: (_) @callee body: (field_initializer_list (field_initializer field: (_) @keyword)))
+(macro_invocation macro: (_) @macro)
+(attribute . (scoped_identifier) @macro)
+(attribute . (identifier) @_a arguments: (token_tree (identifier) @macro) (#eq? @_a "derive"))
 (token_tree (identifier) @invocation . (token_tree . "("))
-[(scoped_identifier) (scoped_type_identifier)] @use
+[(scoped_identifier) (scoped_type_identifier) (field_expression)] @use
 (type_identifier) @use
 (arguments (identifier) @use)
 """
@@ -60,6 +64,12 @@ GENERICS = forms.table(
 SAME_VALUE = {"unwrap", "expect", "clone", "to_owned", "as_ref", "as_mut", "borrow", "borrow_mut", "lock", "map_err"}
 SAME_VALUE |= {"ok", "ok_or", "ok_or_else", "unwrap_or", "unwrap_or_else", "unwrap_or_default", "context", "take"}
 WRAPPERS = {"Some", "Ok", "Box::new", "Rc::new", "Arc::new", "RefCell::new", "Mutex::new"}
+STANDARD_CRATES = {"std", "core", "alloc", "proc_macro"}
+PRELUDE = {
+    path.rpartition(".")[2]: f"std.{path}"
+    for path in ("vec.Vec", "string.String", "boxed.Box", "option.Option", "result.Result", "iter.Iterator", "mem.drop")
+}
+CONSTRUCTOR = re.compile(r"new|default|open|create|(?:new|with|from)_\w+|from")
 PATH_BEFORE = re.compile(r"([.:]|fn )?\b((?:\w+::)*\w+(?:\.\w+)*)$")
 OWN_FOLDER = re.compile(r"(?:^|/)(?:(?:mod|lib|main|build)|(?:bin|tests|examples|benches)/[^/]+)\.rs$")
 """The files whose submodules lie beside them."""
@@ -149,7 +159,7 @@ def _use(scopes: Scopes, node: Node) -> None:
             name = field_text(part, "alias") or ("*" if last == "*" else steps[-1])
             is_own = steps[0] in ("crate", "super", "self")
             start = _start(scopes, steps[0], node.start_byte) if is_own else scopes.module(steps[0])
-            scopes.bring(name, node, scopes.terms.path(start, steps[1:]))
+            scopes.bring(name, node, scopes.terms.path(start, steps[1:]), place=part)
 
 
 def _submodule(layout: Layout, module: str, name: str) -> list[str]:
@@ -174,6 +184,22 @@ def _find(layout: Layout, importer: str, module: str) -> list[str]:
     homes = [home for name in _package(module) if (home := layout.packages.get(("cargo", name))) is not None]
     own = _submodule(layout, importer, module.removeprefix("self::"))
     return own or layout.first(*(f"{home}src/lib.rs" for home in homes))
+
+
+def _outside(layout: Layout, importer: str, module: str) -> list[str]:
+    """Any path may start with a crate, so only those count that come with Rust or that a manifest declares."""
+    if module in STANDARD_CRATES:
+        return [module]
+    names = _package(module)
+    if any(("cargo", name) in layout.packages for name in names):
+        return []
+    return [module] if any(("cargo", name) in layout.declared for name in names) else []
+
+
+def _constructs(callee: str) -> str:
+    holder, _, name = callee.rpartition(".")
+    is_type = holder.rpartition(".")[2][:1].isupper()
+    return holder if is_type and CONSTRUCTOR.fullmatch(name) else ""
 
 
 def _package(module: str) -> list[str]:
@@ -222,5 +248,8 @@ RUST = Language(
     find=_find,
     submodule=_submodule,
     package=_package,
+    outside=_outside,
+    builtin=lambda name: PRELUDE.get(name, ""),
+    constructs=_constructs,
     extension_folders=_crate_folders,
 )
