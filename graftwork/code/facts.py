@@ -148,7 +148,7 @@ def file_id(path: str) -> str:
 
 
 def api_id(language: str, name: str) -> str:
-    return f"api:{language}:{name}"
+    return f"outside:{language}:{name}"
 
 
 def split_id(id: str) -> tuple[str, str]:

@@ -95,7 +95,7 @@ def _patch(linked: Linked) -> Patch:
             lines[usage.name].update(usage.places[1::2])
     family = family_of(path)
     for name, used_at in lines.items():
-        api = Node(api_id(family, name), "Api", {"name": name, "language": family})
+        api = Node(api_id(family, name), "OutsideApi", {"name": name, "language": family})
         patch.shared.append(api)
         patch.edges.append(Edge(file_id(path), "USES", api.id, {"lines": sorted(used_at)}))
     unsure = {usage.name for usage in linked.usages} - lines.keys()

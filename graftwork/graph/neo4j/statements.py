@@ -13,6 +13,7 @@ LABELS = [
     *ITEM_LABELS,
     *CODE_LABELS,
     *("Person", "Concept", "Package", "KnowledgePack", "Memory", "EvolutionCandidate", "Plan", "EvolutionCycle"),
+    "OutsideApi",
     *("Workflow", "WorkflowStep", "TeamConfig", "AgentTemplate", "Prompt", "RunTrace", "ToolCall"),
 ]
 CREATE_LABELS = "UNWIND $rows AS label CALL db.createLabel(label) RETURN count(*)"

@@ -23,7 +23,7 @@ KINDS = {
     **dict.fromkeys(["software_project", "repository"], ("Repository", "github_repo")),
 }
 """The label and the content type of the node types that Graftwork has a name for."""
-OWN_LABELS = {label.lower() for label in (*GUARDED_LABELS, *CODE_LABELS, "Package", "KnowledgePack")}
+OWN_LABELS = {label.lower() for label in (*GUARDED_LABELS, *CODE_LABELS, "Package", "OutsideApi", "KnowledgePack")}
 OWN_PROPERTIES = {*KEPT_PROPERTIES, "source", "content_type", "record_id", "aliases", "links", "path", "status"}
 """A pack's label or property of such a name would be acted on, so it gets `Pack` or `pack_` before it."""
 
