@@ -1,0 +1,47 @@
+"""Cargo.toml."""
+
+import re
+import tomllib
+from typing import Any
+
+from graftwork.code.manifests import origins
+from graftwork.code.manifests.entries import Declaration, Entry, Lines, runtime_entry, string
+
+SECTIONS = "dependencies", "build-dependencies", "dev-dependencies"
+
+
+def cargo_toml(text: str) -> Declaration:
+    data = tomllib.loads(text)
+    lines = Lines(text)
+    workspace = data.get("workspace", {})
+    patched: dict[str, Any] = {}
+    for patches in data.get("patch", {}).values():
+        patched |= patches
+    entries = []
+    for holder in (data, workspace, *data.get("target", {}).values()):
+        for section in SECTIONS:
+            for key, asked in holder.get(section, {}).items():
+                line = lines.of_key(key, after=rf"^\[(?:.*\.)?{re.escape(section)}\b")
+                entry = _entry(key, asked if isinstance(asked, dict) else {"version": asked})
+                origin = entry.origin or _origin(patched.get(entry.name, {}))
+                entries.append(entry._replace(line=line, dev=section == "dev-dependencies", origin=origin))
+    package = data.get("package", {})
+    oldest = string(package.get("rust-version")) or string(workspace.get("package", {}).get("rust-version"))
+    entries += runtime_entry("rust", oldest and f">={oldest}", lines.of(r'^rust-version[ \t]*=[ \t]*"'))
+    return Declaration("cargo", entries, string(package.get("name")), string(package.get("description")))
+
+
+def _entry(key: str, asked: dict[str, Any]) -> Entry:
+    name = string(asked.get("package")) or key
+    alias = key if key != name else ""
+    inherited = asked.get("workspace") is True
+    return Entry(name, string(asked.get("version")), origin=_origin(asked), alias=alias, inherited=inherited)
+
+
+def _origin(asked: dict[str, Any]) -> str:
+    if "path" in asked:
+        return origins.PATH
+    if "git" in asked:
+        return origins.REPOSITORY
+    registry = string(asked.get("registry"))
+    return origins.named_index(registry) if registry not in ("", "crates-io") else ""

@@ -1,0 +1,98 @@
+"""What pom.xml and Gradle's build files state plainly. Versions that a parent or a platform manages stay unknown."""
+
+import re
+
+from graftwork.code.manifests import origins
+from graftwork.code.manifests.entries import Declaration, Entry, Lines, runtime_entry
+
+JAVA_PROPERTIES = "maven.compiler.release", "maven.compiler.source", "java.version", "release"
+GRADLE_DEPENDENCY = (
+    r"""^[ \t]*(?P<kind>\w*(?:[iI]mplementation|[aA]pi|Only|[cC]ompile|Processor))\s*\(?\s*(?:\w*[pP]latform\s*\()?"""
+    r"""(?:["'](?P<name>[\w.-]+:[\w.-]+):?(?P<version>[^"':@]*)"""
+    r"""|group\s*[:=]\s*["'](?P<group>[\w.-]+)["'],\s*name\s*[:=]\s*["'](?P<artifact>[\w.-]+)["']"""
+    r"""(?:,\s*version\s*[:=]\s*["'](?P<named_version>[^"']*))?)"""
+)
+GRADLE_JAVA = (
+    r"(?:JavaLanguageVersion\.of\(|jvmToolchain\(|sourceCompatibility\s*=?\s*['\"]?(?:\w+\.VERSION_)?)([\d._]+)"
+)
+GRADLE_VARIABLE = re.compile(r"""\b(\w+)\s*=\s*["']([^"'$\n]+)["']""")
+VARIABLE = re.compile(r"\$\{([\w.-]+)\}|\$(\w+)")
+
+
+def pom(text: str) -> Declaration:
+    text = _blanked(text, r"<!--.*?-->|<exclusions>.*?</exclusions>|<plugins>.*?</plugins>")
+    parent = _tags("".join(re.findall(r"(?s)<parent>.*?</parent>", text)))
+    own = _tags(_blanked(text, r"<(parent|dependencies|build|profiles)>.*?</\1>"))
+    group = own.get("groupId") or parent.get("groupId", "")
+    properties = own | {"project.groupId": group, "project.version": own.get("version") or parent.get("version", "")}
+
+    everything = _pom_entries(text, properties, group)
+    asked = _pom_entries(_blanked(text, r"<dependencyManagement>.*?</dependencyManagement>"), properties, group)
+    managed = {entry.name: entry for entry in everything if entry not in asked}
+    entries = []
+    for entry in asked:
+        if not entry.requirement and entry.name in managed:
+            entry = managed[entry.name]._replace(dev=entry.dev)
+        entries.append(entry)
+    names = {entry.name for entry in asked}
+    entries += [entry._replace(direct=False) for entry in managed.values() if entry.name not in names]
+
+    if key := next((key for key in JAVA_PROPERTIES if key in properties), ""):
+        entries += _java(_expanded(properties[key], properties), Lines(text).of(f"<{re.escape(key)}>"))
+    return Declaration("maven", entries, own.get("artifactId", ""), own.get("description", ""))
+
+
+def gradle(text: str) -> Declaration:
+    lines = Lines(_blanked(text, r"(?m:^[ \t]*/\*).*?\*/"))
+    variables = dict(GRADLE_VARIABLE.findall(text))
+    own_group = variables.get("group", "")
+    entries = []
+    for line, found in lines.each(GRADLE_DEPENDENCY):
+        name = found["name"] or f"{found['group']}:{found['artifact']}"
+        version = _expanded(found["version"] or found["named_version"] or "", variables)
+        dev = "test" in found["kind"].lower()
+        entries.append(Entry(name, version, line=line, dev=dev, origin=_origin(name, own_group)))
+    for line, found in lines.each(GRADLE_JAVA)[:1]:
+        entries += _java(found[1].replace("_", "."), line)
+    return Declaration("maven", entries)
+
+
+def _pom_entries(text: str, properties: dict[str, str], own_group: str) -> list[Entry]:
+    entries = []
+    for line, found in Lines(text).each(r"(?s)<dependency>.*?</dependency>"):
+        tags = {tag: _expanded(value, properties) for tag, value in _tags(found[0]).items()}
+        if not (tags.get("groupId") and tags.get("artifactId")):
+            continue
+        name = f"{tags['groupId']}:{tags['artifactId']}"
+        line += found[0].partition("<version>" if "version" in tags else "<artifactId>")[0].count("\n")
+        origin = origins.PATH if "systemPath" in tags else _origin(name, own_group)
+        entries.append(Entry(name, tags.get("version", ""), line=line, dev=tags.get("scope") == "test", origin=origin))
+    return entries
+
+
+def _origin(name: str, own_group: str) -> str:
+    """Maven does not say which repository serves a package, so all of the project's organisation count as its own."""
+    organisation = own_group.split(".")[: 3 if re.match(r"(?:io|com)\.git(?:hub|lab)\.", own_group) else 2]
+    group = name.partition(":")[0].split(".")
+    return origins.ORGANISATION if own_group and group[: len(organisation)] == organisation else ""
+
+
+def _java(version: str, line: int) -> list[Entry]:
+    return runtime_entry("java", version and f"[{version.removeprefix('1.')},)", line)
+
+
+def _tags(text: str) -> dict[str, str]:
+    """The first text of each XML element."""
+    return {tag: value.strip() for tag, value in reversed(re.findall(r"<([\w.-]+)>([^<]*)</\1>", text))}
+
+
+def _blanked(text: str, pattern: str) -> str:
+    """Take out what matches, and keep the other lines' numbers."""
+    return re.sub(pattern, lambda found: "\n" * found[0].count("\n"), text, flags=re.S)
+
+
+def _expanded(value: str, variables: dict[str, str]) -> str:
+    """The value with its variables filled in, or nothing if one is set elsewhere."""
+    for _ in range(3):
+        value = VARIABLE.sub(lambda found: variables.get(found[1] or found[2], found[0]), value)
+    return "" if "$" in value else value

@@ -1,0 +1,195 @@
+"""pyproject.toml, Pipfile, setup.cfg and setup.py."""
+
+import ast
+import configparser
+import re
+import tomllib
+import warnings
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from graftwork.code.manifests import origins
+from graftwork.code.manifests.entries import Declaration, Entry, Lines, python_name, runtime_entry, string
+from graftwork.code.manifests.requirements import parse_line
+
+DEV_GROUP = re.compile(
+    r"(?i)(?<![a-z])(?:dev(?:el(?:op(?:ment)?)?)?|test(?:s|ing)?|docs?|documentation|lint(?:ing|ers?)?|typ(?:ing|es)"
+    r"|mypy|ci|qa|bench(?:marks?)?|coverage|release|style)(?![a-z])"
+)
+Table = dict[str, Any]
+
+
+def pyproject(text: str) -> Declaration:
+    data = tomllib.loads(text)
+    lines = Lines(text)
+    project = data.get("project", {})
+    tool = data.get("tool", {})
+    poetry = tool.get("poetry", {})
+    uv = tool.get("uv", {})
+
+    entries = _listed(project.get("dependencies", []), lines, dev=False)
+    entries += _extras(project.get("optional-dependencies", {}), lines)
+    for group in _dev_groups(data):
+        entries += _listed(group, lines, dev=True)
+    entries += _poetry_entries(poetry, lines)
+
+    indexes = [*uv.get("index", []), *poetry.get("source", []), *tool.get("pdm", {}).get("source", [])]
+    sources = {python_name(name): source for name, source in uv.get("sources", {}).items()}
+    entries = [_with_source(entry, sources.get(entry.name), indexes) for entry in entries]
+
+    python = project.get("requires-python") or poetry.get("dependencies", {}).get("python")
+    entries += runtime_entry("python", python, lines.of(r"^requires-python\b", r"^python[ \t]*="))
+    about = poetry | project
+    name = string(about.get("name"))
+    return Declaration("pypi", entries, name, string(about.get("description")), index=_searched_index(indexes, uv))
+
+
+def pipfile(text: str) -> Declaration:
+    data = tomllib.loads(text)
+    lines = Lines(text)
+    indexes = data.get("source", [])
+    entries = [
+        *_tabled(data.get("packages", {}), lines, False, indexes),
+        *_tabled(data.get("dev-packages", {}), lines, True, indexes),
+    ]
+    requires = data.get("requires", {})
+    minor = string(requires.get("python_version"))
+    line = lines.of(r"^python_(?:full_)?version\b")
+    entries += runtime_entry("python", minor and f"=={minor}.*", line, string(requires.get("python_full_version")))
+    return Declaration("pypi", entries, index=_searched_index(indexes[:1], {}))
+
+
+def setup_cfg(text: str) -> Declaration:
+    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    try:
+        parser.read_string(text)
+    except configparser.Error as error:
+        raise ValueError(error.message) from error
+    arguments: Table = {}
+    for section in filter(parser.has_section, ("metadata", "options")):
+        arguments |= parser[section]
+    if "options.extras_require" in parser:
+        arguments["extras_require"] = dict(parser["options.extras_require"])
+    return _setuptools(arguments, Lines(text))
+
+
+def setup_py(text: str) -> Declaration:
+    """Read the arguments of `setup` that are literals, or names that the module gives a literal."""
+    with warnings.catch_warnings(action="ignore"):
+        tree = ast.parse(text)
+    assigned = {}
+    arguments = {}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
+            assigned[node.targets[0].id] = node.value
+        elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith("setup"):
+            arguments |= {keyword.arg: keyword.value for keyword in node.keywords if keyword.arg}
+    if "install_requires" not in arguments:  # as in `setup(**options)`
+        arguments |= {name.lower(): value for name, value in assigned.items() if name.lower() == "install_requires"}
+    return _setuptools({name: _literal(value, assigned) for name, value in arguments.items()}, Lines(text))
+
+
+def _literal(node: ast.expr | None, assigned: dict[str, ast.expr]) -> Any:
+    """The value of an expression, as far as it is plain. What is not is None."""
+    if isinstance(node, ast.Constant):
+        return node.value
+    if isinstance(node, ast.Name) and node.id in assigned:
+        others = {name: value for name, value in assigned.items() if name != node.id}
+        return _literal(assigned[node.id], others)
+    if isinstance(node, ast.List | ast.Tuple):
+        return [_literal(element, assigned) for element in node.elts]
+    if isinstance(node, ast.Dict):
+        pairs = zip(node.keys, node.values, strict=True)
+        return {str(_literal(key, assigned)): _literal(value, assigned) for key, value in pairs}
+    if isinstance(node, ast.BinOp):
+        return [*_as_list(_literal(node.left, assigned)), *_as_list(_literal(node.right, assigned))]
+    return None
+
+
+def _as_list(value: Any) -> list[Any]:
+    if isinstance(value, str):
+        return value.splitlines()
+    return value if isinstance(value, list) else []
+
+
+def _setuptools(arguments: Table, lines: Lines) -> Declaration:
+    entries = _listed(arguments.get("install_requires"), lines, dev=False)
+    entries += _listed(arguments.get("tests_require"), lines, dev=True)
+    if isinstance(extras := arguments.get("extras_require"), dict):
+        entries += _extras(extras, lines)
+    entries += runtime_entry("python", arguments.get("python_requires"), lines.of(r"\bpython_requires\b"))
+    return Declaration("pypi", entries, string(arguments.get("name")), string(arguments.get("description")))
+
+
+def _listed(requirements: Any, lines: Lines, dev: bool) -> list[Entry]:
+    entries = []
+    for requirement in map(string, _as_list(requirements)):
+        if entry := parse_line(requirement, dev=dev):
+            written = re.escape(re.split(r"[;\"']", requirement)[0].strip())
+            line = lines.of(rf"""(?<!name = )["']{written}\s*["';]""", rf"(?:^|=)[ \t]*{written}[ \t]*(?:[;#]|$)")
+            entries.append(entry._replace(line=line))
+    return entries
+
+
+def _extras(extras: Table, lines: Lines) -> list[Entry]:
+    entries = []
+    for name, requirements in extras.items():
+        entries += _listed(requirements, lines, dev=DEV_GROUP.search(name) is not None)
+    return entries
+
+
+def _dev_groups(data: Table) -> Iterator[Any]:
+    tool = data.get("tool", {})
+    yield from data.get("dependency-groups", {}).values()
+    yield from tool.get("pdm", {}).get("dev-dependencies", {}).values()
+    yield tool.get("uv", {}).get("dev-dependencies")
+
+
+def _poetry_entries(poetry: Table, lines: Lines) -> list[Entry]:
+    indexes = poetry.get("source", [])
+    entries = _tabled(poetry.get("dependencies", {}), lines, False, indexes)
+    entries += _tabled(poetry.get("dev-dependencies", {}), lines, True, indexes)
+    for name, group in poetry.get("group", {}).items():
+        entries += _tabled(group.get("dependencies", {}), lines, name != "main", indexes)
+    return entries
+
+
+def _tabled(table: Table, lines: Lines, dev: bool, indexes: list[Table]) -> list[Entry]:
+    """Poetry's and Pipenv's form: a range, a table, or a list of tables for several environments."""
+    entries = []
+    for name, asked in table.items():
+        if name == "python":
+            continue
+        choices = asked if isinstance(asked, list) else [asked]
+        ranges = [string(choice.get("version") if isinstance(choice, dict) else choice) for choice in choices]
+        line = lines.of_key(name, after=r"^\[(?:tool\.poetry\..*dependencies|(?:dev-)?packages)")
+        entry = Entry(python_name(name), " || ".join(filter(None, ranges)), line=line, dev=dev)
+        entries.append(_with_source(entry, choices, indexes))
+    return entries
+
+
+def _with_source(entry: Entry, sources: Any, indexes: list[Table]) -> Entry:
+    for source in sources if isinstance(sources, list) else [sources]:
+        if isinstance(source, dict) and (origin := source_origin(source, indexes)):
+            return entry._replace(origin=origin)
+    return entry
+
+
+def source_origin(source: Table, indexes: Iterable[Table]) -> str:
+    if source.keys() & {"path", "workspace", "file"}:
+        return origins.PATH
+    if source.keys() & {"git", "url", "hg", "svn"}:
+        return origins.REPOSITORY
+    name = string(source.get("index") or source.get("source"))
+    for index in indexes:
+        if index.get("name") == name and "url" in index:
+            return origins.of_index(index["url"])
+    return "" if name.lower() in ("", "pypi") else origins.named_index(name)
+
+
+def _searched_index(indexes: list[Table], uv: Table) -> str:
+    """The first private index that may serve any package, as against only those that name it."""
+    searched = [index for index in indexes if not index.get("explicit") and index.get("priority") != "explicit"]
+    urls = [index.get("url") for index in searched]
+    urls += [uv.get("index-url"), *uv.get("extra-index-url", []), *uv.get("find-links", [])]
+    return next(filter(None, (origins.of_index(url) for url in urls if url)), "")
