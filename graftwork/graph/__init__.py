@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from graftwork.errors import UsageError, require
+from graftwork.graph.migrations import migrate
 from graftwork.graph.store import Store
 
 STORE_FOLDER = ".graftwork"
@@ -28,6 +29,13 @@ def exists(location: str) -> bool:
 
 
 def open_store(location: str) -> Store:
+    """Open a store, and bring it to today's format."""
+    store = _connect(location)
+    migrate(store)
+    return store
+
+
+def _connect(location: str) -> Store:
     if "://" in location:
         require("neo4j", "fleet")
         from graftwork.graph.neo4j import Neo4jStore

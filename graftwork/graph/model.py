@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import orjson
 
-FORMAT = 1
+FORMAT = 2
 """The version of the stores' layout and of the export file."""
 
 Props = dict[str, Any]

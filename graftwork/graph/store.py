@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from graftwork.errors import UsageError
@@ -14,27 +14,55 @@ if TYPE_CHECKING:
     from graftwork.classifiers.vectors import Vectors
 
 T = TypeVar("T")
+Key = str | tuple[str, str]
+"""What a transaction locks: the id of a node or owner, or the address of a table's row."""
 
 
 class Store(ABC):
     """Safe to use from several threads, and from several processes at once."""
 
+    _accepts_retired_tables = False
+
     # Transactions
 
     @abstractmethod
-    def atomically(self, work: Callable[[], T]) -> T:
-        """Run `work` in one transaction, while no other writer runs. Calls nest.
+    def atomically(self, work: Callable[[], T], keys: Collection[Key] | None = None) -> T:
+        """Run `work` in one transaction. It may be run again, so it must be quick and touch nothing but the store.
 
-        That makes it the compare-and-set: whatever `work` reads still holds when it writes. It may be run again
-        after a lost connection, so it must be quick and touch nothing but the store.
+        Without `keys`, no other writer runs meanwhile: whatever `work` reads still holds when it writes. With them,
+        that is promised only of what they name, and writers with other keys may run beside it. Whatever it writes is
+        locked as well, from then on.
+
+        Calls nest. An inner call adds its keys, and one without keys makes the whole transaction exclusive.
         """
 
     @abstractmethod
     def snapshot(self) -> AbstractContextManager[None]:
-        """Reads inside the block see one state of the store."""
+        """Reads inside the block see one state of the store, where it can promise that without holding up writers."""
+
+    def frozen(self) -> AbstractContextManager[None]:
+        """Reads inside the block see one state of the store, even if writers have to wait."""
+        return self.snapshot()
 
     @abstractmethod
     def close(self) -> None: ...
+
+    # The format
+
+    @abstractmethod
+    def format(self) -> int: ...
+
+    @abstractmethod
+    def set_format(self, number: int) -> None: ...
+
+    @contextmanager
+    def accepting_retired_tables(self) -> Iterator[None]:
+        """For a migration, which meets rows that no table declares any more."""
+        self._accepts_retired_tables = True
+        try:
+            yield
+        finally:
+            self._accepts_retired_tables = False
 
     # Writing the graph
 
@@ -199,8 +227,8 @@ class Store(ABC):
         """Passages by cosine. The filter applies before the cut."""
 
     @abstractmethod
-    def passages(self, ids: Collection[str]) -> list[Passage]:
-        """These nodes' passages with their vectors, by node and position."""
+    def passages(self, ids: Collection[str], with_vectors: bool = True) -> list[Passage]:
+        """These nodes' passages, by node and position."""
 
     @abstractmethod
     def vectors(self, space: str) -> tuple[list[tuple[str, int]], "Vectors"]:
@@ -234,8 +262,8 @@ class Store(ABC):
         return self.get_many(kind, [key]).get(key)
 
     @abstractmethod
-    def states(self, kind: str, prefix: str = "", limit: int | None = None) -> dict[str, Any]:
-        """Values of a kind whose key starts with `prefix`, sorted by key."""
+    def states(self, kind: str, prefix: str = "", limit: int | None = None, after: str | None = None) -> dict[str, Any]:
+        """Values of a kind whose key starts with `prefix` and comes after `after`, sorted by key."""
 
     @abstractmethod
     def kinds(self) -> list[str]: ...
@@ -244,7 +272,7 @@ class Store(ABC):
         """Set values; None deletes. Only the rows of a declared table can be set."""
         kept = {key: value for key, value in rows.items() if value is not None}
         for key in kept:
-            if not tables.table_of(kind, key):
+            if not (tables.table_of(kind, key) or self._accepts_retired_tables):
                 raise LookupError(f"no table is declared for the key {key!r} of kind {kind!r}")
         if rows:
             self.atomically(lambda: self._put(kind, kept, [key for key in rows if key not in kept]))

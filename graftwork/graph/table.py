@@ -1,6 +1,6 @@
 """Typed access to a store's bookkeeping. The tables themselves are listed in `tables.py`."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import KW_ONLY, dataclass
 from enum import Enum
 from typing import TYPE_CHECKING, Generic, TypeVar
@@ -31,6 +31,8 @@ class Table(Generic[V]):
     """False for what describes this one store, its work in progress, or can be worked out again."""
     private: Scrub | None = None
     """For a table that can hold an item's words: how `forget` scrubs it."""
+    independent: bool = False
+    """Its rows are only ever changed one by one, with `change`. That then waits for no other writer at all."""
 
     def get(self, store: "Store", key: str) -> V | None:
         return self.get_many(store, [key]).get(key)
@@ -53,8 +55,20 @@ class Table(Generic[V]):
     def delete(self, store: "Store", keys: Collection[str]) -> None:
         store.put(self.kind, dict.fromkeys(keys))
 
+    def change(self, store: "Store", key: str, change: Callable[[V | None], V | None]) -> V | None:
+        """Replace a value by what `change` makes of it, holding no lock but its own. Returns the new value."""
+
+        def write() -> V | None:
+            before = self.get(store, key)
+            after = change(before)
+            if after is not None or before is not None:
+                self.put(store, {key: after})
+            return after
+
+        return store.atomically(write, keys=[self.at(key)])
+
     def at(self, key: str) -> tuple[str, str]:
-        """A row's address, for `Patch.state` and checkpoints."""
+        """A row's address, for `Patch.state`, checkpoints and the keys of a transaction."""
         return self.kind, key
 
 
@@ -69,6 +83,7 @@ class Cell(Generic[V]):
     def __init__(self, kind: str, key: str, *, exported: bool = False, private: Scrub | None = None) -> None:
         self.table = Table[V](kind, key, exported=exported, private=private)
         self.key = key
+        self.address = kind, key
 
     def get(self, store: "Store") -> V | None:
         return self.table.get(store, self.key)

@@ -1,7 +1,7 @@
 """Everything that a store keeps besides the graph. Nothing can be written that is not declared here.
 
-To add a table, add a line. A change to what a table holds needs a step in `migrations.py`, unless the table is a
-cache that names its own version. Where the type of a value belongs to a higher layer, the table says `Any`.
+To add a table, add a line. A change to what a table holds needs a step in `migrations/`, unless the table is a
+cache that names its own version. A type from a higher layer is imported under TYPE_CHECKING.
 """
 
 from typing import Any
@@ -14,11 +14,11 @@ Record = dict[str, Any]
 STORE_FORMAT = Cell[int]("meta", "format")
 REVISION = Cell[int]("meta", "revision")
 EMBEDDER = Cell[str]("meta", "embedder")
-TENANT = Cell[str]("meta", "tenant")
+TENANT = Cell[str]("meta", "tenant", exported=True)
 IMPORTING = Cell[str]("local", "importing")
 ITEM_COUNTS = Counters("meta", "items:")
 PROBES = Table[bool]("local", "doctor:")
-LEASES = Table[Any]("lease")
+LEASES = Table[Any]("lease", independent=True)
 SPEND = Table[dict[str, float]]("spend", exported=True)
 
 # The project and its code
@@ -63,7 +63,7 @@ JUDGE_FAILURE = Cell[str]("local", "judge_failure")
 
 # Sources
 CURSORS = Table[Any]("cursor", exported=True)
-TURNS = Table[Any]("cache", "turn:")
+TURNS = Table[Any]("cache", "turn:", independent=True)
 CONTENT_KINDS = Table[str]("cache", "kind:")
 RECEIPTS = Table[Record]("cache", "receipt:")
 X_THREADS = Table[list[str]]("x_thread", exported=True)
@@ -96,6 +96,16 @@ _BY_KIND: dict[str, list[Table[Any]]] = {}
 for _declared in sorted(declared(), key=lambda table: -len(table.prefix)):
     _BY_KIND.setdefault(_declared.kind, []).append(_declared)
 del _declared
+
+
+def exported() -> list[Table[Any]]:
+    """The tables that an export holds, in its order."""
+    return sorted((table for table in declared() if table.exported), key=lambda table: (table.kind, table.prefix))
+
+
+def is_exported(kind: str, key: str) -> bool:
+    table = table_of(kind, key)
+    return table is not None and table.exported
 
 
 def table_of(kind: str, key: str) -> Table[Any] | None:

@@ -1,6 +1,7 @@
 """Export and import."""
 
 import json
+import lzma
 
 import orjson
 import pytest
@@ -8,10 +9,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from graftwork.errors import SourceError, UsageError
-from graftwork.graph.model import KNOWLEDGE, Edge, Node, Passage, Patch
+from graftwork.graph import tables
+from graftwork.graph.model import FORMAT, KNOWLEDGE, Edge, Node, Passage, Patch
 from graftwork.graph.transfer import export_rows, import_lines
 from tests import services
-from tests.conftest import Cli, embedded_only, graph_of, write_files
+from tests.conftest import ROOT, Cli, embedded_only, graph_of, write_files
 from tests.engines import open_engine
 from tests.jobs.posts import write_posts
 
@@ -95,8 +97,8 @@ def test_a_broken_export_imports_nothing(store, line):
 @embedded_only
 def test_a_newer_format_is_refused(store, location):
     with pytest.raises(UsageError, match="upgrade Graftwork"):
-        import_lines(store, [b'{"format": 2}'])
-    store.atomically(lambda: store._db.run("PRAGMA user_version = 2"))
+        import_lines(store, [orjson.dumps({"format": FORMAT + 1})])
+    store.set_format(FORMAT + 1)
     with pytest.raises(UsageError, match="upgrade Graftwork"):
         open_engine(location).call("status")
 
@@ -120,3 +122,35 @@ def test_an_import_overwrites_nothing_but_its_own_unfinished_work(store, monkeyp
     with pytest.raises(UsageError, match="not empty"):
         import_lines(store, export("first"))
     assert (store.node("a").props["text"], store.get("decision", "a")) == ("first", ["first", "later"])
+
+
+@embedded_only
+def test_an_export_that_is_cut_anywhere_imports_nothing(store):
+    whole = open_engine("whole").store
+    whole.apply([Patch("a", nodes=[Node("a", "Note", {"name": "a"})], state={tables.SOURCE.at("a"): "text"})])
+    tables.TOMBSTONES.put(whole, {"b": "2026-01-01"})
+    data = b"\n".join(exported(whole))
+    for size in range(len(data)):
+        with pytest.raises(SourceError):
+            import_lines(store, data[:size].splitlines())
+    with pytest.raises(SourceError, match="its last row says"):
+        import_lines(store, [line for line in data.splitlines() if b"tombstone" not in line])
+    import_lines(store, data.splitlines())
+    assert exported(store) == exported(whole)
+
+
+@embedded_only
+@pytest.mark.parametrize("share", [0.1, 0.6, 0.9, 0.97])
+def test_a_cut_export_of_the_first_format_is_told_by_what_it_names(store, share):
+    lines = lzma.decompress((ROOT / "tests/releases/format-1/export.jsonl.xz").read_bytes()).splitlines()
+    with pytest.raises(SourceError, match="cut short"):
+        import_lines(store, lines[: int(len(lines) * share)])
+
+
+def test_the_tenant_goes_with_the_export(store):
+    theirs = open_engine("theirs").store
+    tables.TENANT.set(theirs, "acme")
+    with pytest.raises(UsageError, match="another tenant"):
+        import_lines(store, exported(theirs), tenant="other")
+    import_lines(store, exported(theirs))
+    assert tables.TENANT.get(store) == "acme"

@@ -3,6 +3,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
+from graftwork.access import policy
 from graftwork.cli.terminal import Terminal
 from graftwork.core.engine import Engine
 from graftwork.errors import SourceError
@@ -18,7 +19,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> None:
     with sys.stdin.buffer if arguments.file == "-" else open(arguments.file, "rb") as file:
         try:
-            counts = import_lines(engine.store, file)
+            counts = import_lines(engine.store, file, policy.current(engine).tenant)
         except SourceError as error:
             raise SourceError(f"{arguments.file}: {error}; nothing was imported") from error
     if not arguments.no_embed:

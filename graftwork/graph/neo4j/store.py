@@ -17,7 +17,7 @@ from graftwork.graph.neo4j import reading, writing
 from graftwork.graph.neo4j import statements as cypher
 from graftwork.graph.neo4j.server import Server
 from graftwork.graph.neo4j.statements import EDGE, NODE, PASSAGE, ROWS, WAITING, condition, quoted
-from graftwork.graph.store import Store, check_format
+from graftwork.graph.store import Key, Store, check_format
 
 T = TypeVar("T")
 OWNERSHIP = "o.owner, o.fingerprint, o.rank, coalesce(o.group, '')"
@@ -30,7 +30,7 @@ OVERFETCH = 3
 class Neo4jStore(Store):
     def __init__(self, url: str) -> None:
         self._server = Server(url)
-        if (found := self.get("meta", "format")) is None:
+        if (found := tables.STORE_FORMAT.get(self)) is None:
             self._server.batch(cypher.CREATE_LABELS, cypher.LABELS)
             present = {row[0] for row in self._server.run("SHOW INDEXES YIELD name")}
             for statement in cypher.SCHEMA:
@@ -39,7 +39,7 @@ class Neo4jStore(Store):
             tables.STORE_FORMAT.set(self, FORMAT)
         check_format(found or FORMAT, f"the store at {url}")
 
-    def atomically(self, work: Callable[[], T]) -> T:
+    def atomically(self, work: Callable[[], T], keys: Collection[Key] | None = None) -> T:
         return self._server.atomically(work)
 
     def snapshot(self) -> AbstractContextManager[None]:
@@ -47,6 +47,12 @@ class Neo4jStore(Store):
 
     def close(self) -> None:
         self._server.driver.close()
+
+    def format(self) -> int:
+        return tables.STORE_FORMAT.get(self) or FORMAT
+
+    def set_format(self, number: int) -> None:
+        tables.STORE_FORMAT.set(self, number)
 
     def _write(self, changes: Changes) -> None:
         writing.write(self._server, changes)
@@ -167,8 +173,9 @@ class Neo4jStore(Store):
         rows = self._server.run(query, spaces=list(spaces), limit=limit, **tested, **values)[0][0]
         return sorted((Match(Passage(*rest), score) for score, *rest in rows), key=lambda m: (-m.score, m.passage))
 
-    def passages(self, ids: Collection[str]) -> list[Passage]:
-        query = f"{ROWS} MATCH (p:_Passage {{node: row}}) RETURN coalesce(p.vector, []), {PASSAGE}"
+    def passages(self, ids: Collection[str], with_vectors: bool = True) -> list[Passage]:
+        stored = "coalesce(p.vector, [])" if with_vectors else "[]"
+        query = f"{ROWS} MATCH (p:_Passage {{node: row}}) RETURN {stored}, {PASSAGE}"
         rows = self._server.batch(query, set(ids))
         return sorted(Passage(*rest)._replace(vector=pack(np.array(vector)) or None) for vector, *rest in rows)
 
@@ -199,9 +206,10 @@ class Neo4jStore(Store):
         query = f"{ROWS} MATCH (s:_State {{kind: $kind, key: row}}) RETURN s.key, s.value"
         return {key: orjson.loads(value) for key, value in self._server.batch(query, keys, kind=kind)}
 
-    def states(self, kind: str, prefix: str = "", limit: int | None = None) -> dict[str, Any]:
-        query = "MATCH (s:_State {kind: $kind}) WHERE s.key STARTS WITH $prefix RETURN s.key, s.value ORDER BY s.key"
-        rows = self._server.run(f"{query} {_limit(limit)}", kind=kind, prefix=prefix, limit=limit)
+    def states(self, kind: str, prefix: str = "", limit: int | None = None, after: str | None = None) -> dict[str, Any]:
+        test = "s.key STARTS WITH $prefix" if after is None else "s.key > $after AND s.key < $prefix + '\U0010ffff'"
+        query = f"MATCH (s:_State {{kind: $kind}}) WHERE {test} RETURN s.key, s.value ORDER BY s.kind, s.key"
+        rows = self._server.run(f"{query} {_limit(limit)}", kind=kind, prefix=prefix, after=after, limit=limit)
         return {key: orjson.loads(value) for key, value in rows}
 
     def kinds(self) -> list[str]:

@@ -13,7 +13,7 @@ from graftwork.graph.model import ANY, Direction, Edge, Match, Node, Ownership, 
 from graftwork.graph.sqlite import sql
 from graftwork.graph.sqlite.database import Database, discard_copies
 from graftwork.graph.sqlite.sql import EACH, LIVE, PASSAGE, column, condition, pack
-from graftwork.graph.store import Store
+from graftwork.graph.store import Key, Store
 from graftwork.text.words import indexable
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class SqliteStore(Store):
     def __init__(self, path: Path) -> None:
         self._db = Database(path)
 
-    def atomically(self, work: Callable[[], T]) -> T:
+    def atomically(self, work: Callable[[], T], keys: Collection[Key] | None = None) -> T:
         return self._db.atomically(work)
 
     def snapshot(self) -> AbstractContextManager[None]:
@@ -42,6 +42,12 @@ class SqliteStore(Store):
 
     def close(self) -> None:
         self._db.close()
+
+    def format(self) -> int:
+        return int(self._db.value("PRAGMA user_version"))
+
+    def set_format(self, number: int) -> None:
+        self.atomically(lambda: self._db.run(f"PRAGMA user_version = {number}"))
 
     def _write(self, changes: Changes) -> None:
         self._db.run_each(sql.DISOWN_EDGE, [(*edge[:3], owner) for edge, owner in changes.drop_edges])
@@ -188,9 +194,9 @@ class SqliteStore(Store):
         rows = self._batch(f"SELECT p.id, {PASSAGE} FROM passage p WHERE p.id IN {EACH}", scores)
         return sorted((Match(_passage(row[1:]), scores[row[0]]) for row in rows), key=lambda m: (-m.score, m.passage))
 
-    def passages(self, ids: Collection[str]) -> list[Passage]:
-        query = f"""SELECT {PASSAGE}, v.data FROM passage p LEFT JOIN vector v ON v.passage = p.id
-            WHERE p.node IN {EACH} ORDER BY p.node, p.seq"""
+    def passages(self, ids: Collection[str], with_vectors: bool = True) -> list[Passage]:
+        vector = "(SELECT data FROM vector WHERE passage = p.id)" if with_vectors else "NULL"
+        query = f"SELECT {PASSAGE}, {vector} FROM passage p WHERE p.node IN {EACH} ORDER BY p.node, p.seq"
         return [_passage(row) for row in self._batch(query, ids)]
 
     def vectors(self, space: str) -> tuple[list[tuple[str, int]], "Vectors"]:
@@ -216,9 +222,10 @@ class SqliteStore(Store):
         rows = self._db.run(f"SELECT key, value FROM state WHERE kind = ? AND key IN {EACH}", [kind, pack(keys)])
         return {key: orjson.loads(value) for key, value in rows}
 
-    def states(self, kind: str, prefix: str = "", limit: int | None = None) -> dict[str, Any]:
+    def states(self, kind: str, prefix: str = "", limit: int | None = None, after: str | None = None) -> dict[str, Any]:
         query = "SELECT key, value FROM state WHERE kind = ? AND key BETWEEN ? AND ? ORDER BY key LIMIT ?"
-        rows = self._db.run(query, [kind, prefix, prefix + sql.LAST_CHARACTER, -1 if limit is None else limit])
+        first = prefix if after is None else after + "\0"
+        rows = self._db.run(query, [kind, first, prefix + sql.LAST_CHARACTER, -1 if limit is None else limit])
         return {key: orjson.loads(value) for key, value in rows}
 
     def kinds(self) -> list[str]:
