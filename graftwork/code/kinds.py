@@ -2,6 +2,7 @@
 
 import re
 
+from graftwork.code.dependencies.lockfiles import LOCKFILE, is_lockfile
 from graftwork.code.languages import language_name
 from graftwork.code.listing import GENERATED
 from graftwork.code.manifests import is_manifest
@@ -28,9 +29,11 @@ MOST_INDENTS = 250
 
 
 def kind_of(path: str) -> str:
-    """Its language, DOCUMENT, MANIFEST, or the empty string."""
+    """Its language, DOCUMENT, MANIFEST, LOCKFILE, or the empty string."""
     if language := language_name(path):
         return language
+    if is_lockfile(path):
+        return LOCKFILE
     if is_manifest(path):
         return MANIFEST
     return DOCUMENT if DOCUMENT_PATH.search(path) and not LEGAL_PATH.search(path) else ""

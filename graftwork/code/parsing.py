@@ -8,6 +8,8 @@ from typing import NamedTuple
 import orjson
 
 from graftwork.code import languages, manifests, mentions, nodes, secrets
+from graftwork.code.dependencies import stored
+from graftwork.code.dependencies.lockfiles import LOCKFILE
 from graftwork.code.extract import extract
 from graftwork.code.facts import VERSION
 from graftwork.code.kinds import DOCUMENT, MANIFEST, kind_of, why_skipped
@@ -56,6 +58,8 @@ def _parse(job: Job, only_compare: bool) -> Parsed:
     path, kind, data = job.path, kind_of(job.path), read(job.root, job.path)
     if skipped := why_skipped(path, data):
         return Parsed(path, skipped=skipped)
+    if kind == LOCKFILE:
+        return _parse_lockfile(job, data)
     data = data.replace(b"\0", b"")
     found = secrets.find(data, bare_values=kind in (DOCUMENT, MANIFEST))
     leaks, data = secrets.places(data, found), secrets.masked(data, found)
@@ -81,9 +85,18 @@ def _parse(job: Job, only_compare: bool) -> Parsed:
         patch.state[tables.CODE_BODIES.at(path)] = orjson.dumps(body, tuple).decode()
     if manifests.is_manifest(path):
         try:
-            manifest = manifests.parse(path, text)
+            declared = manifests.declaration(path, text)
+            stored.add_declaration(patch, path, declared)
+            manifest = manifests.summary(declared)
             nodes.add_packages(patch, manifest, job.project_id)
             patch.state[tables.CODE_MANIFESTS.at(path)] = list(manifest)
         except SourceError as error:
             note = f"its packages are left out, since {error}"
     return Parsed(path, fingerprint, patch, note=note)
+
+
+def _parse_lockfile(job: Job, data: bytes) -> Parsed:
+    patch, note = stored.lockfile_patch(job.path, data.decode(errors="replace"), job.project_id)
+    if patch.fingerprint == job.stored:
+        return Parsed(job.path, patch.fingerprint)
+    return Parsed(job.path, patch.fingerprint, patch, note=note)

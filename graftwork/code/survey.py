@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from graftwork.code import listing
+from graftwork.code.dependencies import lockfiles
 from graftwork.code.facts import VERSION
 from graftwork.code.kinds import DOCUMENT, OTHER, kind_of
 from graftwork.code.languages import language_name
@@ -65,6 +66,8 @@ def survey(engine: Engine, root: Path) -> Survey:
     found, settled = Survey(), time.time_ns() - SETTLED_NANOSECONDS
     own = f"{Path(store_folder).relative_to(root)}/" if Path(store_folder).is_relative_to(root) else "/"
     for path, skipped, failed in listing.files(root):
+        if skipped == listing.GENERATED and lockfiles.is_lockfile(path):  # as every lockfile is
+            skipped = ""
         if failed:
             found.failed[path] = failed
         elif path.startswith(own):
@@ -77,8 +80,11 @@ def survey(engine: Engine, root: Path) -> Survey:
             except OSError as error:
                 found.failed[path] = reason(error)
                 continue
-            if status.st_size > settings.max_file_bytes:
-                found.skipped[too_large(settings.max_file_bytes)] += 1
+            most_bytes = settings.max_file_bytes
+            if status.st_size > most_bytes and lockfiles.is_lockfile(path):
+                most_bytes = max(most_bytes, lockfiles.MOST_BYTES)
+            if status.st_size > most_bytes:
+                found.skipped[too_large(most_bytes)] += 1
                 continue
             stamp = f"{VERSION} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
             found.stamps[path], found.sizes[path] = stamp if status.st_mtime_ns < settled else "", status.st_size

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from graftwork.code.dependencies.lockfiles import is_lockfile
 from graftwork.code.facts import file_id
 from graftwork.code.manifests import is_manifest
 from graftwork.code.survey import Survey, survey
@@ -152,6 +153,7 @@ class _Sync:
                 del self.stored[path]
 
     def _finish(self, before: list[str]) -> None:
+        from graftwork.code.dependencies.stored import record_environment
         from graftwork.code.linking import code_folders, relink
 
         def record() -> None:
@@ -165,6 +167,8 @@ class _Sync:
         unlinked = relink(self.store, self.root.name, self.stored, self.edited, touched) if not self.is_linked else {}
         self.found.failed |= unlinked
         self.statuses = {path: status for path, status in self.statuses.items() if path not in unlinked}
+        if any(is_manifest(path) or is_lockfile(path) for path in self.edited):
+            record_environment(self.store, self.root)
         self.store.atomically(record)
 
     def _project_patch(self, fingerprint: str) -> Patch:

@@ -199,7 +199,7 @@ def test_code_around_a_secret_stays_as_it_is():
     ],
 )
 def test_manifests(path, text, dependencies):
-    assert manifests.parse(path, text).dependencies == dependencies
+    assert manifests.summary(manifests.declaration(path, text)).dependencies == dependencies
 
 
 @embedded_only

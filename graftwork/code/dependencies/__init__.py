@@ -17,6 +17,7 @@ __all__ = ["Dependency", "installed", "package_key"]
 def installed(engine: "Engine") -> list[Dependency]:
     """Every dependency, direct ones first. It reads the store alone, since a worker may not see the folder."""
     from graftwork.code.dependencies import import_names, resolving, stored
+    from graftwork.code.uses import outside_uses
     from graftwork.core import project
     from graftwork.graph import tables
 
@@ -25,6 +26,6 @@ def installed(engine: "Engine") -> list[Dependency]:
             return []
         dependencies = resolving.resolve(stored.declarations(engine.store))
         recorded = tables.INSTALLED_MODULES.get(engine.store) or {}
-        return import_names.with_import_names(dependencies, {}, recorded)
+        return import_names.with_import_names(dependencies, outside_uses(engine).modules, recorded)
 
     return engine.cached("dependencies", project.load(engine).code_version, build)

@@ -3,6 +3,7 @@
 import re
 from enum import IntEnum
 
+from graftwork.code.dependencies.lockfiles import LOCKFILE
 from graftwork.code.kinds import DOCUMENT, MANIFEST, is_test, kind_of
 
 EXAMPLE_PATH = re.compile(r"(?:docs?|examples?|samples?|benchmarks?|scripts)/|.*/examples?/")
@@ -29,7 +30,7 @@ def role_of(path: str) -> Role:
     if is_test(path):
         return Role.TEST
     kind = kind_of(path)
-    if kind == MANIFEST:
+    if kind in (MANIFEST, LOCKFILE):
         return Role.MANIFEST
     if kind != DOCUMENT:
         return Role.EXAMPLE if EXAMPLE_PATH.match(path) else Role.CODE

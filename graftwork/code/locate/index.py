@@ -21,7 +21,7 @@ LAYOUT = 1
 SHARDS = 256
 PAGE = 200
 HEAD = "locate"
-NOT_CODE = "document", "manifest"
+NOT_CODE = "document", "manifest", "lockfile"
 
 
 class Index(NamedTuple):

@@ -49,10 +49,6 @@ def is_manifest(path: str) -> bool:
     return NAMES.search(path) is not None
 
 
-def parse(path: str, text: str) -> Manifest:
-    return summary(declaration(path, text))
-
-
 def declaration(path: str, text: str) -> Declaration:
     try:
         return reader_for(path, READERS, __name__)(text)
