@@ -13,6 +13,7 @@ from typing import Any, Literal, NamedTuple
 from graftwork.graph.model import Edge, Node, Patch, Props, digest
 
 Status = Literal["added", "updated", "unchanged", "skipped", "failed"]
+LONGEST_TITLE = 1000
 NOT_TEXT = re.compile(r"[\x00\ud800-\udfff]")
 
 
@@ -117,6 +118,15 @@ class Item:
     def __post_init__(self) -> None:
         self.title = " ".join(clean(self.title).split())
         self.text = clean(self.text).strip()
+        if len(self.title) > LONGEST_TITLE:
+            self._move_title_to_text()
+
+    def _move_title_to_text(self) -> None:
+        """Every passage carries the title, so a text that stands in its place keeps only its opening there."""
+        if not self.text.startswith(self.title):
+            self.places = [(start + len(self.title) + 2, name) for start, name in self.places]
+            self.text = f"{self.title}\n\n{self.text}".strip()
+        self.title = f"{self.title[:150].rstrip()}…"
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {

@@ -42,6 +42,12 @@ class Block:
     """Where the nearest heading starts."""
 
 
+class Heading(NamedTuple):
+    start: int
+    level: int
+    name: str
+
+
 class Line(NamedTuple):
     start: int
     end: int
@@ -52,6 +58,13 @@ class Line(NamedTuple):
 
 def blocks(text: str) -> list[Block]:
     return _Scanner(text).scan()
+
+
+def outline(text: str) -> tuple[list[Heading], list[Block]]:
+    """The headings, even those with nothing under them, and the blocks."""
+    scanner = _Scanner(text)
+    found = scanner.scan()
+    return scanner.all_headings, found
 
 
 def _lines(text: str) -> list[Line]:
@@ -74,6 +87,7 @@ class _Scanner:
         self.lines = _lines(text)
         self.found: list[Block] = []
         self.headings: list[tuple[int, str]] = []
+        self.all_headings: list[Heading] = []
         self.section_start = 0
         self.underlines = ["=", "-"] if re.search(r"(?m)^#{1,6} \S", text) else []
         """The characters that underline headings, by level."""
@@ -142,6 +156,7 @@ class _Scanner:
     def _open_section(self, level: int, name: str, start: int) -> None:
         self.headings = [heading for heading in self.headings if heading[0] < level]
         self.headings.append((level, name[:LONGEST_HEADING]))
+        self.all_headings.append(Heading(start, level, name[:LONGEST_HEADING]))
         self.section_start = start
         self.open_entries = []
         self.introduction = ""

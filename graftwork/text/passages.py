@@ -1,27 +1,42 @@
 """Cuts a text into the passages that are embedded and searched."""
 
+import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 UNCUT = 2000
 """An abstract or a post stays one passage, and so costs one pass of the model."""
 PASSAGE = 600, 1200
+STRETCH = 12_000
+"""The splitter takes quadratic time over a stretch with no break in it, so longer lines are handed to it in pieces."""
+LONG_LINE = re.compile(rf"^.{{{2 * STRETCH},}}", re.MULTILINE)
 
 
 def split(text: str, places: Sequence[tuple[int, str]] = ()) -> list[tuple[str, str]]:
     """Each passage with its place: the page or section where it starts, else its line. None runs over a page's end."""
     starts = [start for start, _ in places]
-    breaks = [0, *(start for start, name in places[1:] if name.startswith("page ")), len(text)]
-    if len(text) <= UNCUT and len(breaks) == 2:
+    pages = [start for start, name in places[1:] if name.startswith("page ")]
+    if len(text) <= UNCUT and not pages:
         return [(text, places[0][1] if places else "")]
     from semantic_text_splitter import TextSplitter
 
-    splitter, passages = TextSplitter(PASSAGE), []
-    line, counted = 1, 0
-    for page, end in pairwise(breaks):
-        for offset, passage in splitter.chunk_indices(text[page:end]):
-            line, counted = line + text.count("\n", counted, page + offset), page + offset
+    splitter = TextSplitter(PASSAGE)
+    passages = []
+    line = 1
+    counted = 0
+    for start, end in pairwise(sorted({0, *pages, *_cuts_in_long_lines(text), len(text)})):
+        for offset, passage in splitter.chunk_indices(text[start:end]):
+            line += text.count("\n", counted, start + offset)
+            counted = start + offset
             place = places[max(0, bisect_right(starts, counted) - 1)][1] if places else f"line {line}"
             passages.append((passage, place))
     return passages or [("", "")]
+
+
+def _cuts_in_long_lines(text: str) -> Iterator[int]:
+    """After a sentence where there is one, else after a word, else anywhere."""
+    for line in LONG_LINE.finditer(text):
+        for limit in range(line.start() + STRETCH, line.end(), STRETCH):
+            ends = (text.rfind(mark, limit - PASSAGE[1], limit) for mark in (". ", "。", " "))
+            yield next((end + 1 for end in ends if end >= 0), limit)

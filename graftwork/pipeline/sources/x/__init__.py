@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 ARCHIVE_PART = re.compile(r"(tweets?|community-tweet|like|note-tweet|account)(?:-part\d+)?\.js")
 """The only files of an archive that are ever opened."""
 POST_PARTS = ("tweets", "tweet", "community-tweet", "like")
+ON_DRIVE_X = re.compile(r"(?i)x:([\\/]|[\w.-]+\\)")
+"""A Windows path, which must not be paid for as a search."""
 TEXT_KEY = re.compile(r'"(?:full_)?text"\s*:\s*"')
 KEY_OF_X = re.compile(
     r'"(?:__twarc|id_str|public_metrics|(?:note|referenced|edit_history)_(?:tweet|post)(?:s|_ids)?)"\s*:'
@@ -26,7 +28,7 @@ PAGE_OF_X = re.compile(r'\A[\s\[]*\{\s*"(?:data|includes|meta)"\s*:.*"(?:author_
 
 def discover_name(target: str) -> Ref | None:
     """A reference for a search or a post's URL. A profile or an Article gets one too, which says what to give."""
-    if target[:2].lower() == "x:":
+    if target[:2].lower() == "x:" and not ON_DRIVE_X.match(target):
         return Ref("x.search", f"x:{target[2:].strip()}", remote=True)
     if id := post_id(target):
         return Ref("x.lookup", post_url(id), remote=True)
