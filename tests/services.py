@@ -107,7 +107,7 @@ class Neo4j(Server):
         empty_neo4j(self.url, "RETURN 1")
 
 
-def empty_neo4j(url, query="MATCH (n) WHERE NOT n:_Lock DETACH DELETE n"):
+def empty_neo4j(url, query="MATCH (n) DETACH DELETE n"):
     import neo4j
 
     auth = os.environ.get("NEO4J_USERNAME", "neo4j"), os.environ.get("NEO4J_PASSWORD", "")

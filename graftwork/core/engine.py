@@ -83,6 +83,11 @@ class Engine:
     def claim_embedder(self) -> None:
         """Within each transaction that writes vectors, since a reindex may have begun while they were made."""
         self._check_embedder()
+        if not tables.EMBEDDER.get(self.store):  # every batch would otherwise wait for this one row
+            self.store.atomically(self._claim_unclaimed, keys=[tables.EMBEDDER.address])
+
+    def _claim_unclaimed(self) -> None:
+        self._check_embedder()
         tables.EMBEDDER.set(self.store, self.embedder_name)
 
     def _check_embedder(self) -> None:

@@ -50,6 +50,13 @@ class Changes:
     aliases_lost: set[str] = field(default_factory=set)
     outranked: set[str] = field(default_factory=set)
 
+    def touched(self) -> set[str]:
+        """The nodes that may come, go or change, and those at which a changed edge starts."""
+        ids = {*self.drop_nodes, *self.shared, *self.sweep, *self.aliases_gained}
+        ids.update(node.id for node in self.nodes)
+        ids.update(edge.source for edge, _ in self.edges)
+        return ids
+
 
 def changes_for(patches: Sequence[Patch], before: Mapping[str, Manifest], pins: Mapping[str, Props]) -> Changes:
     changes = Changes()

@@ -44,6 +44,9 @@ class Store(ABC):
         """Reads inside the block see one state of the store, even if writers have to wait."""
         return self.snapshot()
 
+    def _lock(self, keys: Collection[Key] | None) -> None:  # noqa: B027
+        """Add keys to the running transaction. A store that has one writer at a time need do nothing."""
+
     @abstractmethod
     def close(self) -> None: ...
 
@@ -69,17 +72,22 @@ class Store(ABC):
     def apply(self, patches: Sequence[Patch]) -> set[str]:
         """Apply the patches in one transaction. Returns the owners that kept a copy of higher rank instead."""
 
+        node_ids = [node.id for patch in patches for node in patch.nodes]
+        shared_ids = {node.id for patch in patches for node in patch.shared}
+        addresses = [address for patch in patches for address in patch.state]
+        owners = {patch.owner for patch in patches}
+
         def write() -> set[str]:
-            pins = tables.PINS.get_many(self, [node.id for patch in patches for node in (*patch.nodes, *patch.shared)])
-            changes = changes_for(patches, self.manifests({patch.owner for patch in patches}), pins)
-            self._write(changes)
+            pins = tables.PINS.get_many(self, [*node_ids, *shared_ids])
+            changes = changes_for(patches, self.manifests(owners), pins)
             for kind, rows in changes.state.items():
                 self.put(kind, rows)
+            self._count_change(changes.touched())
+            self._write(changes)
             self._update_aliases(changes)
-            tables.REVISION.increment(self)
             return changes.outranked
 
-        return self.atomically(write) if patches else set()
+        return self.atomically(write, {*owners, *node_ids, *addresses}) if patches else set()
 
     def update(self, changes: Mapping[str, Props], pin: bool = False) -> None:
         """Set properties on the nodes that exist; None removes one.
@@ -92,27 +100,43 @@ class Store(ABC):
                 pins = tables.PINS.get_many(self, changes)
                 tables.PINS.put(self, {id: pins.get(id, {}) | props for id, props in changes.items()})
             self._set_props([node.with_props(changes[id]) for id, node in self.nodes(changes).items()])
-            tables.REVISION.increment(self)
+            self._count_change(changes)
 
         if changes:
-            self.atomically(write)
+            self.atomically(write, changes)
 
     def purge(self) -> None:  # noqa: B027
         """Leave no trace of what was deleted in the store's own files, where the store can see to that."""
 
+    @abstractmethod
     def revision(self) -> int:
         """Grows with every change to nodes, edges or passages."""
-        return tables.REVISION.get(self) or 0
+
+    @abstractmethod
+    def _count_change(self, ids: Collection[str]) -> None:
+        """Raise the revision, for a change to these nodes or to the edges that start at them."""
 
     def _update_aliases(self, changes: Changes) -> None:
-        recounted = self._aliases(changes.aliases_lost)
-        renamed = []
-        for id, node in self.nodes({*changes.aliases_lost, *changes.aliases_gained}).items():
+        """Most writes bring aliases that a popular concept has already, and those take no lock on it."""
+        self._lock(changes.aliases_lost)
+        outdated = self._renamed(changes, {*changes.aliases_lost, *changes.aliases_gained})
+        if outdated:
+            self._lock(outdated)
+            self._set_props(list(self._renamed(changes, outdated).values()))
+
+    def _renamed(self, changes: Changes, ids: Collection[str]) -> dict[str, Node]:
+        """Those of these nodes whose aliases change, as they should be."""
+        recounted = self._aliases(changes.aliases_lost.intersection(ids))
+        renamed = {}
+        for id, node in self.nodes(ids).items():
             before = node.props.get("aliases", [])
             kept = recounted.get(id, []) if id in changes.aliases_lost else before
-            if (after := sorted({*kept, *changes.aliases_gained.get(id, ())})) != before:
-                renamed.append(node.with_props({"aliases": after or None}))
-        self._set_props(renamed)
+            after = sorted({*kept, *changes.aliases_gained.get(id, ())})
+            if not set(before) <= set(after):
+                self._lock(None)  # another writer may be adding an edge that counts on the alias being there
+            if after != before:
+                renamed[id] = node.with_props({"aliases": after or None})
+        return renamed
 
     @abstractmethod
     def _write(self, changes: Changes) -> None:
@@ -243,9 +267,9 @@ class Store(ABC):
 
         def write() -> None:
             self._set_vectors([passage for passage in passages if passage.vector])
-            tables.REVISION.increment(self)
+            self._count_change(())
 
-        self.atomically(write)
+        self.atomically(write, {passage.node for passage in passages})
 
     @abstractmethod
     def _set_vectors(self, passages: Sequence[Passage]) -> None: ...
@@ -275,7 +299,8 @@ class Store(ABC):
             if not (tables.table_of(kind, key) or self._accepts_retired_tables):
                 raise LookupError(f"no table is declared for the key {key!r} of kind {kind!r}")
         if rows:
-            self.atomically(lambda: self._put(kind, kept, [key for key in rows if key not in kept]))
+            dropped = [key for key in rows if key not in kept]
+            self.atomically(lambda: self._put(kind, kept, dropped), [(kind, key) for key in rows])
 
     @abstractmethod
     def _put(self, kind: str, rows: Mapping[str, Any], dropped: Sequence[str]) -> None: ...
@@ -286,7 +311,7 @@ class Store(ABC):
             self.put(kind, {key: total})
             return total
 
-        return self.atomically(add)
+        return self.atomically(add, [(kind, key)])
 
 
 def check_format(found: int, what: str) -> None:

@@ -6,27 +6,36 @@ import re
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import neo4j
 from neo4j.exceptions import AuthError, DriverError, Neo4jError
 
 from graftwork.errors import StoreError, UsageError
-from graftwork.graph.neo4j.statements import LOCK
+from graftwork.graph.neo4j.locks import TAKE, Conflict, Locks, NeedsExclusive
+from graftwork.graph.store import Key
 
 T = TypeVar("T")
 LONGEST_WRITE_SECONDS = 600
-"""After this the server takes the write lock from a client that has hung."""
+"""After this the server takes the locks from a client that has hung."""
+TRIES_BESIDE_OTHERS = 3
+"""A transaction that others disturb so often then runs alone, so it always gets through."""
 OF_THE_DATA = re.compile(r"\.(Statement|Procedure|Schema)\.")
 """Codes of errors that what was sent has caused. Waiting for the server would not cure them."""
+OF_ANOTHER_WRITER = ("DeadlockDetected", "EntityNotFound", "ConstraintValidationFailed")
+
+
+class Transaction(NamedTuple):
+    handle: neo4j.Transaction | neo4j.ManagedTransaction
+    locks: Locks
 
 
 class Server:
-    """Writers take turns on one lock node. Popular concepts then cannot deadlock, and a read-then-write holds."""
-
     def __init__(self, url: str) -> None:
         self.url = url
         self.database = os.environ.get("NEO4J_DATABASE")
+        self.conflicts = 0
+        """How many transactions had to start again."""
         self._local = threading.local()
         logging.getLogger("neo4j").addHandler(logging.NullHandler())
         auth = os.environ.get("NEO4J_USERNAME", "neo4j"), os.environ.get("NEO4J_PASSWORD", "")
@@ -36,52 +45,71 @@ class Server:
             )
             self.driver.verify_connectivity()
 
+    @property
+    def transaction(self) -> Transaction | None:
+        """This thread's."""
+        return getattr(self._local, "transaction", None)
+
     def run(self, query: str, **values: Any) -> list[Any]:
-        if transaction := getattr(self._local, "transaction", None):
-            return list(transaction.run(query, values))
-        # Reads go to the writer too: in a cluster, another member could be behind.
-        with self.faults():
-            try:
+        """Outside a transaction this takes no lock, unless what it reads is deleted under it again and again."""
+        if transaction := self.transaction:
+            records = list(transaction.handle.run(query, values))
+            if not transaction.locks.exclusive and _has_gap(records):
+                raise Conflict
+            return records
+        for _ in range(TRIES_BESIDE_OTHERS):
+            with self.faults(), self._passing_over_conflicts():
+                # Reads go to the writer too: in a cluster, another member could be behind.
                 records = self.driver.execute_query(query, values, database_=self.database).records
                 if not _has_gap(records):
                     return records
-            except Neo4jError as error:
-                if not (error.code or "").endswith("EntityNotFound"):
-                    raise
-        # Something was deleted while it was being read. Ask again, with the writers held off.
         return self.atomically(lambda: self.run(query, **values))
 
     def batch(self, query: str, rows: Collection[Any], **values: Any) -> list[Any]:
         return self.run(query, rows=list(rows), **values) if rows else []
 
     def stream(self, query: str, **values: Any) -> Iterator[Any]:
-        with self.snapshot():
-            yield from self._local.transaction.run(query, values)
-
-    def atomically(self, work: Callable[[], T]) -> T:
-        if getattr(self._local, "transaction", None):
-            return work()
-
-        @neo4j.unit_of_work(timeout=LONGEST_WRITE_SECONDS)
-        def attempt(transaction: neo4j.ManagedTransaction) -> T:
-            with self._using(transaction):
-                return work()
-
+        """Rows as they arrive, without those that are deleted meanwhile."""
+        if transaction := self.transaction:
+            yield from _whole(transaction.handle.run(query, values))
+            return
         with self.faults(), self.driver.session(database=self.database) as session:
-            return session.execute_write(attempt)
+            yield from _whole(session.run(query, values))
+
+    def atomically(self, work: Callable[[], T], keys: Collection[Key] | None = None) -> T:
+        if self.transaction:
+            self.lock(keys)
+            return work()
+        for _ in range(0 if keys is None else TRIES_BESIDE_OTHERS):
+            try:
+                with self.faults(), self._passing_over_conflicts():
+                    return self._attempt(work, keys, exclusive=False)
+            except NeedsExclusive:
+                break
+            except Conflict:
+                self.conflicts += 1
+        with self.faults():
+            return self._attempt(work, keys, exclusive=True)
+
+    def lock(self, keys: Collection[Key] | None) -> None:
+        """Hold these keys, or with None the whole store, until this thread's transaction ends."""
+        assert self.transaction
+        self.batch(TAKE, self.transaction.locks.wanted(keys))
 
     @contextmanager
-    def snapshot(self) -> Iterator[None]:
+    def frozen(self) -> Iterator[None]:
         """Neo4j reads what is committed at each moment, so one state means keeping the writers waiting."""
-        if getattr(self._local, "transaction", None):
+        if self.transaction:
+            self.lock(None)
             yield
             return
         with (
             self.faults(),
             self.driver.session(database=self.database) as session,
-            session.begin_transaction() as transaction,
-            self._using(transaction),
+            session.begin_transaction() as handle,
+            self._using(Transaction(handle, Locks(exclusive=True))),
         ):
+            self.lock(None)
             yield
 
     @contextmanager
@@ -95,9 +123,32 @@ class Server:
                 raise
             raise StoreError(f"Neo4j at {self.url} cannot be used: {str(error).splitlines()[0]}") from error
 
+    def _attempt(self, work: Callable[[], T], keys: Collection[Key] | None, exclusive: bool) -> T:
+        @neo4j.unit_of_work(timeout=LONGEST_WRITE_SECONDS)
+        def unit(handle: neo4j.ManagedTransaction) -> T:
+            with self._using(Transaction(handle, Locks(exclusive))):
+                try:
+                    self.lock(keys)
+                    return work()
+                except Neo4jError as error:
+                    if not exclusive and _is_conflict(error):
+                        raise Conflict from error  # the driver would sleep for a second first
+                    raise
+
+        with self.driver.session(database=self.database) as session:
+            return session.execute_write(unit)
+
     @contextmanager
-    def _using(self, transaction: neo4j.Transaction | neo4j.ManagedTransaction) -> Iterator[None]:
-        transaction.run(LOCK).consume()
+    def _passing_over_conflicts(self) -> Iterator[None]:
+        try:
+            yield
+        except Neo4jError as error:
+            if not _is_conflict(error):
+                raise
+            self.conflicts += 1
+
+    @contextmanager
+    def _using(self, transaction: Transaction) -> Iterator[None]:
         self._local.transaction = transaction
         try:
             yield
@@ -105,10 +156,20 @@ class Server:
             self._local.transaction = None
 
 
+def _is_conflict(error: Neo4jError) -> bool:
+    return (error.code or "").endswith(OF_ANOTHER_WRITER)
+
+
+def _whole(result: neo4j.Result) -> Iterator[Any]:
+    return (row for row in result if None not in row)
+
+
 def _has_gap(rows: Sequence[Any]) -> bool:
     """No query here returns null, except for what is deleted under it. Collected rows are looked into."""
     for row in rows:
         for value in row:
-            if value is None or (type(value) is list and value and type(value[0]) is list and _has_gap(value)):
+            if value is None:
+                return True
+            if type(value) is list and value and type(value[0]) is list and _has_gap(value):
                 return True
     return False

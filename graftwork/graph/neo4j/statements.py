@@ -1,12 +1,12 @@
 """The schema and the statements that write it.
 
 Every graph node has the hidden label `_Node` beside its own. Bookkeeping nodes have labels that start with `_` and no
-relationships, so they never show up beside the graph.
+relationships, so a pattern with a relationship never finds them.
 """
 
 from typing import Any
 
-from graftwork.graph.model import CODE_LABELS, ITEM_LABELS, Where
+from graftwork.graph.model import CODE_LABELS, ITEM_LABELS, Operator, Where
 
 # Neo4j lists a node's labels in the order in which it first met them. These go first, so `labels(n)[0]` is real.
 LABELS = [
@@ -38,7 +38,6 @@ SCHEMA = (
     OPTIONS {indexConfig: {`vector.similarity_function`: 'cosine', `vector.quantization.enabled`: false}}""",
     "CALL db.awaitIndexes(600)",
 )
-LOCK = "MERGE (lock:_Lock {key: 'write'}) SET lock.turn = coalesce(lock.turn, 0) + 1"
 
 ROWS = "UNWIND $rows AS row"
 NODE = "properties(n), n._gw_label, n.id"
@@ -47,6 +46,7 @@ EDGE = "a.id, type(r), b.id, properties(r), coalesce(r._gw_owners, [])"
 WAITING = "w.from, w.relation, w.to, w.props, w.owners"
 
 STORED = f"{ROWS} MATCH (n:_Node {{id: row}}) RETURN collect(n.id)"
+STORED_SHARED = f"{ROWS} MATCH (n:_Node {{id: row}}) WHERE n._gw_shared RETURN collect(n.id)"
 DISOWN_EDGES = f"""{ROWS} MATCH (a:_Node {{id: row[0]}}), (b:_Node {{id: row[2]}}) WITH a, b, row
 MATCH (a)-[r]->(b) WHERE type(r) = row[1] SET r._gw_owners = [owner IN r._gw_owners WHERE NOT owner IN row[3]]
 WITH r WHERE r._gw_owners = [] DELETE r"""
@@ -64,7 +64,7 @@ SET_PROPS = (
 TAKE_WAITING = f"""CALL () {{ {ROWS} MATCH (w:_Waiting {{from: row}}) RETURN w
 UNION {ROWS} MATCH (w:_Waiting {{to: row}}) RETURN w }} WITH w, [{WAITING}] AS edge DELETE w RETURN edge"""
 ENDS = f"{ROWS} MATCH (a:_Node {{id: row[0]}}), (b:_Node {{id: row[1]}})"
-CREATE_EDGES = f"{ENDS} CREATE (a)-[r:$($type)]->(b) SET r = row[2]"
+CREATE_EDGES = f"{ENDS} CREATE (a)-[r:$($type)]->(b) SET r = row[2] RETURN count(*)"
 JOIN_EDGES = f"""{ENDS} WITH a, b, row MATCH (a)-[r]->(b) WHERE type(r) = $type
 WITH r, row, r._gw_owners AS before SET r = row[2], r._gw_owners = before + row[2]._gw_owners RETURN row[0], row[1]"""
 PUT_WAITING = f"""{ROWS} MERGE (w:_Waiting {{from: row[0], relation: row[1], to: row[2]}})
@@ -80,6 +80,9 @@ DROP_OWNERS = f"{ROWS} MATCH (o:_Owner {{owner: row}}) DELETE o"
 PUT_OWNERS = f"{ROWS} MERGE (o:_Owner {{owner: row.owner}}) SET o = row"
 DROP_STATE = f"{ROWS} MATCH (s:_State {{kind: $kind, key: row}}) DELETE s"
 PUT_STATE = f"{ROWS} MERGE (s:_State {{kind: $kind, key: row[0]}}) SET s.value = row[1]"
+COUNT_CHANGE = """MERGE (s:_State {kind: $kind, key: $key})
+SET s.value = toString(coalesce(toInteger(s.value), 0) + 1)"""
+REVISION = "MATCH (s:_State {kind: $kind}) WHERE s.key STARTS WITH $key RETURN sum(toInteger(s.value))"
 
 
 def quoted(name: str) -> str:
@@ -92,13 +95,17 @@ def condition(where: Where) -> tuple[str, dict[str, Any]]:
     parts = [f"n:{'|'.join(map(quoted, where.labels))}" if where.labels else "true"]
     values = {}
     for number, (key, operator, value) in enumerate(where.tests):
-        left, right = f"n.{quoted(key)}", f"$v{number}"
         values[f"v{number}"] = list(value) if operator in ("in", "prefix") else value
-        starts = [f"{left} STARTS WITH {right}[{i}]" for i in range(len(value) if operator == "prefix" else 0)]
-        special = {
-            "missing": f"{left} IS NULL",
-            "!=": f"coalesce({left} <> {right}, true)",
-            "prefix": f"({' OR '.join(starts) or 'false'})",
-        }
-        parts.append(special.get(operator, f"{left} {operator} {right}"))
+        parts.append(_test(f"n.{quoted(key)}", operator, f"$v{number}", value))
     return " AND ".join(parts), values
+
+
+def _test(left: str, operator: Operator, parameter: str, value: Any) -> str:
+    if operator == "missing":
+        return f"{left} IS NULL"
+    if operator == "!=":
+        return f"coalesce({left} <> {parameter}, true)"
+    if operator == "prefix":
+        starts = [f"{left} STARTS WITH {parameter}[{index}]" for index in range(len(value))]
+        return f"({' OR '.join(starts) or 'false'})"
+    return f"{left} {operator} {parameter}"

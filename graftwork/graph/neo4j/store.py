@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, TypeVar
 
 import numpy as np
@@ -40,10 +40,16 @@ class Neo4jStore(Store):
         check_format(found or FORMAT, f"the store at {url}")
 
     def atomically(self, work: Callable[[], T], keys: Collection[Key] | None = None) -> T:
-        return self._server.atomically(work)
+        return self._server.atomically(work, keys)
 
     def snapshot(self) -> AbstractContextManager[None]:
-        return self._server.snapshot()
+        return nullcontext()
+
+    def frozen(self) -> AbstractContextManager[None]:
+        return self._server.frozen()
+
+    def _lock(self, keys: Collection[Key] | None) -> None:
+        self._server.lock(keys)
 
     def close(self) -> None:
         self._server.driver.close()
@@ -56,6 +62,16 @@ class Neo4jStore(Store):
 
     def _write(self, changes: Changes) -> None:
         writing.write(self._server, changes)
+
+    def _count_change(self, ids: Collection[str]) -> None:
+        """Each gate has a counter of its own, since all writers would wait for a single one."""
+        assert self._server.transaction
+        kind, key = tables.REVISION.address
+        self._server.run(cypher.COUNT_CHANGE, kind=kind, key=f"{key} {self._server.transaction.locks.gate}")
+
+    def revision(self) -> int:
+        kind, key = tables.REVISION.address
+        return int(self._server.run(cypher.REVISION, kind=kind, key=key)[0][0])
 
     def _set_props(self, nodes: Sequence[Node]) -> None:
         self._server.batch(cypher.SET_PROPS, [writing.node_row(node) for node in nodes])

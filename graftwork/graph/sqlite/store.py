@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import orjson
 
+from graftwork.graph import tables
 from graftwork.graph.changes import Changes, Manifest
 from graftwork.graph.model import ANY, Direction, Edge, Match, Node, Ownership, Passage, Props, Where
 from graftwork.graph.sqlite import sql
@@ -66,6 +67,12 @@ class SqliteStore(Store):
         self._batch(sql.SWEEP, changes.sweep)
         self._batch(sql.DROP_OWNERS, changes.drop_owners)
         self._batch(sql.PUT_OWNERS, [(id, *m.ownership, m.contents()) for id, m in changes.owners.items()])
+
+    def _count_change(self, ids: Collection[str]) -> None:
+        tables.REVISION.increment(self)
+
+    def revision(self) -> int:
+        return tables.REVISION.get(self) or 0
 
     def purge(self) -> None:
         self.atomically(lambda: self._db.run("INSERT INTO words (words) VALUES ('optimize')"))
