@@ -9,6 +9,7 @@ from graftwork.code.facts import file_id, symbol_id
 from graftwork.code.kinds import is_test
 from graftwork.code.manifests import Manifest, package_id
 from graftwork.graph.model import CODE, PROJECT_DOCS, Edge, Node, Passage, Patch, Props
+from graftwork.text.words import spoken
 
 if TYPE_CHECKING:
     from graftwork.code.outline import Definition
@@ -17,7 +18,6 @@ MOST_DOC = 1500
 # The model's time grows with the text, so only what describes the code gets a vector, and only its opening.
 FILE_SUMMARY, SYMBOL_SUMMARY = 400, 160
 OPENING_PASSAGES = 2
-WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[^\W_A-Z]+")
 HISTORY = re.compile(r"(?i)(?:^|/)(?:change(?:log|s)|history|news|releases?|release[_-]notes|authors|contributors)\b")
 
 
@@ -83,7 +83,7 @@ def add_packages(patch: Patch, manifest: Manifest, project_id: str) -> None:
 
 
 def _words(name: str) -> str:
-    return " ".join(WORD.findall(name.replace("__init__", ""))).lower()
+    return spoken(name.replace("__init__", ""))
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from Stemmer import Stemmer
 
 from graftwork.text.stopwords import STOPWORDS
-from graftwork.text.words import HUMP, WORD, terms
+from graftwork.text.words import WORD, split, terms
 
 Span = tuple[int, int]
 LONGEST_NAME = 10
@@ -48,7 +48,7 @@ def proper_words(text: str) -> list[str]:
 
 def bare(text: str) -> str:
     """Its words alone, folded and cut at camelCase humps, with a space around each."""
-    return f" {' '.join(WORD.findall(HUMP.sub(' ', text).casefold()))} "
+    return f" {' '.join(split(text)).casefold()} "
 
 
 def held(text: str, names: Iterable[str]) -> Iterator[str]:

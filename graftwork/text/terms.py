@@ -1,34 +1,45 @@
 """Prose and code as the same terms: `parseHTTPHeader`, `parse_http_header` and "parsing HTTP headers" all agree."""
 
 import re
+import threading
 from functools import lru_cache
 from itertools import chain
 
+import Stemmer
+
 from graftwork.text.stopwords import STOPWORDS
-from graftwork.text.wording import stem
+from graftwork.text.words import split, spoken
+
+__all__ = ["URL", "WORD", "parts", "spoken", "stem", "stems", "terms", "terms_of"]
 
 WORD = re.compile(r"\w+")
+"""A word of prose, or a whole name."""
 PART = re.compile(r"[A-Z]+(?![a-z]{2})s?\d*|[A-Z]?[^\W\dA-Z_]+\d*|\d+")
 URL = re.compile(r"https?://\S+")
+
+_stemmer = Stemmer.Stemmer("english", 0)
+_stemming = threading.Lock()
+
+
+@lru_cache(1 << 16)
+def stem(word: str) -> str:
+    with _stemming:  # a stemmer keeps state between its steps
+        return str(_stemmer.stemWord(word))
 
 
 @lru_cache(1 << 17)
 def parts(word: str) -> tuple[str, ...]:
     """The stems of a word's parts, stopwords aside."""
-    return tuple([stem(piece) for piece in map(str.lower, PART.findall(word)) if piece not in STOPWORDS])
+    return _stemmed(split(word))
 
 
 @lru_cache(1 << 17)
 def terms_of(word: str) -> tuple[str, ...]:
-    """Its parts and, for a compound name, the whole as well."""
-    if len(pieces := PART.findall(word)) < 2:
-        return parts(word)
-    return *parts(word), *parts("".join(pieces).lower())[:1]
-
-
-def spoken(code: str) -> str:
-    """As plain words, which the model reads better than names and punctuation."""
-    return " ".join(PART.findall(code)).lower()
+    """Its parts and, last, the whole of a compound name."""
+    pieces = split(word)
+    if len(pieces) > 1:
+        pieces.append("".join(pieces))
+    return _stemmed(pieces)
 
 
 def stems(text: str) -> list[str]:
@@ -37,3 +48,7 @@ def stems(text: str) -> list[str]:
 
 def terms(text: str) -> list[str]:
     return list(chain.from_iterable(map(terms_of, WORD.findall(text))))
+
+
+def _stemmed(words: list[str]) -> tuple[str, ...]:
+    return tuple([stem(word) for word in map(str.lower, words) if word not in STOPWORDS])

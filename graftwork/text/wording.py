@@ -1,18 +1,17 @@
 """A text's words as the scores see them: its stems, and the marks of a finding or of a mood."""
 
 import re
-import threading
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-import Stemmer
-
 from graftwork.text.stopwords import FOREIGN_STOPWORDS, STOPWORDS
+from graftwork.text.terms import stem
+from graftwork.text.words import split, spoken
 
-WORD = re.compile(r"[A-Z]{2,}s\b|[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
-"""Also the parts of camelCase and snake_case names."""
+LETTERS = re.compile(r"[^\W\d]+")
+"""Digits are no part of a term: BM25 counts as "bm"."""
 ADDRESS = re.compile(r"\W*(?:https?://|www\.|@\w)")
 OTHER_SCRIPT = re.compile(r"[\u0370-\u1dff\u3040-\ud7af]{2}")
 SPECIFIC = re.compile(r"\d|[a-z][A-Z_]|[A-Z]_|\w\(\)|\w\w\.[a-z]{2}|`|^--\w")
@@ -20,8 +19,6 @@ FEELING = re.compile(
     r"!|\?\W*$|[\u2600-\u27bf\U0001f300-\U0001faff]"
     r"|^(?i:i|i['’]m|me|my|lol|lmao|omg|ugh|wtf|(?:ha)+h?|love|hate|sucks|awesome|amazing|excited|honestly)\W*$"
 )
-
-_stemmer, _stemming = Stemmer.Stemmer("english", 0), threading.Lock()
 
 
 class Wording(NamedTuple):
@@ -42,22 +39,18 @@ def wording(text: str) -> Wording:
 
 def spellings(text: str, terms: Iterable[str]) -> list[str]:
     """These stems as the text first writes them."""
-    found = re.findall(rf"({WORD.pattern})(\d*)", text)  # BM25 counts as "bm", but is shown whole
-    written = {stem(word.lower()): (word.lower() if word.istitle() else word) + tail for word, tail in reversed(found)}
+    written: dict[str, str] = {}
+    for word in split(text):
+        for letters in LETTERS.findall(word):
+            written.setdefault(stem(letters.lower()), word.lower() if letters.istitle() else word)
     return [written[term] for term in terms if term in written]
-
-
-@lru_cache(1 << 16)
-def stem(word: str) -> str:
-    with _stemming:  # a stemmer keeps state between its steps
-        return str(_stemmer.stemWord(word))
 
 
 @lru_cache(1 << 16)
 def _chunk(chunk: str) -> tuple[tuple[str, ...], bool, bool, int]:
     if ADDRESS.match(chunk):
         return (), False, False, 0
-    words = [word.lower() for word in WORD.findall(chunk)]
+    words = LETTERS.findall(spoken(chunk))
     terms = tuple([stem(word) for word in words if len(word) > 1 and word not in STOPWORDS])
     foreign = chunk.lower() in FOREIGN_STOPWORDS or bool(OTHER_SCRIPT.search(chunk))
     english = (chunk.lower() in STOPWORDS) - foreign

@@ -1,12 +1,23 @@
-"""What both full-text indexes are fed, so that they find the same things."""
+"""How text and code are cut into words, and what both full-text indexes are fed so that they find the same things."""
 
 import re
 import unicodedata
 
 WORD = re.compile(r"[^\W_]+")
 HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+"""Where the parts of a camelCase name meet. Stored indexes were cut by it, so a change needs a migration."""
 HAS_HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))[A-Za-z0-9]*")
 UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")
+
+
+def split(text: str) -> list[str]:
+    """The words, with names taken apart: `parseHTTPHeader_v2` gives parse, HTTP, Header and v2."""
+    return WORD.findall(text if text.islower() else HUMP.sub(" ", text))
+
+
+def spoken(code: str) -> str:
+    """As plain words, which the model reads better than names and punctuation."""
+    return " ".join(split(code)).lower()
 
 
 def indexable(text: str) -> str:
@@ -15,7 +26,8 @@ def indexable(text: str) -> str:
         text = UNSPACED.sub(_pairs, unicodedata.normalize("NFKC", text))
     if not HAS_HUMP.search(text):
         return text
-    return " ".join([text, *(HUMP.sub(" ", word) for word in WORD.findall(text) if HAS_HUMP.search(word))])
+    humped = [word for word in WORD.findall(text) if HAS_HUMP.search(word)]
+    return " ".join([text, *split(" ".join(humped))])
 
 
 def terms(query: str) -> list[str]:
@@ -25,4 +37,5 @@ def terms(query: str) -> list[str]:
 
 def _pairs(run: re.Match[str]) -> str:
     letters = run[0]
-    return f" {' '.join([*letters, *(letters[i : i + 2] for i in range(len(letters) - 1))])} "
+    pairs = [letters[start : start + 2] for start in range(len(letters) - 1)]
+    return f" {' '.join([*letters, *pairs])} "

@@ -20,7 +20,8 @@ import orjson
 
 from graftwork.classifiers.vectors import Exact, Vectors, from_text, to_text, unit
 from graftwork.text.stopwords import STOPWORDS
-from graftwork.text.wording import stem, wording
+from graftwork.text.terms import stem
+from graftwork.text.wording import wording
 
 if TYPE_CHECKING:
     from graftwork.classifiers.embedder import Embedder

@@ -54,6 +54,10 @@ class Index:
         """The `Role` of each file."""
         return np.array([role_of(path) for path in self.paths], np.int8)
 
+    @cached_property
+    def roles_held(self) -> set[int]:
+        return set(self.roles.tolist())
+
     def having_role(self, *roles: Role) -> NDArray[np.bool_]:
         return np.isin(self.roles, roles)
 
@@ -66,6 +70,9 @@ class Index:
             found |= fresh
             self._lines = _remembered(held, fresh, KEPT_TERMS)
         return found
+
+    def has(self, term: str) -> bool:
+        return len(self.lines([term])[term]) > 0
 
     def lines_with(self, wanted: Collection[str]) -> Numbers:
         """The lines that have all of these terms."""

@@ -15,7 +15,7 @@ from graftwork.graph.model import digest
 from graftwork.graph.store import Store
 from graftwork.graph.tables import INDEX_SEGMENTS, INDEX_SHARDS
 
-LAYOUT = 1
+LAYOUT = 2
 """Raise it when the terms or the rows change."""
 SEGMENT_CHARACTERS = 12_000_000
 """Bounds the memory that a build takes."""

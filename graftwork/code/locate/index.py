@@ -16,7 +16,7 @@ from graftwork.graph.model import digest, where
 from graftwork.graph.store import Store
 from graftwork.text.terms import terms
 
-LAYOUT = 1
+LAYOUT = 2
 """Raise it when the terms or the rows change."""
 SHARDS = 256
 PAGE = 200

@@ -19,7 +19,8 @@ from graftwork.code.locate.index import Index
 from graftwork.core.engine import Engine
 from graftwork.graph import tables
 from graftwork.graph.model import CODE, where
-from graftwork.text.terms import PART, URL, WORD, spoken, stems, terms
+from graftwork.text.terms import URL, WORD, stems, terms
+from graftwork.text.words import split, spoken
 
 T = TypeVar("T")
 Scores = NDArray[np.float64]
@@ -125,7 +126,7 @@ def close(engine: Engine, index: Index, query: Query, readings: Mapping[int, Rea
     """Signals for the files that were read, in their order."""
     windows = [_best_window(reading, query) for reading in readings.values()]
     marked = [word for found in MARKED.findall(query.text) for word in WORD.findall("".join(found))]
-    names = {*marked, *(word for word in WORD.findall(query.text) if len(PART.findall(word)) > 1)}
+    names = {*marked, *(word for word in WORD.findall(query.text) if len(split(word)) > 1)}
     excerpts = [
         spoken(" ".join([posixpath.splitext(index.paths[file])[0], *lines]))[:300]
         for file, (_, lines) in zip(readings, windows, strict=True)

@@ -1,27 +1,26 @@
 """Whether the project already has what a claim describes, and where."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
-
-import numpy as np
 
 from graftwork.code import index as code_index
 from graftwork.code.index import Index
-from graftwork.code.index.roles import Role
+from graftwork.code.presence import citing, names, reading, signs
+from graftwork.code.presence.citing import Mention
 from graftwork.code.presence.copies import copied_share
-from graftwork.code.presence.wanted import Name, wanted_by
+from graftwork.code.presence.places import places_for
+from graftwork.code.presence.signs import Inquiry
+from graftwork.code.presence.wanted import MOST_CHARACTERS, wanted_by
 from graftwork.core.engine import Engine
+from graftwork.graph import tables
 from graftwork.text.terms import terms
 
 __all__ = ["Mention", "Presence", "check", "copied_share"]
 
-
-class Mention(NamedTuple):
-    term: str
-    path: str
-    line: int
-    text: str
+THERE_BELOW = 0.175
+"""The novelty under which a claim is set aside. Hiding a new idea costs more than showing an old one."""
+UNKNOWN = 0.5
+BATCH = 200
 
 
 class Presence(NamedTuple):
@@ -38,30 +37,39 @@ def check(engine: Engine, claims: Sequence[str], close: bool = True) -> list[Pre
     """For each claim, whether the project has it. Without `close`, no model is used. Not inside a transaction."""
     if not engine.has_store or not (index := code_index.current(engine)).paths:
         return [Presence(1.0, False, [], []) for _ in claims]
-    return [_presence(index, claim) for claim in claims]
+    return [_presence(index, inquiry) for inquiry in inquiries(engine, index, claims, close)]
 
 
-def _presence(index: Index, claim: str) -> Presence:
-    wanted = wanted_by(claim)
-    places = {name.written: _mention(index, name) for name in wanted.names}
-    found = [place for place in places.values() if place]
-    missing = [name for name, place in places.items() if not place]
-    rows = index.lines(wanted.terms)
-    weights = np.array([np.log(index.starts[-1] / (len(lines) + 1)) for lines in rows.values()])
-    anchors = np.concatenate([[0], *sorted(rows.values(), key=len)])[:500].astype(int)
-    held = np.array([r.searchsorted(anchors + 5) > r.searchsorted(anchors - 5) for r in rows.values()])
-    cover = float((weights @ held).max() / weights.sum()) if rows else 0.0
-    odds = 3.0 - 4.5 * cover + 3.0 * len(missing) / max(1, len(places))
-    novelty = float(1 / (1 + np.exp(-odds)))
-    return Presence(round(novelty, 3), novelty < 0.3 and bool(found), found, missing)
+def inquiries(engine: Engine, index: Index, claims: Sequence[str], close: bool) -> Iterator[Inquiry]:
+    """Look the claims up, with a few reads of the store for each batch of them."""
+    close = close and bool(tables.EMBEDDER.get(engine.store))
+    for start in range(0, len(claims), BATCH):
+        batch = claims[start : start + BATCH]
+        index.lines({term for claim in batch for term in terms(claim[:MOST_CHARACTERS])})
+        wishes = [wanted_by(claim, index.has) for claim in batch]
+        sightings = names.sightings(index, {name for wanted in wishes for name in wanted.names})
+        for wanted in wishes:
+            places = places_for(index, wanted)
+            seen = [sightings[name] for name in wanted.names if name in sightings]
+            yield Inquiry(
+                wanted, seen, places, reading.read(engine, index, wanted, places) if close and wanted.terms else None
+            )
 
 
-def _mention(index: Index, name: Name) -> Mention | None:
-    lines = index.lines_with(terms(name.word))
-    roles = index.roles[index.files_of(lines)]
-    whole = re.compile(rf"(?<!\w){re.escape(name.word)}(?!\w)")
-    for line in lines[np.argsort(roles, kind="stable")][: min(50, (roles < Role.ASIDE).sum())].tolist():
-        if whole.search(text := index.text(line)):
-            file, position = index.place(line)
-            return Mention(name.written, index.paths[file], position + 1, text.strip()[:200])
-    return None
+def _presence(index: Index, inquiry: Inquiry) -> Presence:
+    found = citing.of_names(index, inquiry.sightings)
+    missing = citing.missing(inquiry)
+    if not inquiry.wanted.terms:
+        return Presence(UNKNOWN, False, found, missing)
+    novelty = round(signs.lacking(signs.signs_of(index, inquiry), close=inquiry.reading is not None), 3)
+    if novelty >= THERE_BELOW:
+        return Presence(novelty, False, found, missing)
+    if not _is_shown_by_name(inquiry) and (said := citing.of_words(index, inquiry)):
+        return Presence(novelty, True, [said, *found], missing)
+    return Presence(novelty, _is_shown_by_name(inquiry) and bool(found), found, missing)
+
+
+def _is_shown_by_name(inquiry: Inquiry) -> bool:
+    """Whether the very name that the claim brings was found. One that it only refers to shows nothing."""
+    found = [seen.name for seen in inquiry.sightings if seen.state is names.State.FOUND]
+    return any(name.is_announced and (name.is_compound or name.owner) for name in found)

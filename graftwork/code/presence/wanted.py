@@ -1,27 +1,48 @@
 """What a claim speaks of: the names that it writes as code, and the words that say what the thing does."""
 
 import re
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from graftwork.text.terms import PART, URL, WORD, parts, stems
+from graftwork.text.terms import URL, WORD, parts, stems, terms_of
+from graftwork.text.words import split
 
 MOST_CHARACTERS = 1200
 MOST_NAMES = 12
 MOST_TERMS = 32
-LINK_TARGET = re.compile(r"(?<=\])\([^)\s]*\)|:\w+:(?=`)|(?<!\w)[@#]\w+")
+NOT_CONTENT = re.compile(
+    r"(?<=\])\([^)\s]*\)"  # a link's target
+    r"|:\w+:(?=`)"  # a role of reStructuredText
+    r"|(?<![\w`])[@#]\w+"  # a person or a ticket
+    r"|\b(?=[a-f]*\d)[0-9a-f]{7,40}\b"  # a commit
+    r"|\bv?\d+(?:\.\d+){2,}\b|\bv\d+(?:\.\d+)?\b"  # a version
+)
 CODE_SPAN = re.compile(r"`+([^`]+)`+")
-STRING = re.compile(r"'[^']*'|\"[^\"]*\"|<[^>]*>")
-TOKEN = re.compile(r"(?<![\w-])--[a-zA-Z][\w-]*|[^\W\d]\w*(?:(?:\.|::|-(?=[A-Z]))[^\W\d]\w*)*(?:\(|=)?")
-SEPARATOR = re.compile(r"\.|::")
+VALUE = re.compile(r"(?<=[=(\[, ])(?:'[^']*'|\"[^\"]*\")|<[^>]*>")
+"""Within code, an example's string or a placeholder."""
+TOKEN = re.compile(r"(?<![\w-])--[a-zA-Z][\w-]*|\b[^\W\d]\w*(?:(?:\.|::|#|-(?=[A-Z]))[^\W\d]\w*)*(?:\((?!s\))|=)?")
+SEPARATOR = re.compile(r"\.|::|#")
+FILE_NAME = re.compile(r"\w\.(?:txt|md|rst|xml|json|ya?ml|toml|html|php|py|[jt]s|go|rs|com|org|io|dev)$")
+SPEAKER = re.compile(
+    r"^[\s*_>-]*(?:(?:With|In) )?(?P<name>[A-Za-z][A-Za-z0-9]*)(?:-\w+)?"
+    r"(?:['’]s?|,|(?: [A-Z]\w+)* +(?:now|can|will|also|has|(?!is\b|was\b|as\b)[a-z]+[^\Ws]s)) "
+)
+"""The subject of "Acme supports ...", if it is the name of a product."""
+ANNOUNCES = re.compile(r"(?i)(?:^|\b(?:add(?:s|ed)?|new|introduc\w+|expos\w+|gain\w+|implement\w*))\W*(?:an?|the)?\W*$")
+REPORTS_CHANGE = re.compile(
+    r"(?i)^\W*(?:add|allow|support|expose|implement|introduce|enable|improve|change|optimi[sz]e|reduce|handle|make)"
+    r"(?:s|e?d)?\b|\b(?:now|added|no longer)\b|^\W*new\b|\ba new\W+`|^(?-i:[a-z`.]).*[^.!?]$"
+)
+"""The wording of a changelog, as against a description of what a product can do."""
 ANNOUNCING = frozenset(
     stems("""
     ability able accept add added additional allow automatically available based better breaking built change
-    convenient current default directly easier easily easy eg enable ensure example existing experimental expose
-    feature fix following functionality gain help helper ie implement improve include introduce just later longer
-    need new offer optional optionally possible powerful previously provide related seamless similar simple simply
-    specific specify support take thanks useful usage various want way work
+    convenient current default demonstrate directly easier easily easy eg enable enhance ensure example existing
+    experimental expose feature fix following functionality gain helper ie implement improve include introduce just
+    later longer need new offer optional optionally possible powerful previously propose provide related seamless
+    similar simple simply specific specify support take thanks transparently useful various want way work
     """)
-)
+) - frozenset(stems("option"))
 """Words with which any change is announced. They say nothing of what it is."""
 
 
@@ -34,6 +55,15 @@ class Name(NamedTuple):
     """What a line must have, letter for letter: `raw_host`."""
     owner: str
     """What the claim says that it belongs to, if anything: `URL`."""
+    is_code: bool
+    """False for what may be just the name of a product or a standard, such as WebSub."""
+    is_called: bool
+    is_announced: bool
+    """Whether it is what the claim brings, and not just something that it refers to."""
+
+    @property
+    def is_compound(self) -> bool:
+        return _is_compound(self.word)
 
 
 class Wanted(NamedTuple):
@@ -42,31 +72,66 @@ class Wanted(NamedTuple):
     terms: list[str]
     """Stems in order, with repeats: of the words, and of the names' parts."""
     spellings: dict[str, str]
-    """How the claim first writes each."""
+    """The word in which the claim first has each."""
+    reports_change: bool
 
 
-def wanted_by(claim: str) -> Wanted:
-    text = LINK_TARGET.sub(" ", URL.sub(" ", claim[:MOST_CHARACTERS]))
+def wanted_by(claim: str, is_known: Callable[[str], bool]) -> Wanted:
+    """`is_known` says whether any line of the project has a term."""
+    whole = " ".join(NOT_CONTENT.sub(" ", URL.sub(" ", claim[:MOST_CHARACTERS])).split())
+    text = _without_speaker(whole, is_known)
     names: dict[str, Name] = {}
-    for position, piece in enumerate(CODE_SPAN.split(text)):
-        is_code = position % 2 == 1
-        for token in TOKEN.findall(STRING.sub(" ", piece) if is_code else piece):
-            if name := _name(token, is_code):
-                names.setdefault(name.word, name)
+    for name in _names(text):
+        names.setdefault(name.word, name)
     terms = []
     spellings: dict[str, str] = {}
-    for piece in PART.findall(" ".join(WORD.findall(text))):
-        for term in parts(piece):
+    for word in WORD.findall(text):
+        for term in _terms_of(word, names.get(word), is_known):
             if len(term) > 1 and term not in ANNOUNCING and len(spellings) < MOST_TERMS:
                 terms.append(term)
-                spellings.setdefault(term, piece)
-    return Wanted(text, list(names.values())[:MOST_NAMES], terms, spellings)
+                spellings.setdefault(term, word)
+    reports_change = bool(REPORTS_CHANGE.search(whole.lstrip("*->• ")))
+    return Wanted(text, list(names.values())[:MOST_NAMES], terms, spellings, reports_change)
 
 
-def _name(token: str, is_code: bool) -> Name | None:
+def _without_speaker(text: str, is_known: Callable[[str], bool]) -> str:
+    """That the project never names a competitor does not make the competitor's feature new."""
+    speaker = SPEAKER.match(text)
+    whole = terms_of(speaker["name"])[-1:] if speaker else ()
+    if speaker and whole and whole[0] not in ANNOUNCING and not is_known(whole[0]):
+        return text[speaker.end("name") :]
+    return text
+
+
+def _terms_of(word: str, name: Name | None, is_known: Callable[[str], bool]) -> tuple[str, ...]:
+    """A name such as PostgreSQL is one term where the project has it, in whatever case."""
+    whole = terms_of(word)[-1:]
+    if name and not name.is_code and whole and is_known(whole[0]):
+        return whole
+    return parts(word)
+
+
+def _names(text: str) -> Iterator[Name]:
+    before = ""
+    for position, piece in enumerate(CODE_SPAN.split(text)):
+        in_backticks = position % 2 == 1
+        for token in TOKEN.finditer(VALUE.sub(" ", piece) if in_backticks else piece):
+            is_announced = bool(ANNOUNCES.search(f"{before}{token.string[: token.start()]}"[-40:]))
+            yield from _names_in(token[0], in_backticks, is_announced)
+        before += piece
+
+
+def _names_in(token: str, in_backticks: bool, is_announced: bool) -> Iterator[Name]:
+    """The last part of a dotted name, and the class before it."""
     written = token.rstrip("(=")
-    *owners, word = SEPARATOR.split(written)
-    is_compound = len(PART.findall(word)) > 1 or word.startswith("--")
-    if len(word) < 3 or not (is_code or is_compound or token != written):
-        return None
-    return Name(written, word, owners[-1] if owners else "")
+    *owners, word = [written] if FILE_NAME.search(written) else SEPARATOR.split(written)
+    owner = owners[-1] if owners else ""
+    is_code = in_backticks or token != written or "_" in word.strip("_") or word.startswith("--")
+    if len(word) > 2 and (is_code or _is_compound(word)):
+        yield Name(written, word, owner, is_code or bool(owner), token.endswith("("), is_announced)
+    if _is_compound(owner):
+        yield Name(owner, owner, "", True, False, False)
+
+
+def _is_compound(word: str) -> bool:
+    return word.startswith("--") or len(split(word)) > 1

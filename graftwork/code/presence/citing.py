@@ -1,0 +1,98 @@
+"""The lines that are shown as evidence. Each mention's term stands in its line, letter for letter."""
+
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+from graftwork.code.index import Index
+from graftwork.code.index.roles import Role
+from graftwork.code.presence.names import Sighting, State, pattern_for
+from graftwork.code.presence.places import best_lines
+from graftwork.code.presence.signs import Inquiry
+from graftwork.text.terms import parts, terms, terms_of
+from graftwork.text.words import WORD
+
+SHOWN_CHARACTERS = 200
+MOST_MISSING = 5
+PLACES_TRIED = 3
+LEAST_SHARE = 0.25
+"""Of the claim's weight, how much a cited line must have by itself."""
+WORTH = {Role.CODE: 1.0, Role.DOCS: 1.0, Role.CHANGELOG: 1.0, Role.MANIFEST: 0.9, Role.EXAMPLE: 0.8, Role.TEST: 0.7}
+"""As evidence for a reader, who would rather see the thing than a test of it."""
+JOINT = re.compile(r"[ _-]?|/")
+"""What may stand between the words of a phrase."""
+NOT_A_THING = re.compile(r"[a-z]+(?:ly|ed|ing|ous|ive|ble|est)$|.*\d$|.{,2}$|\d")
+
+
+class Mention(NamedTuple):
+    term: str
+    path: str
+    line: int
+    text: str
+
+
+def of_names(index: Index, sightings: list[Sighting]) -> list[Mention]:
+    """The names that were found, with what the claim brings first. A plain word is a name only where it is defined."""
+    mentions = []
+    for seen in sorted(sightings, key=lambda seen: not seen.name.is_announced):
+        is_telling = seen.name.is_compound or seen.name.owner or seen.is_defined
+        if seen.state is State.FOUND and is_telling and (found := pattern_for(seen.name).search(index.text(seen.line))):
+            mentions.append(_mention(index, seen.line, found[0]))
+    return mentions
+
+
+def of_words(index: Index, inquiry: Inquiry) -> Mention | None:
+    """The line that says most of the claim, if any has enough of it."""
+    wanted, _, places, reading = inquiry
+    weights = places.rarity * reading.salience if reading else places.weights
+    by_term = dict(zip(places.rows, (weights / weights.sum()).tolist(), strict=True))
+    worth = [WORTH[Role(role)] for role in places.roles.tolist()]
+    scores = (places.spread.near(weights) + places.spread.within(0, weights)) * worth
+    for line in best_lines(index, places, scores, PLACES_TRIED):
+        text = index.text(line)
+        share = sum(by_term.get(term, 0.0) for term in set(terms(text)))
+        phrase = _best_phrase(text, by_term, set(pairwise(wanted.terms)))
+        if phrase and share >= LEAST_SHARE:
+            return _mention(index, line, phrase)
+    return None
+
+
+def missing(inquiry: Inquiry) -> list[str]:
+    """The claim's names that no line has, and then its nouns."""
+    wanted, sightings, places, _ = inquiry
+    names = [seen.name.written for seen in sightings if seen.state is State.MISSING]
+    looked_up = {seen.name.word for seen in sightings}
+    words = [wanted.spellings[term] for term in places.absent]
+    plain = [word for word in words if word not in looked_up and len(terms_of(word)) == 1]
+    things = [word for word in plain if not word.islower() or not NOT_A_THING.match(word)]
+    return [*names, *sorted(things, key=str.islower)][: max(MOST_MISSING, len(names))]
+
+
+def _best_phrase(line: str, weights: dict[str, float], neighbours: set[tuple[str, str]]) -> str:
+    """The weightiest run of the claim's words, in its order, as the line writes them."""
+    best = ""
+    most = weight = 0.0
+    start = end = 0
+    previous = ""
+    for word in WORD.finditer(line):
+        own = [term for term in terms_of(word[0])[-1:] if term in weights] or parts(word[0])
+        if not own or not weights.keys() >= set(own) or not neighbours >= set(pairwise(own)):
+            previous = ""
+            continue
+        if (previous, own[0]) not in neighbours or not JOINT.fullmatch(line, end, word.start()):
+            start = word.start()
+            weight = 0.0
+        weight += sum(weights[term] for term in own)
+        end = word.end()
+        previous = own[-1]
+        if weight > most:
+            best = line[start:end]
+            most = weight
+    return best
+
+
+def _mention(index: Index, line: int, term: str) -> Mention:
+    file, position = index.place(line)
+    text = index.text(line).strip()
+    start = max(0, text.find(term) - SHOWN_CHARACTERS // 2) if len(text) > SHOWN_CHARACTERS else 0
+    return Mention(term, index.paths[file], position + 1, text[start : start + max(SHOWN_CHARACTERS, 2 * len(term))])
