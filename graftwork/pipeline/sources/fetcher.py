@@ -100,6 +100,7 @@ def fetch(
     service: bool = False,
     pause: float | None = None,
     check: bool = True,
+    post: Any = None,
 ) -> Response:
     """GET a URL. Raises TransientError where another try may help, and SourceError where it will not.
 
@@ -110,6 +111,7 @@ def fetch(
         service: The address comes from the operator's settings, so it may be private whoever the caller is.
         pause: Seconds between requests to this host, where its terms name a figure.
         check: If false, an error status is returned like any other, and is not tried again.
+        post: A JSON value to POST, for a query that is safe to repeat. It is never sent on to another host.
     """
     web, target = engine.settings.read(Web), _parse(url)
     if params:
@@ -126,7 +128,9 @@ def fetch(
         if discovered:
             gap = max(gap, _consult_robots(engine, target, home))
         same_place = target.netloc == first.netloc and target.scheme in (first.scheme, "https")
-        response = _ask(engine, web, target, own if same_place else {}, trusted, gap, TRIES if check else 1)
+        if post is not None and not same_place:
+            raise SourceError(f"{host_of(url)} redirects to another host")
+        response = _ask(engine, web, target, own if same_place else {}, trusted, gap, TRIES if check else 1, post)
         if response.status not in (301, 302, 303, 307, 308):
             return replace(response.checked() if check else response, address=address)
         if "location" not in response.headers:
@@ -180,7 +184,14 @@ def _parse(url: str, base: httpx.URL | None = None) -> httpx.URL:
 
 
 def _ask(
-    engine: Engine, web: Web, url: httpx.URL, headers: Mapping[str, str], trusted: bool, pause: float, tries: int
+    engine: Engine,
+    web: Web,
+    url: httpx.URL,
+    headers: Mapping[str, str],
+    trusted: bool,
+    pause: float,
+    tries: int,
+    post: Any = None,
 ) -> Response:
     host = host_of(str(url))
     sent = {"user-agent": web.user_agent, "accept": "*/*", "accept-encoding": "gzip"}
@@ -188,7 +199,7 @@ def _ask(
     for attempt in range(1, tries + 1):
         politeness.wait_turn(engine, host, pause, web.patience)
         try:
-            with network.get(engine, url, sent, trusted, web.timeout) as answer:
+            with network.request(engine, url, sent, trusted, web.timeout, post) as answer:
                 received = httpx.Headers(answer.headers)
                 packed = received.get("content-encoding", "").lower() in ("gzip", "x-gzip", "deflate")
                 body = inflate(answer.iter_stream(), web.megabytes << 20, packed)

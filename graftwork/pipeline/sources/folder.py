@@ -12,7 +12,7 @@ from graftwork.core import project
 from graftwork.core.engine import Engine
 from graftwork.core.items import Found, Outcome, Ref, file_item_id
 from graftwork.errors import SourceError, reason
-from graftwork.pipeline.sources import files, local, x
+from graftwork.pipeline.sources import advisories, files, local, x
 from graftwork.pipeline.sources.content import DOCUMENTS, RECORDS
 
 LISTS = (".opml", ".rss", ".atom")
@@ -64,6 +64,7 @@ def _reference(path: Path) -> Ref | None:
         return None
     is_known = suffix in DOCUMENTS or suffix in RECORDS or suffix in LISTS or local.is_pack_file(path)
     is_known = is_known or files.head(path, 16).startswith(b"%PDF-") or path.name.upper() == "README"
+    is_known = is_known or advisories.is_advisory_file(path)
     return x.discover_path(path) or (local.of_file(path) if is_known else None)
 
 

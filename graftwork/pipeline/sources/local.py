@@ -15,7 +15,7 @@ from graftwork.core.engine import Engine
 from graftwork.core.items import Ref
 from graftwork.errors import SourceError
 from graftwork.knowledge_packs import FOLDER
-from graftwork.pipeline.sources import CONTENT_KINDS, files, x
+from graftwork.pipeline.sources import CONTENT_KINDS, advisories, files, x
 from graftwork.pipeline.sources.content import RECORDS, json_listing
 from graftwork.pipeline.sources.formats import WORKBOOK
 from graftwork.pipeline.sources.formats.data import load_json
@@ -49,7 +49,8 @@ def named(engine: Engine, path: Path, kind: str | None) -> Ref:
     if root and path.is_relative_to(root) and _is_project_material(path, Path(root), paths):
         return Ref("project", root, note=f"{path.relative_to(root)} is {NOTES['project']}")
     if not path.is_dir():
-        return Ref("pack", str(path)) if path.suffix.lower() in YAML else of_file(path)
+        is_pack = path.suffix.lower() in YAML and not advisories.is_advisory_file(path)
+        return Ref("pack", str(path)) if is_pack else of_file(path)
     kind = "repository" if _is_repository(paths) else "pack" if len(pack_files(path)) == 1 else "folder"
     return Ref(kind, str(path), note=NOTES[kind])
 
@@ -58,6 +59,8 @@ def of_file(path: Path) -> Ref:
     suffix = path.suffix.lower()
     if suffix in WORKBOOKS:
         raise SourceError(WORKBOOK)
+    if advisories.is_advisory_file(path):
+        return Ref("advisories", str(path))
     is_records = suffix in RECORDS and not (suffix == ".json" and json_listing(files.head(path, LARGEST_PACK)))
     return Ref("pack" if is_pack_file(path) else "records" if is_records else "document", str(path))
 

@@ -12,6 +12,7 @@ from urllib.request import getproxies, proxy_bypass
 
 import httpcore
 import httpx
+import orjson
 
 from graftwork.core.engine import Engine
 from graftwork.errors import SourceError
@@ -45,8 +46,8 @@ def public_addresses(host: str, port: int) -> list[str]:
 
 
 @contextmanager
-def get(
-    engine: Engine, url: httpx.URL, headers: dict[str, str], trusted: bool, seconds: float
+def request(
+    engine: Engine, url: httpx.URL, headers: dict[str, str], trusted: bool, seconds: float, post: Any = None
 ) -> Iterator[httpcore.Response]:
     """One request, whose whole answer must come within `seconds`. Only a `trusted` one may go to a private address."""
     proxies = {} if proxy_bypass(url.netloc.decode()) else getproxies()
@@ -59,7 +60,10 @@ def get(
     target = httpcore.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
     sent = [(name.encode(), value.encode()) for name, value in {"host": url.netloc.decode(), **headers}.items()]
     _deadline.set(time.monotonic() + seconds)
-    with pool.stream("GET", target, headers=sent) as response:
+    content = None if post is None else orjson.dumps(post)
+    if content:
+        sent.append((b"content-type", b"application/json"))
+    with pool.stream("POST" if content else "GET", target, headers=sent, content=content) as response:
         yield response
 
 
