@@ -6,6 +6,7 @@ from graftwork.core.engine import EngineHolder
 from graftwork.core.tool import Tool
 from graftwork.tools.activity import activity
 from graftwork.tools.agents import agents
+from graftwork.tools.backlog import backlog
 from graftwork.tools.browse_x_post import browse_x_post
 from graftwork.tools.classify import classify
 from graftwork.tools.code_context import code_context
@@ -25,6 +26,7 @@ from graftwork.tools.graph_write import graph_write
 from graftwork.tools.hybrid_search_tool import hybrid_search_tool
 from graftwork.tools.ideas import ideas
 from graftwork.tools.impact import impact
+from graftwork.tools.implement import implement
 from graftwork.tools.inbox import inbox
 from graftwork.tools.ingest import ingest
 from graftwork.tools.init import init
@@ -60,6 +62,7 @@ def stub() -> str: ...
 class Methods(EngineHolder):
     activity = _method(activity)
     agents = _method(agents)
+    backlog = _method(backlog)
     browse_x_post = _method(browse_x_post)
     classify = _method(classify)
     code_context = _method(code_context)
@@ -79,6 +82,7 @@ class Methods(EngineHolder):
     hybrid_search_tool = _method(hybrid_search_tool)
     ideas = _method(ideas)
     impact = _method(impact)
+    implement = _method(implement)
     inbox = _method(inbox)
     ingest = _method(ingest)
     init = _method(init)

@@ -34,7 +34,7 @@ HARMLESS = {
     *("SemanticSearchTool", "HybridSearchTool", "KnowledgeGraphTool", "MemorySearchTool", "MemoryStatsTool"),
 }
 """These neither write nor fetch. Any other tool, ours or remote, counts as writing."""
-NEVER = {"graph_orchestrate", "workflow", "agents", "jobs", "watch"}
+NEVER = {"graph_orchestrate", "workflow", "agents", "jobs", "watch", "implement"}
 """With these an agent could start work that escapes its run's limits, or reshape other agents."""
 
 

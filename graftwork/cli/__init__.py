@@ -16,9 +16,8 @@ COMMANDS = os.path.join(os.path.dirname(__file__), "commands")
 
 
 def main() -> None:
-    os.environ.setdefault(
-        "OPENBLAS_NUM_THREADS", "1"
-    )  # its idle threads spin on the model's cores; workers inherit this
+    # Its idle threads spin on the model's cores. Workers inherit this.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000)  # an ingest makes millions of small objects and hardly any cycles
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
@@ -48,6 +47,7 @@ def run(argv: Sequence[str]) -> int:
     try:
         engine = Engine(Settings({"store": getattr(arguments, "store", None)}), tools)
         engine.progress = terminal.progress
+        engine.narrate = terminal.say
         attach(engine)
         try:
             status: int | None = _command(arguments.command).run(engine, arguments, terminal)

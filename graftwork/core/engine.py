@@ -37,10 +37,14 @@ class Engine:
         self.actor: ActorContext = OPERATOR
         self.progress: Callable[[str, int], None] = lambda stage, done: None
         """Told the name of a stage, and how many things it has finished so far."""
+        self.narrate: Callable[[str], None] = lambda line: None
+        """Told each line of a long operation's running account."""
         self.notify: Callable[[str], None] = lambda lane: None
         """Told the lane of each task that has been recorded and is ready to run."""
         self.has_workers = bool(settings.general.broker)
         """Whether something other than the caller runs queued jobs."""
+        self.is_direct = True
+        """Whether a call's arguments are the operator's own, rather than a remote caller's or a stored plan's."""
         self._held: dict[str, tuple[Hashable, Any]] = {}
         self._locks: dict[str, threading.RLock] = {}
 
@@ -48,6 +52,7 @@ class Engine:
         """A view for another caller, which shares the open store, the model and the caches."""
         view = copy.copy(self)
         view.actor = actor
+        view.is_direct = False
         return view
 
     def cached(self, name: str, version: Hashable, build: Callable[[], T]) -> T:

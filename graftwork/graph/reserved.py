@@ -7,14 +7,14 @@ from graftwork.graph.model import CODE_LABELS
 
 GUARDED_LABELS = frozenset(
     """EvolutionCandidate Plan EvolutionCycle Memory Workflow WorkflowStep TeamConfig AgentTemplate Prompt RunTrace
-    ToolCall""".split()  # noqa: SIM905
+    ToolCall Attempt""".split()  # noqa: SIM905
 )
 """Only their own tools make or change these."""
 INGESTED_LABELS = frozenset({*CODE_LABELS, "Package", "OutsideApi", "Repository", "KnowledgePack", "SocialPost"})
 """Only an ingest makes these. They take added properties."""
 SHARED_IDS = {"concept": "Concept", "person": "Person"}
 KEPT_IDS = re.compile(
-    "(agent|article|code|cycle|duplicate|edge|failure|file|idea|memory|outside|pack|package|plan|prompt|receipt|redirect"
+    "(agent|article|attempt|code|cycle|duplicate|edge|failure|file|idea|memory|outside|pack|package|plan|prompt|receipt|redirect"
     "|repository|run|social|team|workflow):"
 )
 """An ingest or a run could later claim an id that starts so."""

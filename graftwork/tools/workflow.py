@@ -51,8 +51,8 @@ def workflow(
     limit: Limit = 100,
 ) -> traces.Run | Shown | Compiled | Workflows | Runs:
     """List, show, save or run workflows, which are graphs of steps that call tools; compile a SKILL.md folder into one;
-    or list, inspect and resume runs. Built in: x_research, knowledge_assimilation and self_evolution_v2. Each step
-    needs the rights of its own tool.
+    or list, inspect and resume runs. Built in: x_research, knowledge_assimilation, self_evolution_v2 and
+    implement_accepted. Each step needs the rights of its own tool.
 
     Args:
         name: The workflow, for show, save and run; for runs, only those of this workflow.

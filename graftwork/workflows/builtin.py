@@ -42,4 +42,13 @@ BUILT_IN = {
         "Turn the best pending candidates into plans, and list the ideas.",
         GraphPlan([Step("evolve", "evolve"), Step("ideas", "ideas", depends_on=["evolve"])]),
     ),
+    "implement_accepted": (
+        "Have your coding agent implement the accepted ideas that wait for it, each on a branch of its own.",
+        GraphPlan(
+            [
+                Step("backlog", "backlog"),
+                Step("implement", "implement", {"id": "${item.id}"}, for_each="${backlog.ideas}"),
+            ]
+        ),
+    ),
 }

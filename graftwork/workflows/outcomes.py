@@ -22,6 +22,8 @@ def outcome(result: Any) -> Outcome:
             ]
             why = result.get("error") or "; ".join(unbound) or f"its own run, {inner}, ended as {status}"
             return "partial" if status == "partial" else "failed", why
+        case {"idea": idea, "failed": True, "status": status, "reason": why, "notes": list(notes)}:
+            return "failed", " ".join([f"{idea} is {status}: {why}", *notes])
         case {"job_id": job, "status": "queued" | "running" | "cancelled" as status}:
             return "partial", f"its job, {job}, is {status}"
         case {"job_id": _, "report": _}:

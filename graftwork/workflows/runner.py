@@ -39,7 +39,9 @@ def run_workflow(engine: Engine, name: str, task: str = "", version: int | None 
 
 def resume_run(engine: Engine, run_id: str, queue: bool = False) -> Run:
     """Run each step that is not done, and each step that comes after one of those."""
-    store, run = engine.store, run_status(engine, run_id)
+    engine = engine.acting_as(engine.actor)  # the steps' arguments come from the store, so they are not direct
+    store = engine.store
+    run = run_status(engine, run_id)
     _refuse_recursion(run["workflow"])
     if queue:
         from graftwork.jobs.queue import submit_tool

@@ -6,7 +6,7 @@ from graftwork.core import clock
 from graftwork.core.engine import Engine
 from graftwork.errors import GraftworkError
 from graftwork.graph import tables
-from graftwork.graph.model import Node, Patch
+from graftwork.graph.model import Node, Patch, where
 from graftwork.graph.store import Store
 from graftwork.graph.table import Scrub
 from graftwork.pipeline import duplicates
@@ -17,9 +17,11 @@ from graftwork.pipeline.scoring import verdicts
 
 
 def remove(store: Store, owners: Collection[str]) -> None:
-    """Delete these owners, with their candidates and plans."""
+    """Delete these owners, with their candidates, plans and attempts."""
 
     def write() -> None:
+        attempts = store.select(where("Attempt").having("item", "in", list(owners)), fields=["name"])
+        store.apply([Patch(attempt.id) for attempt in attempts])
         store.apply([Patch(id) for owner in owners for id in (owner, candidate_id(owner))])
         states.release(store, [candidate_id(owner) for owner in owners])
         duplicates.relink(store, owners)

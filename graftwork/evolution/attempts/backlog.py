@@ -1,0 +1,36 @@
+"""The accepted ideas that wait for an attempt."""
+
+from typing_extensions import TypedDict
+
+from graftwork.core.engine import Engine
+from graftwork.evolution import views
+from graftwork.evolution.attempts import records
+from graftwork.evolution.attempts.shapes import Attempt
+
+MOST_ACCEPTED = 1000
+UNFINISHED = ("interrupted", "agent_failed")
+MOST_UNFINISHED = 2
+
+
+class Waiting(TypedDict):
+    id: str
+    name: str
+
+
+class Backlog(TypedDict):
+    ideas: list[Waiting]
+    truncated: bool
+
+
+def backlog(engine: Engine, limit: int) -> Backlog:
+    accepted = views.ideas(engine, "accepted", limit=MOST_ACCEPTED)["ideas"]
+    attempts: dict[str, list[Attempt]] = {idea["id"]: [] for idea in accepted}
+    for attempt in records.of_ideas(engine.store, attempts) if accepted else []:
+        attempts[attempt["idea"]].append(attempt)
+    waiting = [Waiting(id=idea["id"], name=idea["name"]) for idea in accepted if _is_due(attempts[idea["id"]])]
+    return Backlog(ideas=waiting[:limit], truncated=len(waiting) > limit)
+
+
+def _is_due(earlier: list[Attempt]) -> bool:
+    """An attempt that the agent finished is not paid for again unasked, whatever came of it."""
+    return len(earlier) < MOST_UNFINISHED and all(attempt["status"] in UNFINISHED for attempt in earlier)
