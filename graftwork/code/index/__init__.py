@@ -54,10 +54,6 @@ class Index:
         """The `Role` of each file."""
         return np.array([role_of(path) for path in self.paths], np.int8)
 
-    @cached_property
-    def roles_held(self) -> set[int]:
-        return set(self.roles.tolist())
-
     def having_role(self, *roles: Role) -> NDArray[np.bool_]:
         return np.isin(self.roles, roles)
 

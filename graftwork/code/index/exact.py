@@ -19,9 +19,11 @@ def candidates(index: Index, name: str) -> Numbers:
 
 
 def by_role(index: Index, lines: Numbers) -> Numbers:
-    """The code's lines first and the tests' last, without those of plans and proposals."""
-    roles = index.roles[index.files_of(lines)]
-    return lines[np.argsort(roles, kind="stable")][: np.count_nonzero(roles != Role.ASIDE)]
+    """The code's lines first and the tests' last, and then by how many their file has. Plans are left out."""
+    files = index.files_of(lines)
+    roles = index.roles[files]
+    crowd = files.searchsorted(files, "right") - files.searchsorted(files)
+    return lines[np.lexsort((-crowd, roles))][: np.count_nonzero(roles != Role.ASIDE)]
 
 
 def whole(name: str, ignore_case: bool = False) -> re.Pattern[str]:

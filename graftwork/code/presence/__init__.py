@@ -8,17 +8,18 @@ from graftwork.code.index import Index
 from graftwork.code.presence import citing, names, reading, signs
 from graftwork.code.presence.citing import Mention
 from graftwork.code.presence.copies import copied_share
+from graftwork.code.presence.names import Sighting, State
 from graftwork.code.presence.places import places_for
 from graftwork.code.presence.signs import Inquiry
-from graftwork.code.presence.wanted import MOST_CHARACTERS, wanted_by
+from graftwork.code.presence.wanted import MOST_CHARACTERS, Wanted, wanted_by
 from graftwork.core.engine import Engine
 from graftwork.graph import tables
 from graftwork.text.terms import terms
 
 __all__ = ["Mention", "Presence", "check", "copied_share"]
 
-THERE_BELOW = 0.175
-"""The novelty under which a claim is set aside. Hiding a new idea costs more than showing an old one."""
+STEP_BAR = 0.175
+DESCRIPTION_BAR = 0.3
 UNKNOWN = 0.5
 BATCH = 200
 
@@ -49,27 +50,34 @@ def inquiries(engine: Engine, index: Index, claims: Sequence[str], close: bool) 
         wishes = [wanted_by(claim, index.has) for claim in batch]
         sightings = names.sightings(index, {name for wanted in wishes for name in wanted.names})
         for wanted in wishes:
-            places = places_for(index, wanted)
             seen = [sightings[name] for name in wanted.names if name in sightings]
-            yield Inquiry(
-                wanted, seen, places, reading.read(engine, index, wanted, places) if close and wanted.terms else None
-            )
+            yield _inquiry(engine, index, wanted, seen, close)
+
+
+def _inquiry(engine: Engine, index: Index, wanted: Wanted, sightings: list[Sighting], close: bool) -> Inquiry:
+    is_step = signs.is_step(wanted, sightings)
+    foreign = [seen.name.word for seen in sightings if seen.name.is_code and seen.state is not State.FOUND]
+    places = places_for(index, wanted, () if is_step else foreign)
+    read = reading.read(engine, index, wanted, places, is_step) if close and wanted.terms else None
+    return Inquiry(wanted, sightings, is_step, places, read)
 
 
 def _presence(index: Index, inquiry: Inquiry) -> Presence:
     found = citing.of_names(index, inquiry.sightings)
     missing = citing.missing(inquiry)
-    if not inquiry.wanted.terms:
-        return Presence(UNKNOWN, False, found, missing)
-    novelty = round(signs.lacking(signs.signs_of(index, inquiry), close=inquiry.reading is not None), 3)
-    if novelty >= THERE_BELOW:
-        return Presence(novelty, False, found, missing)
-    if not _is_shown_by_name(inquiry) and (said := citing.of_words(index, inquiry)):
-        return Presence(novelty, True, [said, *found], missing)
-    return Presence(novelty, _is_shown_by_name(inquiry) and bool(found), found, missing)
+    novelty = round(signs.lacking(index, inquiry), 3) if inquiry.wanted.terms else UNKNOWN
+    if novelty < bar_for(inquiry) and (proof := proof_of(index, inquiry)):
+        others = [mention for mention in found if (mention.path, mention.line) != (proof.path, proof.line)]
+        return Presence(novelty, True, [proof, *others], missing)
+    return Presence(novelty, False, found, missing)
 
 
-def _is_shown_by_name(inquiry: Inquiry) -> bool:
-    """Whether the very name that the claim brings was found. One that it only refers to shows nothing."""
-    found = [seen.name for seen in inquiry.sightings if seen.state is names.State.FOUND]
-    return any(name.is_announced and (name.is_compound or name.owner) for name in found)
+def bar_for(inquiry: Inquiry) -> float:
+    """The novelty under which a claim is set aside. Hiding a new idea costs more than showing an old one."""
+    return STEP_BAR if inquiry.is_step else DESCRIPTION_BAR
+
+
+def proof_of(index: Index, inquiry: Inquiry) -> Mention | None:
+    """The line that would show the thing to be there. A name that the claim only refers to shows nothing."""
+    brought = [seen for seen in inquiry.sightings if seen.name.is_announced and seen.name.is_code]
+    return next(iter(citing.of_names(index, brought)), None) or citing.of_words(index, inquiry)

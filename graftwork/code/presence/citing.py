@@ -5,20 +5,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from graftwork.code.index import Index
-from graftwork.code.index.roles import Role
 from graftwork.code.presence.names import Sighting, State, pattern_for
 from graftwork.code.presence.places import best_lines
 from graftwork.code.presence.signs import Inquiry
-from graftwork.text.terms import parts, terms, terms_of
+from graftwork.text.terms import parts, terms_of
 from graftwork.text.words import WORD
 
 SHOWN_CHARACTERS = 200
 MOST_MISSING = 5
-PLACES_TRIED = 3
-LEAST_SHARE = 0.25
-"""Of the claim's weight, how much a cited line must have by itself."""
-WORTH = {Role.CODE: 1.0, Role.DOCS: 1.0, Role.CHANGELOG: 1.0, Role.MANIFEST: 0.9, Role.EXAMPLE: 0.8, Role.TEST: 0.7}
-"""As evidence for a reader, who would rather see the thing than a test of it."""
 JOINT = re.compile(r"[ _-]?|/")
 """What may stand between the words of a phrase."""
 NOT_A_THING = re.compile(r"[a-z]+(?:ly|ed|ing|ous|ive|ble|est)$|.*\d$|.{,2}$|\d")
@@ -43,26 +37,22 @@ def of_names(index: Index, sightings: list[Sighting]) -> list[Mention]:
 
 def of_words(index: Index, inquiry: Inquiry) -> Mention | None:
     """The line that says most of the claim, if any has enough of it."""
-    wanted, _, places, reading = inquiry
-    weights = places.rarity * reading.salience if reading else places.weights
-    by_term = dict(zip(places.rows, (weights / weights.sum()).tolist(), strict=True))
-    worth = [WORTH[Role(role)] for role in places.roles.tolist()]
-    scores = (places.spread.near(weights) + places.spread.within(0, weights)) * worth
-    for line in best_lines(index, places, scores, PLACES_TRIED):
-        text = index.text(line)
-        share = sum(by_term.get(term, 0.0) for term in set(terms(text)))
-        phrase = _best_phrase(text, by_term, set(pairwise(wanted.terms)))
-        if phrase and share >= LEAST_SHARE:
+    places = inquiry.places
+    weights = dict(zip(places.rows, (places.weights * inquiry.emphasis).tolist(), strict=True))
+    likeness = inquiry.reading.likeness if inquiry.reading else {}
+    lines = sorted(likeness, key=lambda line: -likeness[line]) or best_lines(index, places, inquiry.emphasis)
+    for line in lines:
+        if phrase := _best_phrase(index.text(line), weights, set(pairwise(inquiry.wanted.terms))):
             return _mention(index, line, phrase)
     return None
 
 
 def missing(inquiry: Inquiry) -> list[str]:
     """The claim's names that no line has, and then its nouns."""
-    wanted, sightings, places, _ = inquiry
+    sightings = inquiry.sightings
     names = [seen.name.written for seen in sightings if seen.state is State.MISSING]
     looked_up = {seen.name.word for seen in sightings}
-    words = [wanted.spellings[term] for term in places.absent]
+    words = [inquiry.wanted.spellings[term] for term, lines in inquiry.places.rows.items() if not len(lines)]
     plain = [word for word in words if word not in looked_up and len(terms_of(word)) == 1]
     things = [word for word in plain if not word.islower() or not NOT_A_THING.match(word)]
     return [*names, *sorted(things, key=str.islower)][: max(MOST_MISSING, len(names))]

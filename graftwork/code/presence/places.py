@@ -1,16 +1,17 @@
 """The places where most of a claim's words meet."""
 
-from itertools import pairwise
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
-from graftwork.code.index import Index, among, windows
+from graftwork.code.index import Index, windows
 from graftwork.code.index.roles import Role
 from graftwork.code.index.segments import Numbers
 from graftwork.code.index.windows import Scores, Spread
 from graftwork.code.presence.denials import DENIAL
 from graftwork.code.presence.wanted import Wanted
+from graftwork.text.terms import WORD, terms
 
 MOST_ANCHORS = 1200
 HALF_WEIGHT_AT = 8
@@ -18,68 +19,64 @@ HALF_WEIGHT_AT = 8
 APART = 8
 """Lines closer than this are one place."""
 MOST_TRIED = 30
-SIDES = (Role.CODE,), (Role.DOCS, Role.CHANGELOG), (Role.TEST, Role.EXAMPLE)
-"""What a project really has tends to show in its code, in its docs and in its tests."""
+MOST_PLACES = 3
+LEAST_ON_LINE = 0.2
+LEAST_AROUND = 0.35
+"""A place with a smaller share of the claim is neither read nor cited."""
+FOREIGN_WEIGHT = 0.25
+WORTH = np.array([{Role.MANIFEST: 0.9, Role.EXAMPLE: 0.8, Role.TEST: 0.7}.get(role, 1.0) for role in Role])
+"""To a reader, who would rather see the thing than a test of it."""
 
 
 class Places(NamedTuple):
     rows: dict[str, Numbers]
     """The lines of each of the claim's terms."""
-    rarity: Scores
+    weights: Scores
     """Of each term: 1 if no line has it, and near 0 if most do."""
     spread: Spread
     roles: Numbers
     """Of each anchor's file."""
 
     @property
-    def weights(self) -> Scores:
-        return self.rarity / (1 + np.arange(len(self.rarity)) / HALF_WEIGHT_AT)
+    def earliness(self) -> Scores:
+        return 1 / (1 + np.arange(len(self.rows)) / HALF_WEIGHT_AT)
 
     @property
-    def absent(self) -> list[str]:
-        return [term for term, lines in self.rows.items() if not len(lines)]
+    def uses(self) -> Numbers:
+        return np.array([len(lines) for lines in self.rows.values()], np.int64)
+
+    def shares(self, emphasis: Scores) -> Scores:
+        """For each anchor, how much of the claim stands around it."""
+        weights = self.weights * emphasis
+        return self.spread.near(weights / weights.sum())
 
 
-def places_for(index: Index, wanted: Wanted) -> Places:
+def places_for(index: Index, wanted: Wanted, foreign_names: Collection[str]) -> Places:
+    """The parts of `foreign_names` count for little: `RetryMiddlewareFactory` does not ask for a factory."""
     rows = index.lines(wanted.terms)
     height = int(index.starts[-1])
     uses = np.array([len(lines) for lines in rows.values()])
-    rarity = np.maximum(np.log(height / (uses + 3)) / np.log(height / 3), 0.01)
+    weights = np.maximum(np.log(height / (uses + 3)) / np.log(height / 3), 0.01)
+    if foreign_names:
+        said = set(terms(" ".join(word for word in WORD.findall(wanted.text) if word not in foreign_names)))
+        weights *= [1 if term in said else FOREIGN_WEIGHT for term in rows]
     anchors = windows.anchors_of(list(rows.values()), MOST_ANCHORS)
     roles = index.roles[index.files_of(anchors)].astype(np.int64)
     counted = roles != Role.ASIDE
-    return Places(rows, rarity, windows.spread(list(rows.values()), anchors[counted]), roles[counted])
+    return Places(rows, weights, windows.spread(list(rows.values()), anchors[counted]), roles[counted])
 
 
-def best_lines(index: Index, places: Places, scores: Scores, most: int) -> list[int]:
-    """The anchors that score best, each in another place, but for those that deny what they name."""
+def best_lines(index: Index, places: Places, emphasis: Scores) -> list[int]:
+    """The few lines that would best show the thing, each in another place. None denies what it names."""
+    weights = places.weights * emphasis
+    on_line = places.spread.within(0, weights / weights.sum())
+    around = places.shares(emphasis)
+    order = np.argsort(-(on_line + around) * WORTH[places.roles], kind="stable")
+    order = order[(on_line[order] >= LEAST_ON_LINE) & (around[order] >= LEAST_AROUND)]
     chosen: list[int] = []
-    for line in places.spread.anchors[np.argsort(-scores, kind="stable")[:MOST_TRIED]].tolist():
+    for line in places.spread.anchors[order[:MOST_TRIED]].tolist():
         if all(abs(line - other) > APART for other in chosen) and not DENIAL.search(index.text(line)):
             chosen.append(line)
-            if len(chosen) == most:
+            if len(chosen) == MOST_PLACES:
                 break
     return chosen
-
-
-def breadth(index: Index, places: Places) -> float:
-    """The share of the claim that the best place has, averaged over those sides that the project has at all."""
-    shares = places.spread.near(places.rarity) / places.rarity.sum()
-    best = np.zeros(len(Role))
-    np.maximum.at(best, places.roles, shares)
-    bests = [max(best[role] for role in side) for side in SIDES if not index.roles_held.isdisjoint(side)]
-    return float(sum(bests) / max(1, len(bests)))
-
-
-def paired(wanted: Wanted, places: Places) -> float:
-    """How far the terms that are neighbours in the claim share lines in the project."""
-    rarity = dict(zip(places.rows, places.rarity.tolist(), strict=True))
-    shared = total = 0.0
-    for pair in set(pairwise(wanted.terms)):
-        if pair[0] != pair[1]:
-            rarer, commoner = sorted((places.rows[term] for term in pair), key=len)
-            times = len(among(rarer[:MOST_ANCHORS], commoner))
-            weight = rarity[pair[0]] + rarity[pair[1]]
-            shared += weight * times / (times + 2)
-            total += weight
-    return shared / total if total else float(not places.absent)

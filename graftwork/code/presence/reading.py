@@ -15,7 +15,6 @@ from graftwork.graph.model import ANY, CODE, PROJECT_DOCS
 from graftwork.text.terms import terms_of
 from graftwork.text.words import spoken
 
-PLACES_READ = 3
 PASSAGE_CHARACTERS = 200
 CLAIM_CHARACTERS = 400
 NEIGHBOURS = 20
@@ -33,12 +32,13 @@ class Reading(NamedTuple):
     """How much closer the closest description of code is than the next few: one thing answers, not a whole subject."""
 
 
-def read(engine: Engine, index: Index, wanted: Wanted, places: Places) -> Reading:
+def read(engine: Engine, index: Index, wanted: Wanted, places: Places, is_step: bool) -> Reading:
+    """The places of a step are not read: to the model, a thing and a small change to it are the same."""
     embedder = engine.embedder
     text = wanted.text.replace("`", "")[:CLAIM_CHARACTERS]
     claim = embedder.encode(text)
     salience = _salience(embedder, text, claim, list(places.rows))
-    lines = best_lines(index, places, places.spread.near(places.rarity * salience), PLACES_READ)
+    lines = [] if is_step else best_lines(index, places, salience)
     likeness = {line: float(embedder.encode(passage(index, line)).vector @ claim.vector) for line in lines}
     cosines = [match.score for match in engine.store.search_vector(claim.vector, [CODE, PROJECT_DOCS], ANY, NEIGHBOURS)]
     standout = cosines[0] - sum(cosines) / NEIGHBOURS if len(cosines) == NEIGHBOURS else USUAL_STANDOUT
@@ -66,4 +66,4 @@ def _salience(embedder: Embedder, text: str, claim: Encoded, terms: list[str]) -
             by_term[term] = max(by_term.get(term, 0.0), share)
     usual = sum(by_term.values()) / len(by_term) if by_term else 1.0
     salience: Scores = np.array([by_term.get(term, usual) for term in terms]).clip(0.05)
-    return salience / salience.max()
+    return (salience / salience.max()) ** 2

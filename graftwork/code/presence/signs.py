@@ -1,12 +1,11 @@
 """The signs that a project has or lacks what a claim describes, and the odds that they add up to.
 
-A changelog's entry is mostly a small step from something that exists, so that finding its words says little, and
-finding its names says much. A description of what some product can do is the other way about: its names are that
+A changelog's entry is mostly a small *step* from something that exists, so that finding its words says little, and
+finding its names says much. A *description* of what some product can do is the other way about: its names are that
 product's own. The two are weighed differently.
 """
 
 import math
-from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -14,8 +13,10 @@ from typing import NamedTuple
 import orjson
 
 from graftwork.code.index import Index, among, exact
+from graftwork.code.index.roles import Role
+from graftwork.code.index.windows import Scores
 from graftwork.code.presence.names import Sighting, State
-from graftwork.code.presence.places import Places, breadth, paired
+from graftwork.code.presence.places import Places
 from graftwork.code.presence.reading import Reading
 from graftwork.code.presence.wanted import Wanted
 
@@ -28,53 +29,70 @@ class Inquiry(NamedTuple):
 
     wanted: Wanted
     sightings: list[Sighting]
+    is_step: bool
     places: Places
     reading: Reading | None
 
+    @property
+    def emphasis(self) -> Scores:
+        """How much each term matters to the claim."""
+        return self.reading.salience if self.reading else self.places.earliness
 
-def lacking(signs: Mapping[str, float], close: bool) -> float:
+    @property
+    def model(self) -> str:
+        """The name of the weights that suit it."""
+        return f"{'step' if self.is_step else 'description'}, {'close' if self.reading else 'cheap'}"
+
+
+def is_step(wanted: Wanted, sightings: list[Sighting]) -> bool:
+    """Whether the claim reports a change, or speaks of this very project, and does not just describe a capability."""
+    return wanted.reports_change or any(map(_is_projects_own, sightings))
+
+
+def lacking(index: Index, inquiry: Inquiry) -> float:
     """The probability that the project lacks the thing."""
-    weights = _weights()["close" if close else "cheap"]
-    return 1 / (1 + math.exp(-sum(weight * signs[name] for name, weight in weights.items())))
+    weights = _weights()[inquiry.model]
+    odds = sum(weights[name] * value for name, value in signs_of(index, inquiry).items())
+    return 1 / (1 + math.exp(-odds))
 
 
 def signs_of(index: Index, inquiry: Inquiry) -> dict[str, float]:
-    wanted, sightings, places, reading = inquiry
-    is_native = any(map(_is_projects_own, sightings))
-    is_step = wanted.reports_change or is_native
-    describes = float(not is_step)
-    weights = places.weights
-    signs = {
-        "constant": 1.0,
-        "describes": describes,
-        "on_one_line": math.log1p(places.spread.within(0, weights).max(initial=0)),
-        "in_one_place": math.log1p(places.spread.within(4, weights).max(initial=0)),
-        "share_in_one_place": places.spread.within(4, weights).max(initial=0) / weights.sum(),
-        "breadth": breadth(index, places),
-        "described_pairs": describes * paired(wanted, places),
-        **_of_names(index, sightings, is_step, is_native),
-    }
-    if reading:
-        salient = places.rarity * reading.salience
-        signs["salient_share"] = places.spread.near(salient).max(initial=0) / salient.sum()
-        signs["likeness"] = max(reading.likeness.values(), default=0.0)
-        signs["described_likeness"] = describes * signs["likeness"]
-        signs["standout"] = reading.standout
+    places = inquiry.places
+    early = places.weights * places.earliness
+    signs = {"constant": 1.0, "in_one_place": math.log1p(places.spread.within(4, early).max(initial=0))}
+    signs |= _of_step(index, inquiry) if inquiry.is_step else _of_description(inquiry)
+    if inquiry.reading:
+        signs["standout"] = inquiry.reading.standout
     return {name: float(value) for name, value in signs.items()}
 
 
-def _of_names(index: Index, sightings: list[Sighting], is_step: bool, is_native: bool) -> dict[str, float]:
-    found = [seen.name for seen in sightings if seen.state is State.FOUND]
-    absent = [seen.name for seen in sightings if seen.state in (State.MISSING, State.DENIED)]
-    all_found = len(found) == len(sightings)
+def _of_step(index: Index, inquiry: Inquiry) -> dict[str, float]:
+    places = inquiry.places
+    states = {seen.state for seen in inquiry.sightings}
+    is_absent = State.MISSING in states or State.DENIED in states
+    found = [seen.name for seen in inquiry.sightings] if states == {State.FOUND} else []
     return {
-        "step_name_absent": is_step and bool(absent),
-        "announced_name_absent": is_step and any(name.is_announced for name in absent),
-        "own_name_absent": is_native and bool(absent),
-        "name_elsewhere": not absent and not all_found,
-        "announced_name_found": all_found and any(name.is_announced and name.is_compound for name in found),
-        "names_apart": _apart(index, [name.word for name in found]) if all_found else 0.0,
+        "length": math.log(len(places.rows)),
+        "on_one_line": math.log1p(places.spread.within(0, places.weights * places.earliness).max(initial=0)),
+        "share": places.shares(inquiry.emphasis).max(initial=0),
+        "name_absent": is_absent,
+        "name_elsewhere": State.ELSEWHERE in states and not is_absent,
+        "announced_name_found": any(name.is_announced and name.is_compound for name in found),
+        "names_apart": _apart(index, [name.word for name in found]),
     }
+
+
+def _of_description(inquiry: Inquiry) -> dict[str, float]:
+    places = inquiry.places
+    emphasis = inquiry.emphasis
+    uses = places.uses
+    signs = {
+        "share_in_code": places.shares(emphasis)[places.roles == Role.CODE].max(initial=0),
+        "familiar": emphasis @ (uses / (uses + 5)) / emphasis.sum(),
+    }
+    if inquiry.reading:
+        signs["likeness"] = max(inquiry.reading.likeness.values(), default=0.0)
+    return signs
 
 
 def _is_projects_own(seen: Sighting) -> bool:
