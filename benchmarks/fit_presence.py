@@ -85,9 +85,7 @@ def report(cases):
                 by_set[name].append(figures(own, weights))
     for name, rows in sorted(by_set.items()):
         auc, there, lacking = np.mean(rows, axis=0)
-        print(
-            f"  {name} ({len(rows)} projects): AUC {auc:.3f}, done said there {there:.3f}, new said lacking {lacking:.3f}"
-        )
+        print(f"  {name} ({len(rows)} projects): AUC {auc:.3f}, done: there {there:.3f}, new: lacking {lacking:.3f}")
 
 
 def main(data, stores, *flags):

@@ -15,7 +15,9 @@ SHOWN_CHARACTERS = 200
 MOST_MISSING = 5
 JOINT = re.compile(r"[ _-]?|/")
 """What may stand between the words of a phrase."""
-NOT_A_THING = re.compile(r"[a-z]+(?:ly|ed|ing|ous|ive|ble|est)$|.*\d$|.{,2}$|\d")
+NOT_A_THING = re.compile(r"[a-z]+(?:ly|ed|ous|ive|ble|est)|\d.*|..")
+KEY_WORD = 0.5
+"""The salience from which a plain word is worth reporting as missing."""
 
 
 class Mention(NamedTuple):
@@ -48,14 +50,19 @@ def of_words(index: Index, inquiry: Inquiry) -> Mention | None:
 
 
 def missing(inquiry: Inquiry) -> list[str]:
-    """The claim's names that no line has, and then its nouns."""
+    """The claim's names that no line has, and then its key words."""
     sightings = inquiry.sightings
     names = [seen.name.written for seen in sightings if seen.state is State.MISSING]
     looked_up = {seen.name.word for seen in sightings}
-    words = [inquiry.wanted.spellings[term] for term, lines in inquiry.places.rows.items() if not len(lines)]
-    plain = [word for word in words if word not in looked_up and len(terms_of(word)) == 1]
-    things = [word for word in plain if not word.islower() or not NOT_A_THING.match(word)]
-    return [*names, *sorted(things, key=str.islower)][: max(MOST_MISSING, len(names))]
+    words = []
+    for (term, lines), emphasis in zip(inquiry.places.rows.items(), inquiry.emphasis.tolist(), strict=True):
+        word = inquiry.wanted.spellings[term]
+        if len(lines) or word in looked_up or len(terms_of(word)) > 1 or NOT_A_THING.fullmatch(word):
+            continue
+        is_proper = not word.islower() and not inquiry.wanted.text.lstrip("*-> ").startswith(word.title())
+        if is_proper or (inquiry.reading and emphasis >= KEY_WORD):
+            words.append(word)
+    return [*names, *words][: max(MOST_MISSING, len(names))]
 
 
 def _best_phrase(line: str, weights: dict[str, float], neighbours: set[tuple[str, str]]) -> str:

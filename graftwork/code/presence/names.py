@@ -62,8 +62,10 @@ def _sighting(index: Index, name: Name, lines: Numbers, symbols: dict[str, list[
     if not (line := _affirmed(index, exact.matching(index, usable, pattern))):
         is_named = any(exact.matching(index, lines[:MOST_LINES], exact.whole(name.word, ignore_case=True)))
         return Sighting(name, State.DENIED if is_named or len(lines) > MOST_LINES else State.MISSING)
+    owners = symbols.get(name.owner, [])
     if name.owner and name.is_code:
-        line = _as_member(index, name, lines, symbols.get(name.owner, []))
+        is_foreign_member = name.is_compound and not owners
+        line = _as_member(index, name, lines, owners) or (line if is_foreign_member else 0)
     elif name.is_called:
         line = _affirmed(index, exact.matching(index, usable, re.compile(rf"{pattern.pattern}\s*[(<!]")))
     return Sighting(name, State.FOUND if line else State.ELSEWHERE, line)

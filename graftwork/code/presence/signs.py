@@ -68,9 +68,11 @@ def signs_of(index: Index, inquiry: Inquiry) -> dict[str, float]:
 
 def _of_step(index: Index, inquiry: Inquiry) -> dict[str, float]:
     places = inquiry.places
-    states = {seen.state for seen in inquiry.sightings}
+    # A plain word late in a claim is mostly an example: "like `head`".
+    telling = [*inquiry.sightings[:1], *(seen for seen in inquiry.sightings[1:] if seen.name.is_distinctive)]
+    states = {seen.state for seen in telling}
     is_absent = State.MISSING in states or State.DENIED in states
-    found = [seen.name for seen in inquiry.sightings] if states == {State.FOUND} else []
+    found = [seen.name for seen in telling] if states == {State.FOUND} else []
     return {
         "length": math.log(len(places.rows)),
         "on_one_line": math.log1p(places.spread.within(0, places.weights * places.earliness).max(initial=0)),

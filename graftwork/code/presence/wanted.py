@@ -28,7 +28,11 @@ SPEAKER = re.compile(
     r"(?:['’]s?|,|(?: [A-Z]\w+)* +(?:now|can|will|also|has|(?!is\b|was\b|as\b)[a-z]+[^\Ws]s)) "
 )
 """The subject of "Acme supports ...", if it is the name of a product."""
-ANNOUNCES = re.compile(r"(?i)(?:^|\b(?:add(?:s|ed)?|new|introduc\w+|expos\w+|gain\w+|implement\w*))\W*(?:an?|the)?\W*$")
+ANNOUNCES = re.compile(
+    r"(?i)\b(?:add(?:s|ed)?|new|introduc\w+|expos\w+|gain\w+|implement\w*|support for)\W*(?:an?|the)?\W*$"
+)
+OPENS_WITH_NEW_NAME = re.compile(r"\W*`[^`]+` (?!\w+s )(?!.*\b(?:now|no longer)\b)")
+"""As in "`.alias()` for naming a command", and not "`Logger` now has ..." or "`Logger` turns ..."."""
 REPORTS_CHANGE = re.compile(
     r"(?i)^\W*(?:add|allow|support|expose|implement|introduce|enable|improve|change|optimi[sz]e|reduce|handle|make)"
     r"(?:s|e?d)?\b|\b(?:now|added|no longer)\b|^\W*new\b|\ba new\W+`|^(?-i:[a-z`.]).*[^.!?]$"
@@ -64,6 +68,11 @@ class Name(NamedTuple):
     @property
     def is_compound(self) -> bool:
         return _is_compound(self.word)
+
+    @property
+    def is_distinctive(self) -> bool:
+        """Whether it is more than a word that could stand anywhere."""
+        return self.is_compound or bool(self.owner) or self.is_called
 
 
 class Wanted(NamedTuple):
@@ -116,7 +125,9 @@ def _names(text: str) -> Iterator[Name]:
     for position, piece in enumerate(CODE_SPAN.split(text)):
         in_backticks = position % 2 == 1
         for token in TOKEN.finditer(VALUE.sub(" ", piece) if in_backticks else piece):
-            is_announced = bool(ANNOUNCES.search(f"{before}{token.string[: token.start()]}"[-40:]))
+            lead_in = before + token.string[: token.start()]
+            opens = position == 1 and not WORD.search(lead_in) and OPENS_WITH_NEW_NAME.match(text)
+            is_announced = bool(opens or ANNOUNCES.search(lead_in[-40:]))
             yield from _names_in(token[0], in_backticks, is_announced)
         before += piece
 
