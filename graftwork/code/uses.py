@@ -9,7 +9,7 @@ and is named after the call: `requests.get().json`. A member of a receiver that 
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -118,6 +118,10 @@ class Uses:
         wanted = parts_of(written)
         run = f" {' '.join(wanted)} "
         return [name for name in self._by_part.get(wanted[-1], ()) if run in f" {' '.join(parts_of(name))} "]
+
+    def files_using(self, names: Iterable[str]) -> frozenset[str]:
+        """It does not read the store."""
+        return frozenset(path for name in names for path in self._paths.get(name, ()))
 
     def has_part(self, part: str) -> bool:
         """Whether any name has this part. It costs one look-up in memory."""
