@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from graftwork.code.dependencies import Dependency
+
 Change = Literal["advisory", "removal", "deprecation", "behaviour"]
+Verb = Literal["removes", "deprecates", "renames", "moves", "replaces", "changes"]
 IDEA_WORTH = 0.6
 """A finding that is worth less is shown with its item, but is no idea."""
 
@@ -52,11 +55,13 @@ class Finding:
     why: str
     places: list[Place]
     """Every use, tests last, and the manifest where the version matters."""
+    aliases: tuple[str, ...] = ()
+    """The identity under each id that an advisory has, since another item may know only one of them."""
 
 
 @dataclass(frozen=True)
 class News:
-    about: Any = None
+    about: Dependency | None = None
     """The dependency that the item is news of."""
     findings: list[Finding] = field(default_factory=list)
     """The best first."""

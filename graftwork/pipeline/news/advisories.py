@@ -1,0 +1,257 @@
+"""Reads an advisory, whether it is an OSV record, prose, or a security fix among a release's notes."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from graftwork.code.dependencies import osv
+from graftwork.code.dependencies.versions import Span
+from graftwork.pipeline.news import outline, ranges
+from graftwork.pipeline.news.entries import LONGEST_QUOTE
+from graftwork.pipeline.news.mentions import Mention, Passage
+from graftwork.pipeline.news.packages import Package, Stack
+from graftwork.pipeline.news.shapes import NewsItem
+from graftwork.text.blocks import Block
+
+ID = re.compile(r"\b(?:(?:CVE|PYSEC|GO|RUSTSEC|MAL|OSV|PSF)-\d{4}-\d+|GHSA(?:-[0-9a-z]{4}){3})\b")
+SECURITY_TITLE = re.compile(r"(?i)security (?:release|advisor|update|fix|issue|patch|announce|bulletin)|vulnerab")
+ECOSYSTEM_OF_ID = {"PYSEC": "pypi", "PSF": "pypi", "GO": "go", "RUSTSEC": "cargo"}
+OPENING = 300
+NAME = r"[\w@][\w@./:-]*\w"
+FIELD = re.compile(
+    r"(?im)(?:^|[.;] )\W{0,6}(?:affected |vulnerable )?(?:module|package|crate|product)s?(?: name)?"
+    rf"\**\s*[:=]\W{{0,6}}({NAME})"
+)
+FLAW_IN = re.compile(rf"(?i)(?:vulnerabilit\w+|advisory|security \w+) (?:in|for) (?:the )?`?({NAME})`?(?: \w+)?$")
+IN_TITLE = re.compile(rf"\b(?:in|for|of|[Tt]he) `?({NAME})`?(?: (?:crate|package|library|module)\b| v?\d|$)")
+TITLE_OPENS = re.compile(rf"^`?({NAME}(?: [A-Z]\w+){{0,2}})`?(?::|'s| (?:is|has|allows?|[vV]ulnerab|[sS]ecurity|v?\d))")
+BEFORE_VERSIONS = re.compile(
+    rf"((?:[A-Z][\w.-]* ){{0,2}}{NAME})`?(?: \(([^)]{{1,60}})\))?"
+    r"(?: (?:crate|package|library|module))?(?: for [\w.]+)?,?"
+    r"(?: (?:in )?versions?)? (?:before|through|prior to|up to|from|[<>]|v?\d+\.\d|is an? )"
+)
+STRAY_WORDS = frozenset(["version", "versions", "latest", "this", "it", "there", "in", "fixed", "prior", "and", "to"])
+GO_PACKAGES = re.compile(r"\bpackages? ((?:[a-z][\w./-]*\w(?:, )?)+)[;.\n]")
+WITHDRAWN = re.compile(
+    r"(?im)^\W*withdrawn\b|\b(?:advisory|report|cve)\b[\w ]{0,30}\b(?:withdrawn|rejected)\b|\*\* REJECT"
+)
+INFORMATIONAL = re.compile(r"(?i)\b(unmaintained|no longer maintained)\b")
+ALIASES = re.compile(r"(?im)^\W*(?:id|aliases|alias|cve(?: id)?|ghsa(?: id)?|also known as)\b.*")
+SEVERITY = re.compile(
+    r"(?i)severity\W{1,8}(critical|high|moderate|medium|low)\b|\b(critical|high|moderate|medium|low)[- ]severity"
+)
+NOT_THE_FLAW = re.compile(r"(?i)workaround|patch|reference|credit|reproduc|mitigat|proof|\bpoc\b|resolution|timeline")
+IS_SAFE = re.compile(r"(?i)\b(?:not|n't|un) ?(?:affected|vulnerable|impacted)|\binstead\b|\bwork ?around")
+NOT_PROSE = re.compile(r"(?i)^\W*(?:affected|fixed in|https?://|aliases|severity|published)|^[\w ]{1,20}:$")
+
+
+@dataclass(frozen=True)
+class Report:
+    """One flaw of one package, and where the item tells of it."""
+
+    advisory: osv.Advisory
+    package_name: str
+    package: Package | None
+    start: int
+    end: int
+    named: tuple[Mention, ...] = ()
+    """The code that its prose speaks of."""
+    states_versions: bool = True
+
+
+def may_be_advisory(item: NewsItem) -> bool:
+    if "advisory" in item.props:
+        return True
+    return is_titled_as_one(item) or bool(ID.search(item.text, 0, OPENING))
+
+
+def is_titled_as_one(item: NewsItem) -> bool:
+    return bool(ID.search(item.title) or SECURITY_TITLE.search(item.title) or ID.search(item.source))
+
+
+def from_record(item: NewsItem, blocks: Sequence[Block], stack: Stack) -> list[Report]:
+    advisory = osv.parse(item.props["advisory"])
+    start, end = _quote(item.text, blocks)
+    named = _code_named(item.text, blocks)
+    reports = []
+    for package in stack.packages:
+        if any(entry.is_about(package.dependencies[0]) for entry in advisory.packages):
+            reports.append(Report(advisory, package.label, package, start, end, named))
+    name = advisory.packages[0].name if advisory.packages else ""
+    return reports or [Report(advisory, name, None, start, end)]
+
+
+def from_prose(item: NewsItem, blocks: Sequence[Block], stack: Stack) -> list[Report]:
+    """Nothing if the text only talks about security. A security release may tell of several flaws."""
+    ids = _own_ids(item)
+    ecosystem = next(filter(None, (ECOSYSTEM_OF_ID.get(id.partition("-")[0]) for id in ids)), "")
+    title = _without_ids(item.title)
+    name, package = _package_in(title, item.text, ecosystem, stack)
+    in_title = re.findall(ranges.NUMBER, title) if re.search(r"(?i)release|issued|update", title) else []
+    stated = ranges.range_in(
+        f"{title}.\n{item.text}",
+        package.ecosystem if package else "pypi",
+        lambda word: package is not None and stack.named(word) is package,
+        in_title,
+    )
+    if not ID.search(f"{item.title} {item.source}") and not (stated and name):
+        return []
+
+    advisory = osv.Advisory(
+        ids[0] if ids else "",
+        tuple(ids[1:]),
+        title,
+        packages=(_affected(package, stated, item.text, title),) if package else (),
+        severity=_severity(item.text),
+        withdrawn=bool(
+            WITHDRAWN.search(title) or WITHDRAWN.search(item.text, 0, 1000) or "\nwithdrawn = " in item.text
+        ),
+    )
+    whole = Report(advisory, name, package, *_quote(item.text, blocks), _code_named(item.text, blocks), bool(stated))
+    return list(_sections(whole, item.text, blocks)) or [whole]
+
+
+def in_release_notes(
+    text: str, blocks: Sequence[Block], package: Package, release_of: Callable[[Block], str]
+) -> Iterator[Report]:
+    """A fix under "Security", or one that names an advisory. The same id under several releases is one flaw."""
+    by_flaw = defaultdict(list)
+    for block in blocks:
+        if block.kind in ("entry", "paragraph") and _is_security_fix(text, block) and release_of(block):
+            ids = ID.findall(text, block.start, block.end) or ID.findall(" ".join(block.headings))
+            if ids or block.kind == "entry":
+                by_flaw[min(ids, default=text[block.start : block.end])].append(block)
+    for flaw, told in by_flaw.items():
+        words = text[told[0].start : told[0].end]
+        ids = list(dict.fromkeys([*ID.findall(flaw), *ID.findall(words)]))
+        if len([id for id in ids if id.startswith("CVE")]) > 1:
+            ids = [flaw]  # they are several flaws, and no aliases
+        stated = ranges.range_in("", package.ecosystem, bool, map(release_of, told))
+        affected = _affected(package, stated, "", "")
+        advisory = osv.Advisory(ids[0] if ids else "", tuple(ids[1:]), _first_sentence(words), packages=(affected,))
+        if stated:
+            yield Report(advisory, package.label, package, told[0].start, told[0].end, _code_named(text, told[:1]))
+
+
+def _is_security_fix(text: str, block: Block) -> bool:
+    words = text[block.start : block.end]
+    if re.match(r"(?i)\W*(?:deps|bump|upgrade|update|added|new|see)\b", words):
+        return False  # the flaw is another package's, or this is a feature
+    if ID.search(words) or (block.headings and ID.search(block.headings[-1])):
+        return True
+    is_under_security = outline.setting_of(block).topic == "security"
+    in_features = any(re.search(r"(?i)feature|what.s new", heading) for heading in block.headings[1:])
+    return is_under_security and not in_features and not block.lead_in.endswith(".")
+
+
+def _own_ids(item: NewsItem) -> list[str]:
+    """An id in the body may be another flaw's, as in "an incomplete fix for"."""
+    places = [item.title, item.source.rpartition("/")[2], *ALIASES.findall(item.text[:5000])]
+    ids = [id for place in places for id in ID.findall(place)]
+    in_text = set(ID.findall(item.text))
+    return list(dict.fromkeys(ids or (in_text if len(in_text) == 1 else ())))
+
+
+def _without_ids(title: str) -> str:
+    return re.sub(r"\(\W*\)|\[\W*\]", "", ID.sub("", title)).strip(" :-–—,")
+
+
+def _package_in(title: str, text: str, ecosystem: str, stack: Stack) -> tuple[str, Package | None]:
+    if stated := FIELD.search(text) or FLAW_IN.search(title):
+        return stated[1], _lookup(stated[1], ecosystem, stack)
+    names = [found[1] for found in IN_TITLE.finditer(title)][-1:]
+    names += TITLE_OPENS.findall(title)
+    opening = re.sub(r"\]\([^)\s]*\)|[\[*]", "", f"{title}.\n{text[:1500]}")
+    for name, alias in BEFORE_VERSIONS.findall(opening)[:3]:
+        names += [re.sub(r"^(?:In|The|All) ", "", name), *alias.removeprefix("aka ").split()[:1]]
+    for name in names:
+        if package := _lookup(name, ecosystem, stack):
+            return name, package
+    return next((name for name in names if name.lower() not in STRAY_WORDS), ""), None
+
+
+def _lookup(name: str, ecosystem: str, stack: Stack) -> Package | None:
+    is_go_library = name in ("cmd", "toolchain") or ("/" in name and "." not in name.partition("/")[0])
+    if package := stack.named(name, ecosystem):
+        return package
+    is_imported = name in stack.uses.modules.get("go", ())
+    return stack.runtime_of("go") if is_go_library and (ecosystem == "go" or is_imported) else None
+
+
+def _affected(package: Package, stated: ranges.Range | None, text: str, title: str) -> osv.Affected:
+    spans, fixed = stated or ranges.Range((Span(),), ())
+    modules: list[str] = []
+    if package.ecosystem == "go":
+        modules = [path for found in GO_PACKAGES.findall(text)[-1:] for path in found.split(", ")]
+        modules = modules or [path for path in IN_TITLE.findall(title) if "/" in path]
+    notice = INFORMATIONAL.search(title)
+    return osv.Affected(
+        package.ecosystem,
+        package.name,
+        spans,
+        fixed=fixed,
+        modules=tuple(dict.fromkeys(modules)),
+        informational="unmaintained" if notice else "",
+    )
+
+
+def _severity(text: str) -> str:
+    found = SEVERITY.search(text)
+    return (found[1] or found[2]).lower().replace("moderate", "medium") if found else ""
+
+
+def _sections(whole: Report, text: str, blocks: Sequence[Block]) -> Iterator[Report]:
+    """The flaws of a security release that gives each a heading."""
+    by_heading = defaultdict(list)
+    for block in blocks:
+        if heading := next((heading for heading in reversed(block.headings) if ID.search(heading)), ""):
+            by_heading[heading].append(block)
+    if whole.advisory.id and len(by_heading) < 2:
+        return
+    for heading, section in by_heading.items():
+        first, *aliases = ID.findall(heading)
+        severity = _severity(text[section[0].start : section[-1].end])
+        summary = _without_ids(heading).replace("`", "")
+        advisory = replace(whole.advisory, id=first, aliases=tuple(aliases), summary=summary, severity=severity)
+        start, end = _quote(text, section)
+        named = (*Passage(heading).mentions, *_code_named(text, section))
+        yield replace(whole, advisory=advisory, start=start, end=end, named=named)
+
+
+def _quote(text: str, blocks: Sequence[Block]) -> tuple[int, int]:
+    """The first paragraph that describes the flaw, with its heading if that stands directly above it."""
+    prose = [block for block in blocks if block.kind != "code" and not NOT_PROSE.search(text[block.start : block.end])]
+    if not prose:
+        return 0, min(len(text), LONGEST_QUOTE)
+    first = prose[0]
+    heading_end = text.find("\n", first.section_start)
+    is_direct = bool(first.headings) and not re.search(r"\w", text[heading_end : first.start])
+    start = first.section_start if is_direct else first.start
+    end = prose[1].end if len(prose) > 1 and first.end - first.start < 120 and _is_next(text, prose) else first.end
+    if end - start > LONGEST_QUOTE:
+        sentence_end = text.rfind(". ", first.start, start + LONGEST_QUOTE)
+        end = sentence_end + 1 if sentence_end > 0 else start + LONGEST_QUOTE
+    return start, end
+
+
+def _is_next(text: str, prose: Sequence[Block]) -> bool:
+    return not text[prose[0].end : prose[1].start].strip()
+
+
+def _code_named(text: str, blocks: Sequence[Block]) -> tuple[Mention, ...]:
+    named = []
+    for block in blocks:
+        if block.kind == "code" or any(NOT_THE_FLAW.search(heading) for heading in block.headings[1:]):
+            continue
+        passage = Passage(text[block.start : block.end])
+        for sentence in passage.sentences():
+            if not IS_SAFE.search(sentence.words):
+                named += [mention for mention in passage.named_in(sentence.words) if mention.parts]
+    return tuple(dict.fromkeys(named))
+
+
+def _first_sentence(words: str) -> str:
+    passage = Passage(words)
+    sentences = passage.sentences()
+    return _without_ids(passage.spelled(sentences[0].words)).rstrip(".") if sentences else ""

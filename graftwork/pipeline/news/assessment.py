@@ -1,0 +1,180 @@
+"""Assesses one item: what it is news of, which of its entries touch the project, and why the rest do not."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+
+from graftwork.code.dependencies import installed
+from graftwork.code.languages import family_of
+from graftwork.code.uses import outside_uses
+from graftwork.core import project
+from graftwork.core.engine import Engine
+from graftwork.graph.model import digest
+from graftwork.pipeline.news import advisories, changes, flaws, outline
+from graftwork.pipeline.news.advisories import Report
+from graftwork.pipeline.news.entries import Entry, entries_in
+from graftwork.pipeline.news.matching import CERTAIN, Matcher
+from graftwork.pipeline.news.packages import Package, Stack, stack_of, standing
+from graftwork.pipeline.news.shapes import IDEA_WORTH, Finding, News, NewsItem, Quiet
+from graftwork.pipeline.news.subject import Subject, may_be_news, release_under, subject_of
+from graftwork.pipeline.news.surroundings import Surroundings
+from graftwork.pipeline.news.words import counted
+from graftwork.text.blocks import Block, blocks
+
+UPKEEP = re.compile(
+    r"(?i)\W*(?:[\w ()-]{1,20}:\W*)?(?:fix(?:e[sd])?|bump(?:ed)?|drop(?:ped)?|revert(?:ed)?|full changelog|released)\b"
+    r"|.{0,60}\b(?:minimum|maximum)\b.{0,60}\bversion"
+)
+PASSING_MENTION = "deprecat", "Deprecat", "removed in ", "be removed"
+LEAST_RELEASES_OF_A_HISTORY = 3
+
+
+def assess(engine: Engine, item: NewsItem) -> News:
+    is_advisory = advisories.may_be_advisory(item)
+    is_announced = may_be_news(item)
+    speaks_of_change = any(words in item.text for words in PASSING_MENTION)
+    if not (is_advisory or is_announced or speaks_of_change) or not engine.has_store:
+        return News()
+
+    assessment = _Assessment(item, stack_of(engine), Surroundings(engine.store))
+    if "advisory" in item.props:
+        return assessment.of_advisory(advisories.from_record(item, assessment.blocks(), assessment.stack))
+    subject = subject_of(item, assessment.stack) if is_announced else None
+    is_release = subject is not None and not advisories.is_titled_as_one(item)
+    reports = (
+        advisories.from_prose(item, assessment.blocks(), assessment.stack) if is_advisory and not is_release else []
+    )
+    if reports:
+        return assessment.of_advisory(reports)
+    if subject and subject.package:
+        return assessment.of_release_notes(subject, subject.package)
+    if subject and subject.name:
+        return News(
+            why_quiet=f"It is news of {subject.name}, which the project does not use.", foreign=True, watch=True
+        )
+    news = assessment.of_passing_mentions() if speaks_of_change else News()
+    return replace(news, watch=news.watch or subject is not None)
+
+
+def version(engine: Engine) -> str:
+    """Changes only when the set of used names does, or a dependency's version."""
+
+    def build() -> str:
+        versions = [(d.ecosystem, d.name, d.version, d.requirement, d.part, d.dev) for d in installed(engine)]
+        return digest(outside_uses(engine).version, versions)
+
+    return engine.cached("news_version", project.load(engine).code_version, build)
+
+
+class _Assessment:
+    def __init__(self, item: NewsItem, stack: Stack, surroundings: Surroundings) -> None:
+        self.text = item.text
+        self.stack = stack
+        self.blocks = cache(lambda: blocks(item.text))
+        self.matcher = cache(lambda package: Matcher(stack, package, surroundings))
+
+    def of_advisory(self, reports: list[Report]) -> News:
+        """An advisory makes no other idea, so it is quiet as a whole unless it is a finding."""
+        findings, reasons = self._judged(reports)
+        package = next((report.package for report in reports if report.package), None)
+        why = _why_below_the_bar(findings) if findings else reasons[0].why
+        quiet = [Quiet(0, len(self.text), why or "It is part of the advisory.")]
+        about = package.principal[0] if package else None
+        return News(about, findings, quiet, why, foreign=package is None, watch=True)
+
+    def of_release_notes(self, subject: Subject, package: Package) -> News:
+        release_of = cache(lambda headings: release_under(headings, subject, self.stack))
+        releases = {release_of(block.headings) for block in self.blocks()}
+        is_history = len(releases) >= LEAST_RELEASES_OF_A_HISTORY
+        entries = entries_in(self.text, self.blocks())
+        touches = []
+        for entry in entries:
+            touches += changes.touches_of(entry, self.matcher(package), release_of(entry.headings), is_history)
+
+        fixes = advisories.in_release_notes(self.text, self.blocks(), package, lambda block: release_of(block.headings))
+        flawed, safe = self._judged(list(fixes))
+        findings = sorted([*flawed, *changes.findings_from(touches, self.text)], key=lambda finding: -finding.worth)
+        quiet = sorted([*safe, *self._quiet_blocks(package, entries, release_of)])
+        why = _why_below_the_bar(findings) if findings else _why_untouched(package, releases, entries)
+        return News(package.principal[0], findings, _outside(quiet, findings), why, watch=True)
+
+    def of_passing_mentions(self) -> News:
+        """Any text may say that an API is deprecated. Only a name that the code has in full is then a match."""
+        touches = []
+        watch = False
+        for entry in entries_in(self.text, self.blocks()):
+            apis = tuple(api for api in entry.apis if api.whole and len(api.mention.parts) + api.is_module > 1)
+            if not apis or entry.verb not in ("deprecates", "removes") or not entry.said.is_passive:
+                continue
+            watch = True
+            for package in self._owners(entry):
+                found = changes.touches_of(replace(entry, apis=apis), self.matcher(package), "", False)
+                touches += [changes.second_hand(touch) for touch in found if _is_exact(touch)]
+        findings = changes.findings_from(touches, self.text)
+        return News(findings=findings, why_quiet=_why_below_the_bar(findings), watch=watch)
+
+    def _owners(self, entry: Entry) -> set[Package]:
+        uses = self.stack.uses
+        names = {name for api in entry.apis for name in uses.names_containing(api.mention.parts[-1])}
+        owners = set()
+        for path in uses.files_using(names & uses.sure_names):
+            language = family_of(path)
+            owners.update(self.stack.owner_of(name, language) or self.stack.runtime_of(language) for name in names)
+        return {owner for owner in owners if owner}
+
+    def _judged(self, reports: list[Report]) -> tuple[list[Finding], list[Quiet]]:
+        findings = []
+        reasons = []
+        for report in reports:
+            if report.package:
+                verdict = flaws.judge(report, self.matcher(report.package))
+            else:
+                verdict = f"It is an advisory for {report.package_name or 'a package'}, which the project does not use."
+            if isinstance(verdict, Finding):
+                findings.append(verdict)
+            else:
+                reasons.append(Quiet(report.start, report.end, verdict))
+        return sorted(findings, key=lambda finding: -finding.worth), reasons
+
+    def _quiet_blocks(
+        self, package: Package, entries: Sequence[Entry], release_of: Callable[[tuple[str, ...]], str]
+    ) -> Iterator[Quiet]:
+        """All but the new features of releases that are still ahead, which are ordinary claims."""
+        is_past = cache(package.is_past)
+        ours = standing(package.label, package.principal[0])
+        going = {entry.start for entry in entries if entry.verb != "changes" and entry.apis}
+        for block in self.blocks():
+            release = release_of(block.headings)
+            if is_past(release):
+                yield Quiet(block.start, block.end, f"It is news of {release}, and {ours}.")
+            elif block.start in going or outline.setting_of(block).topic in ("removed", "deprecated", "breaking"):
+                yield Quiet(block.start, block.end, "It changes nothing that the project is seen to use.")
+            elif self._is_upkeep(block):
+                yield Quiet(block.start, block.end, "It is a fix or a chore, which asks nothing of the project.")
+
+    def _is_upkeep(self, block: Block) -> bool:
+        return outline.setting_of(block).topic == "upkeep" or bool(UPKEEP.match(self.text, block.start, block.end))
+
+
+def _is_exact(touch: changes.Touch) -> bool:
+    return all(match.certainty == CERTAIN for match in touch.matches)
+
+
+def _outside(quiet: list[Quiet], findings: list[Finding]) -> list[Quiet]:
+    return [span for span in quiet if not any(f.start < span.end and span.start < f.end for f in findings)]
+
+
+def _why_below_the_bar(findings: list[Finding]) -> str:
+    """Nothing if there is an idea, and else what the nearest miss says."""
+    return findings[0].why if findings and findings[0].worth < IDEA_WORTH else ""
+
+
+def _why_untouched(package: Package, releases: set[str], entries: Sequence[Entry]) -> str:
+    if all(package.is_past(release) for release in releases):
+        ours = standing(package.label, package.principal[0])
+        return f"It is news of a version that the project is past: {ours}."
+    named = {entry.group for entry in entries if entry.apis}
+    if not named:
+        return f"It removes, deprecates and changes no API of {package.label}."
+    return f"The project is not seen to use the APIs of {package.label} that change in {counted(len(named), 'place')}."

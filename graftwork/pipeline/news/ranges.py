@@ -1,0 +1,126 @@
+"""Reads from an advisory's prose which versions are affected."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from graftwork.code.dependencies import versions
+from graftwork.code.dependencies.versions import Span
+
+NUMBER = r"\d+(?:\.\d+){1,3}(?:-?(?:a|b|rc|alpha|beta|dev|post|pre|M|RC)[.-]?\d*\b|\.Final|\.RELEASE|-\d[\w.-]*\w)?"
+ONE = rf"(?:v|go)?{NUMBER}(?!\.?[\dx*])"
+WORDS = r"(?:(?:the|following|versions?|releases?|of|(?P<product>[\w@./-]+))[:,]? +){0,4}?"
+LIST = rf"(?P<versions>{ONE}(?:(?:,? (?:and|or) |, ?| ?/ ?)(?:[\w-]+ )??(?:>= ?)?{ONE})*)"
+FIXED = [
+    re.compile(
+        rf"(?i)\b(?:fix(?:ed|es)?|patch(?:ed)?|resolved|addressed|corrected)\b"
+        rf"[\w ]{{0,30}}? (?:in|with|as of) {WORDS}{LIST}"
+    ),
+    re.compile(rf"(?i)\b(?:patched|fixed)(?: versions?)?\W{{1,6}}(?:>= ?)?{LIST}"),
+    re.compile(rf"(?i)\b(?:upgrad|updat)\w+ (?:[\w-]+ )?to {WORDS}(?:>= ?)?{LIST}"),
+    re.compile(rf"(?i)\bversions? {LIST},? (?:\w+ ){{0,2}}?(?:fix|patch|address|resolve|contains? a (?:fix|patch))"),
+]
+BEFORE = re.compile(rf"(?i)(?:\b(?:before|prior to|(?:earlier|older|lower|less) than|below) {WORDS}|< ?(?!=)){LIST}")
+THROUGH = [
+    re.compile(rf"(?i)(?:\b(?:through|thru|up to(?:,? and including,?)?) {WORDS}|(?:<=|≤) ?){LIST}"),
+    re.compile(
+        rf"(?i)(?<![\w.]){LIST},? \(?(?:and|or) (?:all )?"
+        r"(?:earlier|before|prior|below|older|lower)\b(?! (?:to|than) | v?\d)"
+    ),
+    re.compile(rf"(?i)(?<![\w.]){ONE} (?:to|-|–) {LIST}"),
+]
+INTRODUCED = [
+    re.compile(rf"(?i)\b(?:from|since|starting (?:in|with|from|at)|introduced in|beginning (?:in|with)) {WORDS}{LIST}"),
+    re.compile(rf"(?i)(?<![\w.]){LIST},? (?:and|or) (?:later|newer|above),? (?:and|but) "),
+    re.compile(rf"(?i)(?<![\w.])(?P<versions>{ONE}) (?:before|through|thru|to|-|–|up to|prior to) (?:version )?v?\d"),
+    re.compile(rf"(?:>=?|≥) ?(?P<versions>{ONE}),? ?(?:and )?[<≤]"),
+]
+BRANCH = re.compile(r"(?<![\w.])v?(\d+(?:\.\d+)?)\.[x*] (?:before|through|prior to)\b")
+OTHER_PRODUCT = re.compile(
+    r"(?i)\b(python|node(?:\.js)?|java|jdk|go|rust|php|ruby|tls|sslv?|openssl|http|cvss|windows)[ /v:]*$"
+)
+REQUIREMENTS = re.compile(r"(?m)^(patched|unaffected) *= *\[([^\]]*)\]")
+LINK_TARGET = re.compile(r"\]\([^)\s]*\)|https?://\S+|[`*\[\]\"]")
+
+
+class Range(NamedTuple):
+    spans: tuple[Span, ...]
+    fixed: tuple[str, ...]
+
+
+def range_in(text: str, ecosystem: str, is_own_name: Callable[[str], bool], fixed: Iterable[str] = ()) -> Range | None:
+    """None if the text states no versions. `fixed` are those that its title or headings give."""
+    if listed := REQUIREMENTS.findall(text):
+        return _outside(dict(listed), ecosystem)
+    prose = " ".join(LINK_TARGET.sub("", re.sub(r"(?s)```.*?```", "", text)).split())
+
+    def stated(patterns: list[re.Pattern[str]]) -> list[str]:
+        return _sorted(_versions_in(prose, patterns, is_own_name), ecosystem)
+
+    fixes = _sorted([*fixed, *stated(FIXED), *stated([BEFORE])], ecosystem)
+    starts = _sorted([*stated(INTRODUCED), *BRANCH.findall(prose)], ecosystem)
+    if fixes:
+        return Range(branches(fixes, starts, ecosystem), tuple(fixes))
+    if lasts := stated(THROUGH):
+        spans = branches(lasts, starts, ecosystem)
+        return Range(tuple(span._replace(includes_upper=True) for span in spans), ())
+    return None
+
+
+def branches(ends: list[str], starts: list[str], ecosystem: str) -> tuple[Span, ...]:
+    """One span for each fixed branch: fixes in 1.7.4 and 1.8.2 leave 1.7.5 safe and 1.8.1 affected."""
+    spans = []
+    previous = ""
+    for end in ends:
+        between = Span(previous, end, includes_lower=not previous)
+        stated = [start for start in starts if versions.within(ecosystem, start, between)]
+        if stated:
+            spans.append(Span(stated[0], end))
+        else:
+            spans.append(Span(_next_branch(previous, end) if previous else "", end))
+        previous = end
+    return tuple(spans)
+
+
+def _next_branch(previous: str, end: str) -> str:
+    major, minor = map(int, re.findall(r"\d+", f"{previous}.0")[:2])
+    end_major, end_minor = map(int, re.findall(r"\d+", f"{end}.0")[:2])
+    if end_major > major:
+        return f"{major + 1}.0"
+    return f"{major}.{minor + 1}" if end_minor > minor else previous
+
+
+def _versions_in(prose: str, patterns: list[re.Pattern[str]], is_own_name: Callable[[str], bool]) -> list[str]:
+    found = []
+    for pattern in patterns:
+        for match in pattern.finditer(prose):
+            start = match.start("versions")
+            other = OTHER_PRODUCT.search(prose, max(start - 12, 0), start)
+            other = other or OTHER_PRODUCT.search(prose, max(match.start() - 12, 0), match.start())
+            if not other or is_own_name(other[1]):
+                found += re.findall(rf"(?<![\w.])(?:v|go)?({NUMBER})", match["versions"])
+    return found
+
+
+def _sorted(found: Iterable[str], ecosystem: str) -> list[str]:
+    by_key = {versions.sort_key(ecosystem, version): version for version in found}
+    return [by_key[key] for key in sorted(key for key in by_key if key is not None)]
+
+
+def _outside(requirements: dict[str, str], ecosystem: str) -> Range:
+    """RustSec lists the versions that are safe. Between two of their bounds, all are safe or none is."""
+    safe = re.findall(r'"([^"]+)"', " ".join(requirements.values()))
+    bounds = _sorted((bound for requirement in safe for bound in _bounds(requirement)), ecosystem)
+    spans = []
+    for lower, upper in zip(["0.0.0", *bounds], [*bounds, ""], strict=True):
+        if not any(versions.satisfies(ecosystem, lower, requirement) for requirement in safe):
+            spans.append(Span(lower, upper))
+    return Range(tuple(spans), tuple(re.findall(rf"(?:>= ?|\^|\")({NUMBER})", requirements.get("patched", ""))))
+
+
+def _bounds(requirement: str) -> list[str]:
+    bounds = []
+    for version in re.findall(rf"{NUMBER}|\d+", requirement):
+        major, minor, patch = map(int, re.findall(r"\d+", f"{version}.0.0")[:3])
+        bounds += [version, f"{major}.{minor}.{patch + 1}", f"{major}.{minor + 1}.0", f"{major + 1}.0.0"]
+    return bounds

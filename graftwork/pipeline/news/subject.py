@@ -1,0 +1,187 @@
+"""Tells whether a text is news of a package, of which one, and of which release.
+
+A package's name counts only where a name is expected, as in "Announcing Rich 13.0". So an ordinary word that is also
+a package's name is never a match by itself.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from graftwork.pipeline.news.outline import RELEASE_HEADING, VERSION
+from graftwork.pipeline.news.packages import Package, Stack
+from graftwork.pipeline.news.shapes import NewsItem
+from graftwork.pipeline.news.words import folded
+
+OPENING = 400
+NEWS_WORD = re.compile(
+    r"(?i)\b(?:release[sd]?|change ?logs?|changes|what'?s ?new|migrat\w+|upgrad\w+|porting|deprecat\w+|announc\w+"
+    r"|is out|is here|now available|breaking|history|news)\b"
+)
+FILLER = re.compile(
+    r"(?i)(?<![\w./@-])(?:release[sd]?|notes?|change ?logs?|changes|what'?s ?new|migrat\w+|upgrad\w+|porting|guide"
+    r"|deprecat\w+|announc\w+|introducing|breaking|history|news|is|out|here|now|available|has|been|in|to|from|for|of|the|a"
+    r"|new|version|apis?|features|stable|final|lts|current|welcome|your|code|how|and|documentation|docs|security|issued)"
+    r"(?![\w/@-]|\.\w)"
+)
+DATE = re.compile(r"(?i)\d{4}-\d\d-\d\d|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* \d\d?,? \d{4}")
+ANY_VERSION = re.compile(rf"(?<![\w.])[vV]?(?P<version>{VERSION}|\d{{1,3}})(?:\.x)?(?!\.?\w)")
+SEGMENT_BREAK = re.compile(r" [-–—|·] |[:!] ")
+FIRST_HEADING = re.compile(r"(?m)^(?:#{1,3} +(.+)|(\w.+)\n[=#*]{3,}$)")
+LEADING_NAME = re.compile(rf"(?P<name>[\w@./-]+(?: [A-Z][\w.]*){{0,2}}) [vV]?(?P<version>{VERSION})\b")
+REPOSITORY = re.compile(r"(?:github|gitlab|githubusercontent)\.com/[\w.-]+/([\w.-]+)")
+OWN_LINK = re.compile(r"github\.com/[\w.-]+/([\w.-]+)/(?:issues|pull|compare|commit|releases)/")
+HOST = re.compile(r"^https?://(?:www\.|docs\.|blog\.)?([\w-]+?)(?:project|-lang)?\.")
+WORD_ALONE = re.compile(r"(?<![\w./-])[A-Za-z][\w-]*+(?:\.js)?+(?![ `]*(?:[<>=@~^]|v?\d))")
+RELEASE_LINE = re.compile(rf"(?m)^(?:#+ |Version |Release )?\[?v?({VERSION})\b")
+LEAST_MENTIONS = 3
+LEAST_RELEASES = 3
+
+
+@dataclass(frozen=True)
+class Subject:
+    name: str
+    """As the text writes it. It is empty for a changelog that does not say whose it is."""
+    package: Package | None = None
+    release: str = ""
+
+
+class Title(NamedTuple):
+    name: str
+    release: str
+    is_plainly_news: bool
+
+
+def may_be_news(item: NewsItem) -> bool:
+    """A quick test, which never looks at the project."""
+    if "package" in item.props:
+        return True
+    top = f"{item.title}\n{_file_stem(item.source)}\n{item.text[:OPENING].lstrip().partition(chr(10))[0]}"
+    return bool(NEWS_WORD.search(top) or re.search(r"\d\.\d|\b[vV]\d", top))
+
+
+def subject_of(item: NewsItem, stack: Stack) -> Subject | None:
+    """None if the text is not a package's own account of its changes."""
+    if name := item.props.get("package"):
+        return Subject(name, stack.named(name, item.props.get("ecosystem", "")), item.props.get("version") or "")
+
+    lines = list(_headlines(item))
+    titles = [title for line in lines for title in _titles_in(line)]
+    for title in sorted(titles, key=lambda title: not title.release):
+        if package := stack.named(title.name):
+            return Subject(title.name, package, title.release)
+    leading = LEADING_NAME.match(item.title)
+    if leading and (package := stack.named(leading["name"])) and not _continues_name(item.title[leading.end() :]):
+        return Subject(leading["name"], package, leading["version"])
+    for title in titles:
+        if title.name and title.release and title.is_plainly_news:
+            return Subject(title.name, None, title.release)
+
+    nameless = [title for title in titles if not title.name]
+    if not nameless:
+        return None
+    return _unnamed_subject(item, stack, nameless[0].release)
+
+
+def release_under(headings: tuple[str, ...], subject: Subject, stack: Stack) -> str:
+    """The release that a section is about. A heading such as "PostgreSQL 9.4" is about something else."""
+    for heading in reversed(headings):
+        found = RELEASE_HEADING.match(heading)
+        if found and (not found["name"] or stack.named(found["name"]) is subject.package):
+            return found["version"]
+    return subject.release
+
+
+def _headlines(item: NewsItem) -> Iterator[str]:
+    """The text's own first line comes before its title, which on a web page is often the site's."""
+    opening = item.text[:OPENING].lstrip("# \n")
+    yield opening.partition("\n")[0]
+    yield item.title
+    if heading := FIRST_HEADING.search(item.text, 0, OPENING):
+        yield heading[1] or heading[2]
+    stem = _file_stem(item.source)
+    yield re.sub(r"(?i)[-_](?=v?\d|change|release|deprecat|history|news|migrat|upgrad|guide|notes)", " ", stem)
+
+
+def _file_stem(source: str) -> str:
+    return re.sub(r"\.[a-z]{2,5}$", "", source.rstrip("/").rpartition("/")[2])
+
+
+def _titles_in(line: str) -> Iterator[Title]:
+    """Read a headline that is no more than a name, a version and the words of an announcement."""
+    if len(line) > 150:
+        return
+    line = DATE.sub("", line.replace("’", "'").replace("`", ""))
+    is_announced = bool(NEWS_WORD.search(line))
+    for segment in SEGMENT_BREAK.split(re.sub(r"(?<=\w)@(?=v?\d)", " ", line)):
+        releases = list(ANY_VERSION.finditer(segment))
+        pieces = FILLER.sub("|", ANY_VERSION.sub("|", segment))
+        names = {piece.strip(" .,!?*#") for piece in re.split(r"[|()\[\]]", pieces)} - {""}
+        release = _target_release(segment, releases)
+        is_version = "." in release or any(found[0][0] in "vV" for found in releases)
+        is_elsewhere = bool(re.search(r"(?i)\bfrom\b", segment)) and not releases  # a guide to leaving the package
+        if len(names) <= 1 and not is_elsewhere and (is_version or NEWS_WORD.search(segment)):
+            yield Title(names.pop() if names else "", release, is_announced or release.count(".") > 1)
+
+
+def _target_release(segment: str, releases: list[re.Match[str]]) -> str:
+    if not releases:
+        return ""
+    if len(releases) == 1 and re.search(r"(?i)\bfrom\b", segment[: releases[0].start()]):
+        left = releases[0]["version"]
+        return str(int(left) + 1) if left.isdigit() else ""
+    return releases[-1]["version"] if re.search(r"(?i)\bto\b", segment) else releases[0]["version"]
+
+
+def _continues_name(rest: str) -> bool:
+    return bool(re.match(r"(?i) (?:support|client|plugin|bindings?|vs)\b", rest))
+
+
+def _unnamed_subject(item: NewsItem, stack: Stack, release: str) -> Subject:
+    """Whose "Changelog" or "v2.1.0" this is, by its address, its links and the names in it."""
+    if repository := REPOSITORY.search(item.source):
+        return Subject(repository[1], stack.named(repository[1]), release)
+    host = HOST.match(item.source)
+    if host and (package := stack.named(host[1])):
+        return Subject(host[1], package, release)
+    for name, count in Counter(OWN_LINK.findall(item.text)).most_common(1):
+        if count >= LEAST_MENTIONS or (release and stack.named(name)):
+            return Subject(name, stack.named(name), release)
+    folders = item.source.split("/")[-3:-1]
+    for name in reversed(folders):
+        package = stack.named(name)
+        if package and not package.runtime and _could_be_history_of(package, item.text):
+            return Subject(name, package, release)
+    return _most_named(item.text, stack, release)
+
+
+def _most_named(text: str, stack: Stack, release: str) -> Subject:
+    """A changelog names other packages with a version beside them, and its own without."""
+    counts = Counter(WORD_ALONE.findall(text))
+    by_package: Counter[Package] = Counter()
+    own = 0
+    for word, count in counts.items():
+        if folded(word) == folded(stack.project_name):
+            own += count
+        elif stack.is_name(word) and (package := stack.named(word)):
+            is_proper = word[0].isupper() or f"{word}." in text
+            by_package[package] += count if is_proper else 0
+    for package, count in by_package.most_common(2):
+        opens_with_it = re.search(rf"(?m)^{re.escape(package.label)} ", text[:OPENING])
+        is_likely = opens_with_it or (not package.runtime and _could_be_history_of(package, text))
+        if count >= max(LEAST_MENTIONS, own + 1) and is_likely:
+            return Subject(package.label, package, release)
+    return Subject("", None, release)
+
+
+def _could_be_history_of(package: Package, text: str) -> bool:
+    """The history of a package lists the version that the project has."""
+    releases = {_without_zeros(release) for release in RELEASE_LINE.findall(text)}
+    ours = {_without_zeros(d.version.lstrip("v")) for d in package.dependencies if d.version}
+    return len(releases) < LEAST_RELEASES or not ours or bool(ours & releases)
+
+
+def _without_zeros(version: str) -> str:
+    return re.sub(r"(?:\.0)+$", "", version)
