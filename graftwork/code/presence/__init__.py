@@ -18,7 +18,7 @@ from graftwork.text.terms import terms
 
 __all__ = ["Mention", "Presence", "check", "copied_share"]
 
-STEP_BAR = 0.175
+STEP_BAR = 0.185
 DESCRIPTION_BAR = 0.3
 UNKNOWN = 0.5
 BATCH = 200

@@ -8,12 +8,11 @@ from graftwork.code.index import Index
 from graftwork.code.presence.names import Sighting, State, pattern_for
 from graftwork.code.presence.places import best_lines
 from graftwork.code.presence.signs import Inquiry
-from graftwork.text.terms import parts, terms_of
-from graftwork.text.words import WORD
+from graftwork.text.terms import WORD, parts, terms_of
 
 SHOWN_CHARACTERS = 200
 MOST_MISSING = 5
-JOINT = re.compile(r"[ _-]?|/")
+JOINT = re.compile(r"[ /-]")
 """What may stand between the words of a phrase."""
 NOT_A_THING = re.compile(r"[a-z]+(?:ly|ed|ous|ive|ble|est)|\d.*|..")
 KEY_WORD = 0.5

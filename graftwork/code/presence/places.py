@@ -23,6 +23,8 @@ MOST_PLACES = 3
 LEAST_ON_LINE = 0.2
 LEAST_AROUND = 0.35
 """A place with a smaller share of the claim is neither read nor cited."""
+KEY_TERM_REACH = 10
+"""Nor is one that is further than this from the claim's weightiest term."""
 FOREIGN_WEIGHT = 0.25
 WORTH = np.array([{Role.MANIFEST: 0.9, Role.EXAMPLE: 0.8, Role.TEST: 0.7}.get(role, 1.0) for role in Role])
 """To a reader, who would rather see the thing than a test of it."""
@@ -72,7 +74,8 @@ def best_lines(index: Index, places: Places, emphasis: Scores) -> list[int]:
     on_line = places.spread.within(0, weights / weights.sum())
     around = places.shares(emphasis)
     order = np.argsort(-(on_line + around) * WORTH[places.roles], kind="stable")
-    order = order[(on_line[order] >= LEAST_ON_LINE) & (around[order] >= LEAST_AROUND)]
+    has_key_term = places.spread.distances[weights.argmax()] <= KEY_TERM_REACH
+    order = order[((on_line >= LEAST_ON_LINE) & (around >= LEAST_AROUND) & has_key_term)[order]]
     chosen: list[int] = []
     for line in places.spread.anchors[order[:MOST_TRIED]].tolist():
         if all(abs(line - other) > APART for other in chosen) and not DENIAL.search(index.text(line)):

@@ -113,9 +113,9 @@ def _without_speaker(text: str, is_known: Callable[[str], bool]) -> str:
 
 
 def _terms_of(word: str, name: Name | None, is_known: Callable[[str], bool]) -> tuple[str, ...]:
-    """A name such as PostgreSQL is one term where the project has it, in whatever case."""
+    """A name is one term if the project has it, in whatever case. If not, its parts say what it does."""
     whole = terms_of(word)[-1:]
-    if name and not name.is_code and whole and is_known(whole[0]):
+    if name and whole and is_known(whole[0]):
         return whole
     return parts(word)
 
