@@ -9,6 +9,7 @@ from graftwork.core.actor import ALL_RIGHTS, Right
 from graftwork.core.engine import Engine
 from graftwork.core.settings import Settings
 from graftwork.errors import UsageError
+from graftwork.graph import STORE_FOLDER
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,19 @@ def rights_named(names: Iterable[str]) -> frozenset[Right]:
     if not wanted or not wanted <= ALL_RIGHTS:
         raise UsageError("rights are one or more of: read, write, spend, admin")
     return frozenset(right for right in ALL_RIGHTS if right in wanted)
+
+
+def project_folders(engine: Engine) -> list[Path]:
+    """The folder that the agent was started in, and the one that holds the store; never a home folder or above.
+
+    The root that the store names is not used, since a store can arrive with a cloned repository.
+    """
+    store = Path(engine.location)
+    home = Path.home().resolve()
+    folders = [Path.cwd()]
+    if store.name == STORE_FOLDER:
+        folders.append(store.parent)
+    return [folder for folder in folders if not home.is_relative_to(folder) and folder != folder.parent]
 
 
 def apply_flags(engine: Engine, folders: Iterable[str | Path], **flags: object) -> None:

@@ -4,7 +4,6 @@ import socket
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 import anyio
 
@@ -13,7 +12,7 @@ from graftwork.access import policy
 from graftwork.core.actor import ActorContext
 from graftwork.core.engine import Engine
 from graftwork.errors import GraftworkError, UsageError, reason
-from graftwork.graph import STORE_FOLDER, tables
+from graftwork.graph import tables
 from graftwork.server import mcp
 from graftwork.server.intents import verbs
 from graftwork.server.options import Mcp, Serving, rights_named
@@ -21,16 +20,6 @@ from graftwork.workers.loop import background
 from graftwork.workers.scheduler import schedule
 
 GRACE_SECONDS = 5
-
-
-def project_folders(engine: Engine) -> list[Path]:
-    """The folder that the agent was started in, and the one that holds the store; never a home folder or above.
-
-    The root that the store names is not used, since a store can arrive with a cloned repository.
-    """
-    store, home = Path(engine.location), Path.home().resolve()
-    folders = [Path.cwd(), *([store.parent] if store.name == STORE_FOLDER else [])]
-    return [folder for folder in folders if not home.is_relative_to(folder) and folder != folder.parent]
 
 
 def run_stdio(engine: Engine) -> None:

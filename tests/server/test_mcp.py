@@ -13,7 +13,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 from graftwork import tools
-from graftwork.server import running, tokens
+from graftwork.server import options, tokens
 from graftwork.server.mcp import CONDENSED
 from tests.conftest import embedded_only, write_files, write_lines
 
@@ -26,11 +26,11 @@ def anyio_backend():
 
 
 @asynccontextmanager
-async def connected(served, token=None, **options):
+async def connected(served, token=None, **settings):
     headers = {"Authorization": f"Bearer {token or served.token}"}
     async with (
         httpx2.AsyncClient(headers=headers, timeout=120, trust_env=False) as http,
-        Client(streamable_http_client(f"{served.url}/mcp", http_client=http), **options) as client,
+        Client(streamable_http_client(f"{served.url}/mcp", http_client=http), **settings) as client,
     ):
         yield client
 
@@ -116,7 +116,7 @@ def test_starting_in_the_home_folder_or_above_opens_nothing(engine, tmp_path, mo
     monkeypatch.setenv("HOME", str(home))
     for folder, opened in {home: [], tmp_path: [], Path("/"): [], home / "work": [home / "work"]}.items():
         monkeypatch.chdir(folder)
-        assert running.project_folders(engine) == opened
+        assert options.project_folders(engine) == opened
 
 
 async def test_a_verb_reads_at_once_and_writes_only_when_confirmed(filled, serve):

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from graftwork.core.settings import Settings
 
@@ -22,7 +22,7 @@ def for_git() -> dict[str, str]:
 
 def for_command(settings: Settings, passed: Collection[str], own_keys: str = "") -> dict[str, str]:
     """Without Graftwork's settings and secrets, and without other secrets than the command's own keys."""
-    referenced = _referenced(settings)
+    referenced = settings.referenced_variables()
 
     def is_given(name: str) -> bool:
         if name in passed:
@@ -48,24 +48,7 @@ def without_push(variables: dict[str, str], urls: Collection[str]) -> dict[str, 
 
 def secret_values(settings: Settings) -> list[str]:
     """What must reach neither a log nor a commit. The longest come first, since one may hold another."""
-    referenced = _referenced(settings)
+    referenced = settings.referenced_variables()
     values = {value for name, value in os.environ.items() if name in referenced or SECRET_NAME.fullmatch(name)}
     secrets = [value for value in values if len(value) >= SHORTEST_SECRET and not value.startswith(("env:", "file:"))]
     return sorted(secrets, key=len, reverse=True)
-
-
-def _referenced(settings: Settings) -> set[str]:
-    """The variables that some setting names as `env:NAME`."""
-    variables = [value for name, value in os.environ.items() if name.startswith("GRAFTWORK_")]
-    texts = _texts([settings.file, settings.flags, variables])
-    return {text.removeprefix("env:") for text in texts if text.startswith("env:")}
-
-
-def _texts(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict):
-        yield from _texts(list(value.values()))
-    elif isinstance(value, list):
-        for element in value:
-            yield from _texts(element)
