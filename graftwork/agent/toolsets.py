@@ -43,21 +43,32 @@ def resolve(engine: Engine, id: str) -> Toolset:
     if id in BUILT_IN and id not in registry.names(engine, Toolset):
         return BUILT_IN[id]
     toolset = registry.entry(engine, Toolset, id)
-    for name in () if toolset.url else toolset.tools:
-        try:
-            if engine.tools.load(name).name in NEVER:
-                raise UsageError(f"no agent may use {name}; take it out of [toolsets.{id}]")
-        except NotFound as error:
-            raise UsageError(f"{error}; correct [toolsets.{id}]") from None
+    if not toolset.url:
+        for name in toolset.tools:
+            _check_allowed(engine, name, id)
     return toolset
 
 
+def _check_allowed(engine: Engine, name: str, toolset_id: str) -> None:
+    try:
+        tool = engine.tools.load(name)
+    except NotFound as error:
+        raise UsageError(f"{error}; correct [toolsets.{toolset_id}]") from None
+    if tool.name in NEVER:
+        raise UsageError(f"no agent may use {name}; take it out of [toolsets.{toolset_id}]")
+
+
 def needs(toolset: Toolset) -> frozenset[Right]:
-    """Only the operator can vouch that a remote server's tools just read."""
     rights: set[Right] = {"read", *(toolset.needs or ())}
-    if toolset.needs is None if toolset.url else not HARMLESS.issuperset(toolset.tools):
+    if _may_write(toolset):
         rights.add("write")
     return frozenset(rights)
+
+
+def _may_write(toolset: Toolset) -> bool:
+    if toolset.url:
+        return toolset.needs is None  # only the operator can vouch that a remote server's tools just read
+    return not HARMLESS.issuperset(toolset.tools)
 
 
 async def bind(engine: Engine, id: str, stack: AsyncExitStack) -> list[BoundTool]:

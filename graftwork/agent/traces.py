@@ -1,18 +1,15 @@
-"""The record of a run: a RunTrace node, and a ToolCall node for each call.
-
-Every reader of the graph can see them. So they are built only from fixed words, logical names, numbers and digests,
-never from a task, an argument, a result or an error's message.
-"""
+"""What an agent's run notes down as it goes, and how that becomes its nodes."""
 
 import re
 import time
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from graftwork.agent.results import Result
+from graftwork.agent.trace_nodes import RUNS, Decision, RunTrace, ToolCall
 from graftwork.core import clock
-from graftwork.graph.model import Edge, Node, Patch, digest, where
+from graftwork.graph.model import Patch, digest
 from graftwork.graph.store import Store
 
 PREFIX = "agent-run:"
@@ -22,7 +19,7 @@ OPAQUE = re.compile(r"[a-z]+:(?:x:)?[0-9a-f]{10,}")
 @dataclass
 class Call:
     tool: str
-    decision: Literal["allow", "deny"] = "allow"
+    decision: Decision = "allow"
     outcome: Literal["done", "denied", "invalid", "failed", "unfinished"] = "unfinished"
     evidence_ids: list[str] = field(default_factory=list)
     seconds: float = 0.0
@@ -45,27 +42,33 @@ class Trace:
 
 def trace_patch(trace: Trace, result: Result, handler: str, now: float) -> Patch:
     id = result["run_id"]
-    props = {
-        "name": id,
-        "handled_by": result["handled_by"],
-        "handler": handler,
-        "outcome": result["status"],
-        "failures": sorted(" ".join(failure).strip() for failure in trace.failures),
-        "unbound": [f"{each['why']} {each['toolset']}" for each in result["unbound"]],
-        "tools": sorted({call.tool for call in trace.calls}),
-        "evidence_ids": _references(each["id"] for each in result["citations"]),
-        "policy_version": trace.policy_version,
-        "steps": trace.steps,
-        "started_at": clock.stamp(trace.started),
-        "seconds": round(now - trace.started, 3),
-        "cost_usd": result["cost_usd"],
-    }
-    patch = Patch(id, nodes=[Node(id, "RunTrace", props)])
+    run = RunTrace(
+        handled_by=result["handled_by"],
+        handler=handler,
+        outcome=result["status"],
+        failures=sorted(" ".join(failure).strip() for failure in trace.failures),
+        unbound=[f"{each['why']} {each['toolset']}" for each in result["unbound"]],
+        tools=sorted({call.tool for call in trace.calls}),
+        evidence_ids=_references(each["id"] for each in result["citations"]),
+        policy_version=trace.policy_version,
+        steps=trace.steps,
+        started_at=clock.stamp(trace.started),
+        seconds=now - trace.started,
+        cost_usd=result["cost_usd"],
+    )
+    patch = Patch(id, nodes=[run.node(id)])
     for position, call in enumerate(trace.calls, 1):
-        about = {"name": call.tool, "position": position, "policy_version": trace.policy_version}
-        about |= asdict(call) | {"evidence_ids": _references(call.evidence_ids), "seconds": round(call.seconds, 3)}
-        patch.nodes.append(Node(f"{id}/{position}", "ToolCall", about))
-        patch.edges.append(Edge(id, "HAS_CALL", f"{id}/{position}"))
+        recorded = ToolCall(
+            tool=call.tool,
+            position=position,
+            decision=call.decision,
+            outcome=call.outcome,
+            policy_version=trace.policy_version,
+            seconds=call.seconds,
+            evidence_ids=_references(call.evidence_ids),
+        )
+        patch.nodes.append(recorded.node(id))
+        patch.edges.append(recorded.edge(id))
     return patch
 
 
@@ -76,7 +79,7 @@ def reference(id: str) -> str:
 
 def expired(store: Store, before: float) -> list[Patch]:
     """The removals of runs that started before then."""
-    old = where("RunTrace").having("id", "prefix", [PREFIX]).having("started_at", "<", clock.stamp(before))
+    old = RUNS.having("id", "prefix", [PREFIX]).having("started_at", "<", clock.stamp(before))
     return [Patch(node.id) for node in store.select(old, limit=100, fields=["name"])]
 
 

@@ -55,20 +55,24 @@ def _falling(start: int, end: int) -> Iterator[int]:
 
 def _cut(value: Any, key: str, limits: Limits, lost: dict[str, None], in_plan: bool = False) -> Any:
     """Adds the key of each list that loses entries to `lost`."""
-    kept = limits.details or not (in_plan and key in DETAILS)
+    is_dropped = in_plan and key in DETAILS and not limits.details
     if isinstance(value, str):
-        length = limits.characters * kept
+        length = 0 if is_dropped else limits.characters
         return value[:length] + "…" if len(value) > length and PROSE.search(value) else value
     if isinstance(value, list):
-        entries, inner = limits.entries * kept, limits._replace(entries=limits.inner_entries)
+        entries = 0 if is_dropped else limits.entries
         if len(value) > entries:
             lost[key] = None
+        inner = limits._replace(entries=limits.inner_entries)
         return [_cut(entry, key, inner, lost, in_plan) for entry in value[:entries]]
-    if not isinstance(value, dict):
-        return value
-    cut = {name: _cut(part, name, limits, lost, in_plan or key == "plan") for name, part in value.items()}
-    if "truncated" in cut and any(
-        isinstance(part, list) and len(part) < len(value[name]) for name, part in cut.items()
-    ):
+    if isinstance(value, dict):
+        return _cut_fields(value, limits, lost, in_plan or key == "plan")
+    return value
+
+
+def _cut_fields(fields: dict[str, Any], limits: Limits, lost: dict[str, None], in_plan: bool) -> dict[str, Any]:
+    cut = {name: _cut(part, name, limits, lost, in_plan) for name, part in fields.items()}
+    lost_entries = any(isinstance(part, list) and len(part) < len(fields[name]) for name, part in cut.items())
+    if lost_entries and "truncated" in cut:
         cut["truncated"] = True
     return cut

@@ -20,18 +20,27 @@ def probes(clinic: Clinic) -> Iterator[Probe]:
     settings = clinic.engine.settings
     written = dict(_strings(settings.file))
     references = {name: value for name, value in written.items() if value and SECRET_KEY.search(name.split(".")[-1])}
-    for section in clinic.sections:
-        defaults = vars(section())
-        for key, value in vars(settings.read(section)).items():
-            in_use = value != defaults[key] or (section is llm.Xai and settings.read(llm.Llm).provider == "xai")
-            if SECRET_KEY.search(key) and isinstance(value, str) and value and in_use:
-                references[f"{section.SECTION}.{key}"] = value
-    if (token := settings.folder / "token").exists():
+    references.update(_in_use(clinic))
+    token = settings.folder / "token"
+    if token.exists():
         references["the server's token"] = f"file:{token}"
     for name, reference in references.items():
         yield Probe(name, partial(_readable, reference), "put the secret in a variable or a file, and refer to that")
-    for name in [name for name, value in written.items() if PASSWORD_IN_URL.match(value)]:
-        yield Probe(name, _in_the_open, "take it out of the file, and give it in the environment")
+    for name, value in written.items():
+        if PASSWORD_IN_URL.match(value):
+            yield Probe(name, _in_the_open, "take it out of the file, and give it in the environment")
+
+
+def _in_use(clinic: Clinic) -> Iterator[tuple[str, str]]:
+    """The secrets that are set by any means, with their references. A default counts once its provider is chosen."""
+    settings = clinic.engine.settings
+    for section in clinic.sections:
+        defaults = vars(section())
+        is_chosen = section is llm.Xai and settings.read(llm.Llm).provider == "xai"
+        for key, value in vars(settings.read(section)).items():
+            is_secret = SECRET_KEY.search(key) and isinstance(value, str) and value
+            if is_secret and (is_chosen or value != defaults[key]):
+                yield f"{section.SECTION}.{key}", value
 
 
 def _strings(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

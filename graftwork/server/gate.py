@@ -24,6 +24,7 @@ from graftwork.server.options import Serving
 from graftwork.server.refusals import TooLarge, fit_to_tell
 
 LOOPBACK = {"localhost", "127.0.0.1", "::1"}
+EVERY_ADDRESS = {"0.0.0.0", "::"}
 HEALTH = "/healthz"
 CODE_SECONDS = 600
 HEADERS = {
@@ -80,10 +81,14 @@ class Gate:
     """Lets a request through with its caller as `request.state.engine`. Only the `public` paths need no token."""
 
     def __init__(self, app: ASGIApp, callers: Callers, public: Collection[str]) -> None:
-        self.app, self.callers, self.public = app, callers, public
+        self.app = app
+        self.callers = callers
+        self.public = public
         self.options = callers.engine.settings.read(Serving)
         self.named_hosts = {_hostname(host) for host in self.options.allowed_hosts} - {""}
-        self.hosts = LOOPBACK | self.named_hosts | {self.options.host.lower()} - {"0.0.0.0", "::"}
+        self.hosts = LOOPBACK | self.named_hosts
+        if self.options.host not in EVERY_ADDRESS:
+            self.hosts.add(self.options.host.lower())
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -116,12 +121,16 @@ class Gate:
     def _check_site(self, host: str, origin: str | None) -> None:
         if _hostname(host) not in self.hosts:
             raise Denied("this Host is not allowed; add it to server.allowed_hosts")
-        site = (origin or "").partition("://")[2]
-        if origin is not None and site.lower() != host.lower() and _hostname(site) not in self.named_hosts:
+        if origin is None:  # it is not from a page
+            return
+        site = origin.partition("://")[2]
+        is_same_site = site.lower() == host.lower()
+        if not is_same_site and _hostname(site) not in self.named_hosts:
             raise Denied("requests from another site are refused")
 
     async def _body(self, request: Request) -> bytes:
-        body, most = bytearray(), self.options.max_request_bytes
+        most = self.options.max_request_bytes
+        body = bytearray()
         async for chunk in request.stream():
             body += chunk
             if len(body) > most:

@@ -38,8 +38,7 @@ def graph_orchestrate(
         run_id: For status: the run.
         queue: Leave the run to a worker, and return its run_id at once.
     """
-    from graftwork.agent import runs, templates, traces
-    from graftwork.workflows import WorkflowStore
+    from graftwork.agent import runs, traces
 
     given = {"task": task, "agent_name": agent_name, "name": name, "run_id": run_id}
     if not given[REQUIRED[action]].strip():
@@ -50,18 +49,24 @@ def graph_orchestrate(
         raise UsageError(f"graph_orchestrate: {action} makes its own run_id")
     if earlier := run_id and runs.finished(engine, run_id):
         return earlier
-    run_id = run_id or runs.new_id()
-    template = templates.load(engine, agent_name) if action == "execute_agent" else None
-    if action == "run_workflow":
-        WorkflowStore(engine).require(name)
-    if queue:
-        handler = template.name if template else name or EXPERT
-        pending = new_result(run_id, "workflow" if action == "run_workflow" else "agent", handler)
-        return runs.enqueue(engine, pending, given | {"action": action})
-    if template:
-        return runs.by_agent(engine, run_id, template, task)
-    if action == "run_workflow":
-        return runs.by_workflow(engine, run_id, name, task)
+    return _start(engine, run_id or runs.new_id(), given | {"action": action}, queue)
+
+
+def _start(engine: Engine, run_id: str, call: dict[str, str], queue: bool) -> Result:
+    from graftwork.agent import runs, templates
+    from graftwork.workflows import WorkflowStore
     from graftwork.workflows.dispatch import dispatch
 
-    return dispatch(engine, run_id, task)
+    if call["action"] == "execute_agent":
+        template = templates.load(engine, call["agent_name"])
+        if queue:
+            return runs.enqueue(engine, new_result(run_id, "agent", template.name), call)
+        return runs.by_agent(engine, run_id, template, call["task"])
+    if call["action"] == "run_workflow":
+        WorkflowStore(engine).require(call["name"])
+        if queue:
+            return runs.enqueue(engine, new_result(run_id, "workflow", call["name"]), call)
+        return runs.by_workflow(engine, run_id, call["name"], call["task"])
+    if queue:
+        return runs.enqueue(engine, new_result(run_id, "agent", EXPERT), call)
+    return dispatch(engine, run_id, call["task"])

@@ -14,14 +14,10 @@ def outcome(result: Any) -> Outcome:
     match result:
         case {"ingested": dict(report)}:
             return outcome(report)
-        case {"failed": int(failed), "errors": [{"item": item, "reason": why}, *_]} if failed:
-            return "partial" if any(map(result.get, LANDED)) else "failed", f"{failed} failed; {item}: {why}"
-        case {"run_id": inner, "status": "failed" | "partial" as status}:
-            unbound = [
-                f"the toolset {each['toolset']} is not bound: {each['reason']}" for each in result.get("unbound", ())
-            ]
-            why = result.get("error") or "; ".join(unbound) or f"its own run, {inner}, ended as {status}"
-            return "partial" if status == "partial" else "failed", why
+        case {"failed": int(failed), "errors": [_, *_]} if failed:
+            return _of_failed_items(result)
+        case {"run_id": _, "status": "failed" | "partial"}:
+            return _of_inner_run(result)
         case {"idea": idea, "failed": True, "status": status, "reason": why, "notes": list(notes)}:
             return "failed", " ".join([f"{idea} is {status}: {why}", *notes])
         case {"job_id": job, "status": "queued" | "running" | "cancelled" as status}:
@@ -35,12 +31,27 @@ def outcome(result: Any) -> Outcome:
     return DONE
 
 
+def _of_failed_items(report: dict[str, Any]) -> Outcome:
+    first = report["errors"][0]
+    why = f"{report['failed']} failed; {first['item']}: {first['reason']}"
+    some_landed = any(report.get(count) for count in LANDED)
+    return ("partial" if some_landed else "failed"), why
+
+
+def _of_inner_run(run: dict[str, Any]) -> Outcome:
+    unbound = [f"the toolset {each['toolset']} is not bound: {each['reason']}" for each in run.get("unbound", ())]
+    why = run.get("error") or "; ".join(unbound) or f"its own run, {run['run_id']}, ended as {run['status']}"
+    return run["status"], why
+
+
 def _of_job(job: dict[str, Any]) -> Outcome:
     reported = outcome(job["report"])
     return ("failed", job["error"]) if job["error"] and reported == DONE else reported
 
 
 def _together(outcomes: Sequence[Outcome]) -> Outcome:
-    if not (flaws := [each for each in outcomes if each != DONE]):
+    flaws = [each for each in outcomes if each != DONE]
+    if not flaws:
         return DONE
-    return "failed" if all(status == "failed" for status, _ in outcomes) else "partial", flaws[0][1]
+    all_failed = all(status == "failed" for status, _ in outcomes)
+    return ("failed" if all_failed else "partial"), flaws[0][1]

@@ -71,9 +71,11 @@ class GraphPlan:
 
     def after(self, ids: Collection[str]) -> set[str]:
         """These steps, and all that depend on them at any remove."""
-        found, needs = set(ids), self.dependencies
+        found = set(ids)
+        needs = self.dependencies
         for id in TopologicalSorter(needs).static_order():
-            found |= set() if found.isdisjoint(needs[id]) else {id}
+            if not found.isdisjoint(needs[id]):
+                found.add(id)
         return found
 
     def to_json(self) -> dict[str, Any]:
@@ -99,7 +101,8 @@ def _completed(step: Step, ids: Sequence[str]) -> Step:
         raise PlanError(step.id, "needs a tool, a skill or instructions")
     if step.for_each and not step.tool:
         raise PlanError(step.id, "has for_each but no tool")
-    needs = dict.fromkeys([*step.depends_on, *sorted(step.refers_to - {TASK, ITEM if step.for_each else TASK})])
+    given_names = {TASK, ITEM} if step.for_each else {TASK}
+    needs = dict.fromkeys([*step.depends_on, *sorted(step.refers_to - given_names)])
     if unknown := [id for id in needs if id not in ids]:
         raise PlanError(step.id, f"depends on {unknown[0]!r}, which is not a step")
     return replace(step, depends_on=tuple(needs))

@@ -42,11 +42,13 @@ class SkillCompiler:
         with _naming(path):
             front, drafts = parse(_read(path))
             plan = plan_of(engine.tools, drafts)
-        name, description = str(front.get("name") or path.parent.name), str(front.get("description") or "").strip()
+        name = str(front.get("name") or path.parent.name)
+        description = str(front.get("description") or "").strip()
         given = read_mapping(team_path) if team_path.exists() else front.get("team_config")
         with _naming(team_path if team_path.exists() else path):
             team = _team(given if isinstance(given, dict) else {}, name, description, plan)
-        library, team_id = WorkflowStore(engine), f"team:{name}"
+        library = WorkflowStore(engine)
+        team_id = f"team:{name}"
 
         def write() -> str:
             id = library.save_workflow(name, plan, description)
@@ -119,25 +121,40 @@ def plan_of(tools: ToolRunner, drafts: Sequence[Draft]) -> GraphPlan:
 
 
 def _needs(position: int, drafts: Sequence[Draft], ids: Sequence[str]) -> list[str]:
-    """A step can be named by its id, title, number or skill."""
+    """The ids of the steps that this one waits for: those that it names, or else the one before it."""
     mark = drafts[position].depends_on
     if mark is None:
-        return list(ids[max(0, position - 1) : position])
-    names = [(id, _slug(d.number), _title(d), _slug(d.skill)) for id, d in zip(ids, drafts, strict=True)]
-    others, needs = names[:position] + names[position + 1 :], []
-    for word in [word.strip() for word in mark.value.split(",") if _slug(word) not in ("", "none")]:
-        wanted = _slug(word)
-        found = (
-            [id for id, number, _, _ in names if wanted in (number, f"step{number}", f"step_{number}")]
-            or [id for id, _, title, _ in others if wanted in (id, title)]
-            or [id for id, _, _, skill in others if wanted == skill]
-            or [id for id in ids if id == wanted]
-        )
+        return [ids[position - 1]] if position else []
+    by_id = dict(zip(ids, drafts, strict=True))
+    needs = []
+    for word in mark.value.split(","):
+        if _slug(word) in ("", "none"):
+            continue
+        found = _steps_named(_slug(word), by_id, ids[position])
         if len(found) != 1:
             fault = f"could be any of {', '.join(found)}" if found else "is not a step"
-            raise UsageError(f"line {mark.line}: step {ids[position]} depends on {word!r}, which {fault}")
+            raise UsageError(f"line {mark.line}: step {ids[position]} depends on {word.strip()!r}, which {fault}")
         needs += found
     return needs
+
+
+def _steps_named(name: str, drafts: dict[str, Draft], asking: str) -> list[str]:
+    """A step is named by its number, else by its id or title, else by its skill."""
+    by_number = []
+    by_title = []
+    by_skill = []
+    for id, draft in drafts.items():
+        number = _slug(draft.number)
+        if name in (number, f"step{number}", f"step_{number}"):
+            by_number.append(id)
+        if id == asking:
+            continue
+        if name in (id, _title(draft)):
+            by_title.append(id)
+        if name == _slug(draft.skill):
+            by_skill.append(id)
+    itself = [asking] if name == asking else []  # which is then reported as a cycle
+    return by_number or by_title or by_skill or itself
 
 
 def _step(tools: ToolRunner, id: str, draft: Draft, needs: Sequence[str]) -> Step:

@@ -34,8 +34,8 @@ def test_versions_are_kept_in_the_graph(engine, store, save):
     assert [save(*first), save(*first), save(Step("a", "ideas"))] == ["workflow:sample@1"] * 2 + ["workflow:sample@2"]
     assert library.load_workflow("sample", 1) == GraphPlan(first) and library.load_workflow("other") is None
     assert get_workflow_plan("sample", engine) == GraphPlan([Step("a", "ideas")])
-    assert [(each["name"], each["version"]) for each in library.list_workflows()][2:] == [
-        ("self_evolution_v2", 0),
+    assert [(each["name"], each["version"]) for each in library.list_workflows()][-2:] == [
+        ("implement_accepted", 0),
         ("sample", 2),
     ]
     assert [edge.target for edge in store.edges(["workflow:sample@1/b"])] == ["workflow:sample@1/a"]

@@ -13,6 +13,7 @@ from graftwork.tools import execute
 from graftwork.workflows.skills import read_mapping
 
 COUNTS = ("added", "updated", "unchanged", "skipped", "failed")
+PASSED_ON = ("name", "run_id", "version", "queue", "description", "skill_dir")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -41,10 +42,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> int:
-    given, action = vars(arguments), arguments.action or "list"
-    call: dict[str, Any] = {
-        key: given[key] for key in ("name", "run_id", "version", "queue", "description", "skill_dir") if key in given
-    }
+    action = arguments.action or "list"
+    call: dict[str, Any] = {key: value for key, value in vars(arguments).items() if key in PASSED_ON}
     if action == "run":
         call["task"] = " ".join([arguments.task, *arguments.words])
     if action == "save":
@@ -63,14 +62,20 @@ def _list_lines(result: dict[str, Any]) -> Iterator[str]:
 def _plan_lines(shown: dict[str, Any]) -> Iterator[str]:
     yield f"{shown['name']} ({_version(shown)})  {shown['description']}".rstrip()
     for step in shown["plan"]["steps"]:
-        call = (
-            f"{step['tool']} {orjson.dumps(step['arguments']).decode()}"
-            if step["tool"]
-            else step["skill"] or "in prose"
-        )
-        notes = [f"for each of {step['for_each']}"] * bool(step["for_each"]) + ["optional"] * step["optional"]
-        notes += [f"after {', '.join(step['depends_on'])}"] * bool(step["depends_on"])
-        yield f"  {step['id']}: {'; '.join([call, *notes])}"
+        yield f"  {step['id']}: {'; '.join(_step_phrases(step))}"
+
+
+def _step_phrases(step: dict[str, Any]) -> Iterator[str]:
+    if step["tool"]:
+        yield f"{step['tool']} {orjson.dumps(step['arguments']).decode()}"
+    else:
+        yield step["skill"] or "in prose"
+    if step["for_each"]:
+        yield f"for each of {step['for_each']}"
+    if step["optional"]:
+        yield "optional"
+    if step["depends_on"]:
+        yield f"after {', '.join(step['depends_on'])}"
 
 
 def _compiled_lines(compiled: dict[str, Any]) -> Iterator[str]:
@@ -80,9 +85,8 @@ def _compiled_lines(compiled: dict[str, Any]) -> Iterator[str]:
 
 
 def _runs_lines(result: dict[str, Any]) -> list[str]:
-    return [f"{r['run_id']}  {r['created_at']}  {r['status']:<11}  {r['workflow']}" for r in result["runs"]] or [
-        "No runs."
-    ]
+    lines = [f"{run['run_id']}  {run['created_at']}  {run['status']:<11}  {run['workflow']}" for run in result["runs"]]
+    return lines or ["No runs."]
 
 
 def _run_lines(ended: dict[str, Any]) -> Iterator[str]:
@@ -97,8 +101,10 @@ def _run_lines(ended: dict[str, Any]) -> Iterator[str]:
 
 def _gist(result: Any) -> str:
     """A few words on a result of any shape; `--json` has all of it."""
+    if isinstance(result, list):
+        return _list_gist(result)
     if not isinstance(result, dict):
-        return f"{len(result)} results" if isinstance(result, list) else ""
+        return ""
     report = result.get("ingested") or result
     if all(isinstance(report.get(count), int) for count in COUNTS):
         return ", ".join(f"{report[count]} {count}" for count in COUNTS if report[count]) or "nothing found"
@@ -106,6 +112,12 @@ def _gist(result: Any) -> str:
         return " ".join(str(result["answer"]).split())
     lists = {key.replace("_", " "): len(value) for key, value in result.items() if isinstance(value, list)}
     return ", ".join(f"{count} {key}" for key, count in lists.items() if count)
+
+
+def _list_gist(results: list[Any]) -> str:
+    attempts = [each for each in results if isinstance(each, dict) and {"idea", "branch", "status"} <= each.keys()]
+    branches = [f"{attempt['branch'] or attempt['idea']} ({attempt['status']})" for attempt in attempts]
+    return ", ".join(branches) or f"{len(results)} results"
 
 
 def _version(workflow: dict[str, Any]) -> str:

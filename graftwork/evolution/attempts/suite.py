@@ -75,16 +75,23 @@ def compare(before: Run, after: Run, command: str) -> Comparison:
     failed_before = set() if before.passed else before.failed_tests
     new = sorted(after.failed_tests - failed_before)
     old = sorted(after.failed_tests & failed_before)
-    if after.exit_status is None and before.exit_status is not None:
-        return Comparison("tests_failed", "With the change, the tests ran out of time.", new, old)
-    if before.passed or new:
-        return Comparison("tests_failed", "Tests fail that did not fail before.", new, old)
-    if not old and (failed_before or after.complaints - before.complaints):
-        return Comparison("tests_failed", "The tests fail in another way than before.", new, old)
-    if after.exit_status is not None and after.exit_status != before.exit_status:
-        return Comparison("tests_failed", "The tests end with another exit status than before.", new, old)
+    if worsening := _worsening(before, after):
+        return Comparison("tests_failed", worsening, new, old)
     # After a failure, the rest of a chain of commands does not run.
     ran_to_the_end = after.exit_status is not None and not after.stopped_early and "&&" not in command
     if old and after.some_passed and ran_to_the_end:
         return Comparison("ready", "The only tests that fail also failed before the change.", new, old)
     return Comparison("untested", "The tests failed before too, and may not have reached the change.", new, old)
+
+
+def _worsening(before: Run, after: Run) -> str:
+    """How a run that failed is worse than the one before the change; empty if nothing shows that it is."""
+    if after.exit_status is None and before.exit_status is not None:
+        return "With the change, the tests ran out of time."
+    if before.passed or after.failed_tests - before.failed_tests:
+        return "Tests fail that did not fail before."
+    if not after.failed_tests and (before.failed_tests or after.complaints - before.complaints):
+        return "The tests fail in another way than before."
+    if after.exit_status not in (None, before.exit_status):
+        return "The tests end with another exit status than before."
+    return ""

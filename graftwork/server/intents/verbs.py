@@ -76,32 +76,49 @@ def carry_out(engine: Engine, verb: str, intent: str, hints: dict[str, Any]) -> 
         raise UsageError("hints.arguments must be an object")
     given = {key: value for key, value in hints.items() if key not in ("tool", "explain", "arguments")} | nested
     if hints.get("tool"):
-        guess, routing = None, _named(engine, tools.load(str(hints["tool"])), intent, given)
+        guess = None
+        routing = _named(engine, tools.load(str(hints["tool"])), intent, given)
     else:
         guess, routing = _guessed(engine, VERBS[verb].lean, intent, given)
-    chosen, arguments = tools.load(routing["tool"]), routing["arguments"]
     answer = Routed(result=None, routing=routing)
-    wanted = [name for name, kind in guess.takes.items() if not kind.endswith("?")] if guess else []
-    needs = {
-        name: field.description or name
-        for name, field in chosen.input.model_fields.items()
-        if name not in arguments and (field.is_required() or name in wanted)
-    }
-    if needs:
+    if needs := _missing(routing, guess):
         return answer | {"needs": needs, "next": f"Call {verb} again with {', '.join(needs)} in hints."}
     if hints.get("explain"):
         return answer
-    reading, more = VERBS[verb].reading, sorted(chosen.rights(chosen.check(arguments)) - {"read"})
-    if reading and more:
-        raise Denied(
-            f"{verb} only reads, and this is a call of {chosen.name}, which needs {' and '.join(more)}; use act"
+    return _run_or_confirm(engine, verb, routing, guess)
+
+
+def _missing(routing: Routing, guess: routes.Route | None) -> dict[str, str]:
+    """The arguments that the tool or the route requires and the request lacks, with their meanings."""
+    takes = guess.takes if guess else {}
+    missing = {}
+    for name, field in tools.load(routing["tool"]).input.model_fields.items():
+        is_required = field.is_required() or (name in takes and not takes[name].endswith("?"))
+        if is_required and name not in routing["arguments"]:
+            missing[name] = field.description or name
+    return missing
+
+
+def _run_or_confirm(engine: Engine, verb: str, routing: Routing, guess: routes.Route | None) -> Routed:
+    """Only a tool that the caller named, under a verb that may change things, runs with more than the read right."""
+    chosen = tools.load(routing["tool"])
+    arguments = routing["arguments"]
+    further_rights = sorted(chosen.rights(chosen.check(arguments)) - {"read"})
+    if VERBS[verb].reading:
+        if further_rights:
+            needed = " and ".join(further_rights)
+            raise Denied(f"{verb} only reads, and this is a call of {chosen.name}, which needs {needed}; use act")
+    elif guess is None:
+        return Routed(result=call(engine, chosen.name, arguments), routing=routing)
+    elif further_rights or guess.open_ended:
+        return Routed(
+            result=None,
+            routing=routing,
+            confirm={"tool": chosen.name, "arguments": arguments},
+            next=f"Nothing is done yet. Call {verb} again with `confirm` as hints.",
         )
-    if guess and not reading and (more or guess.open_ended):
-        confirm = {"tool": chosen.name, "arguments": arguments}
-        return answer | {"confirm": confirm, "next": f"Nothing is done yet. Call {verb} again with `confirm` as hints."}
-    if reading or guess:
-        engine = engine.acting_as(engine.actor._replace(rights=engine.actor.rights & {"read"}))
-    return Routed(result=call(engine, chosen.name, arguments), routing=routing)
+    reader = engine.acting_as(engine.actor._replace(rights=engine.actor.rights & {"read"}))
+    return Routed(result=call(reader, chosen.name, arguments), routing=routing)
 
 
 def _guessed(engine: Engine, lean: float, intent: str, given: dict[str, Any]) -> tuple[routes.Route, Routing]:
@@ -134,9 +151,9 @@ def _verb(name: str) -> Tool[..., Routed]:
     def verb(engine: Engine, intent: Intent, hints: dict[str, Any] | None = None) -> Routed:
         return carry_out(engine, name, intent, hints or {})
 
-    reading, description = VERBS[name].reading, VERBS[name].description
+    reading = VERBS[name].reading
     confirming = "" if reading else " A change is shown for confirmation first, unless hints name the tool."
-    verb.__doc__ = description + confirming + ARGS
+    verb.__doc__ = VERBS[name].description + confirming + ARGS
     return Tool(name, verb, READ if reading else ["write"], destructive=not reading)
 
 
