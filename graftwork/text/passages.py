@@ -1,6 +1,5 @@
 """Cuts a text into the passages that are embedded and searched."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -9,8 +8,7 @@ UNCUT = 2000
 """An abstract or a post stays one passage, and so costs one pass of the model."""
 PASSAGE = 600, 1200
 STRETCH = 12_000
-"""The splitter takes quadratic time over a stretch with no break in it, so longer lines are handed to it in pieces."""
-LONG_LINE = re.compile(rf"^.{{{2 * STRETCH},}}", re.MULTILINE)
+"""The splitter takes quadratic time over a paragraph, so one of twice this length is handed to it in pieces."""
 
 
 def split(text: str, places: Sequence[tuple[int, str]] = ()) -> list[tuple[str, str]]:
@@ -25,7 +23,7 @@ def split(text: str, places: Sequence[tuple[int, str]] = ()) -> list[tuple[str, 
     passages = []
     line = 1
     counted = 0
-    for start, end in pairwise(sorted({0, *pages, *_cuts_in_long_lines(text), len(text)})):
+    for start, end in pairwise(sorted({0, *pages, *_cuts_in_long_paragraphs(text), len(text)})):
         for offset, passage in splitter.chunk_indices(text[start:end]):
             line += text.count("\n", counted, start + offset)
             counted = start + offset
@@ -34,9 +32,11 @@ def split(text: str, places: Sequence[tuple[int, str]] = ()) -> list[tuple[str, 
     return passages or [("", "")]
 
 
-def _cuts_in_long_lines(text: str) -> Iterator[int]:
-    """After a sentence where there is one, else after a word, else anywhere."""
-    for line in LONG_LINE.finditer(text):
-        for limit in range(line.start() + STRETCH, line.end(), STRETCH):
-            ends = (text.rfind(mark, limit - PASSAGE[1], limit) for mark in (". ", "。", " "))
+def _cuts_in_long_paragraphs(text: str) -> Iterator[int]:
+    """After a line where there is one, else after a sentence, else after a word, else anywhere."""
+    start = 0
+    for paragraph in text.split("\n\n"):
+        for limit in range(start + STRETCH, start + len(paragraph) - STRETCH, STRETCH):
+            ends = (text.rfind(mark, limit - PASSAGE[1], limit) for mark in ("\n", ". ", "。", " "))
             yield next((end + 1 for end in ends if end >= 0), limit)
+        start += len(paragraph) + 2

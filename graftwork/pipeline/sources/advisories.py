@@ -13,8 +13,9 @@ from graftwork.core.items import Found, Item, Outcome, Ref, file_item_id
 from graftwork.errors import SourceError
 from graftwork.pipeline.sources import files
 from graftwork.pipeline.sources.formats import decode
-from graftwork.pipeline.sources.formats.data import json_values, load_yaml
+from graftwork.pipeline.sources.formats.data import load_yaml
 from graftwork.pipeline.sources.formats.dates import stamp_of
+from graftwork.pipeline.sources.formats.json_stream import sound_values
 from graftwork.pipeline.sources.ids import link
 
 YAML = (".yaml", ".yml")
@@ -68,7 +69,7 @@ def advisory_item(record: osv.Record, id: str, source: str, ref: Ref) -> Item:
 def _records(path: Path) -> Iterator[Any]:
     """A file holds one record, a list of them, or an answer of OSV's API."""
     text = decode(files.whole(path))
-    values = [load_yaml(text)] if path.suffix.lower() in YAML else json_values(io.StringIO(text))
+    values = [load_yaml(text)] if path.suffix.lower() in YAML else sound_values(io.StringIO(text))
     for value in values:
         listed = value.get("vulns") if isinstance(value, dict) else value
         yield from listed if isinstance(listed, list) else [value]

@@ -8,6 +8,8 @@ from graftwork.pipeline.sources.ids import credit, is_web, link, url_id, without
 
 def article(text: Text, id: str, ref: Ref, url: str = "") -> Item:
     props = {"url": without_tracking(url) if url else None, "published_at": text.published_at}
+    if not text.published_at:
+        props["date"] = text.period
     item = Item(id, "Article", text.title, text.text, url or ref.location, text.content_type, places=text.places)
     item.props = {key: value for key, value in props.items() if value}
     item.discovered, item.group = ref.discovered, ref.group

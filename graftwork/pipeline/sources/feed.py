@@ -8,7 +8,8 @@ from typing import Any
 
 from graftwork.core.engine import Engine
 from graftwork.core.items import Found, Outcome, Ref, clean, file_item_id
-from graftwork.pipeline.sources import link_ref
+from graftwork.graph.model import Node
+from graftwork.pipeline.sources import earlier, link_ref
 from graftwork.pipeline.sources.articles import article
 from graftwork.pipeline.sources.content import Body
 from graftwork.pipeline.sources.formats import Text, feeds, opening
@@ -22,33 +23,79 @@ TRAILS_OFF = re.compile(r"(?i)(\.\.\.|…)\W*$|\b(read more|continue reading|kee
 def listed(engine: Engine, ref: Ref, body: Body, kind: str) -> Iterator[Found]:
     is_json = opening(body.data).startswith(b"{")
     feed = feeds.from_json(body.data, body.url) if is_json else feeds.from_xml(body.data, body.url, body.charset)
-    # Where entries share one address, as in a changelog, the address is not what tells them apart.
-    names = _names(feed.entries)
-    pairs = {(url_id(entry.url), name) for entry, name in zip(feed.entries, names, strict=True)}
-    sharing = Counter([*(id for id, _ in pairs), url_id(feed.home)])
-    for number, (entry, name) in enumerate(zip(feed.entries, names, strict=True), 1):
-        if is_web(entry.url) and sharing[url_id(entry.url)] == 1:
+    has_page = _have_own_pages(feed)
+    ids = _ids(engine, ref, feed.entries, has_page)
+    for number, entry in enumerate(feed.entries):
+        if has_page[number]:
             yield _linked(engine, ref, entry)
         elif entry.text.title or entry.text.text:
-            item = article(entry.text, file_item_id(url_id(ref.location), name), ref, body.address)
+            item = article(entry.text, ids[number], ref, body.address)
             item.props = {**item.props, "url": entry.url if is_web(entry.url) else None}
             yield item
         else:
-            yield Outcome("skipped", f"{ref.location}, entry {number}", "it has no text and no link")
+            yield Outcome("skipped", f"{ref.location}, entry {number + 1}", "it has no text and no link")
     if feed.is_cut:
         yield Outcome("failed", ref.location, "the feed is cut short; the entries before the cut were read")
     elif not feed.entries:
         yield Outcome("skipped", ref.location, "the feed has no entries", times=0)
 
 
-def _names(entries: Sequence[feeds.Entry]) -> list[str]:
-    """What tells each entry from the others: its guid, else its title and date, and its text where those do not."""
-    names = [entry.guid or entry.text.title + (entry.text.published_at or "") for entry in entries]
-    uses = Counter(names)
-    return [
-        clean(name if entry.guid or (name and uses[name] == 1) else name + entry.wording)
-        for name, entry in zip(names, entries, strict=True)
-    ]
+def _have_own_pages(feed: feeds.Feed) -> list[bool]:
+    """Where entries share one address, as in a changelog, the address is not what tells them apart."""
+    pages = [url_id(entry.url) for entry in feed.entries]
+    labels = Counter(entry.label for entry in feed.entries)
+    distinct = set()
+    for page, entry in zip(pages, feed.entries, strict=True):
+        is_told_by_title = entry.text.title and (entry.guid or labels[entry.label] == 1)
+        distinct.add((page, entry.guid or entry.label, entry.text.title if is_told_by_title else entry.wording))
+    sharing = Counter([*(page for page, _, _ in distinct), url_id(feed.home)])
+    return [is_web(entry.url) and sharing[page] == 1 for page, entry in zip(pages, feed.entries, strict=True)]
+
+
+def _ids(engine: Engine, ref: Ref, entries: Sequence[feeds.Entry], has_page: Sequence[bool]) -> dict[int, str]:
+    """The id of each entry that has no page of its own, by its number.
+
+    It comes from the shortest name that no other entry has. An entry keeps the id that it is stored under, even when
+    others with the same guid or title come and go.
+    """
+    feed_id = url_id(ref.location)
+    choices = {}
+    for number, entry in enumerate(entries):
+        if not has_page[number]:
+            choices[number] = [file_item_id(feed_id, clean(name)) for name in _names(entry)]
+    different = {tuple(ids) for ids in choices.values()}
+    uses = Counter(id for ids in different for id in set(ids))
+    pages = {url_id(entries[number].url) for number in choices}
+    stored = earlier.stored(engine, uses.keys() | pages)
+
+    chosen: dict[str, str] = {}
+    taken = set()
+    for number, ids in choices.items():
+        entry = entries[number]
+        older = [*reversed(ids), url_id(entry.url)] if entry.url else ids[::-1]
+        kept = [id for id in older if id in stored and id not in taken and _is_stored_as(entry, stored[id])]
+        unique = [id for id in ids if uses[id] == 1]
+        taken.add(chosen.setdefault(ids[-1], [*kept, *unique, ids[-1]][0]))
+    return {number: chosen[ids[-1]] for number, ids in choices.items()}
+
+
+def _names(entry: feeds.Entry) -> list[str]:
+    """What may tell an entry from the others, shortest first: its guid, its title and date, its text and address."""
+    guid = [entry.guid] if entry.guid else []
+    label = [entry.guid + entry.label] if entry.label else []
+    worded = entry.guid + entry.label + entry.wording
+    return [*guid, *label, worded, worded + entry.url]
+
+
+def _is_stored_as(entry: feeds.Entry, stored: Node) -> bool:
+    """Whether it has the same title and opening, whatever marks the text was stored with."""
+
+    def opening_words(text: str) -> list[str]:
+        return re.findall(r"[^\W_]+", text[:1000])[:12]
+
+    same_title = stored.props.get("title", "") == " ".join(entry.text.title.split())
+    openings = opening_words(entry.text.text), opening_words(entry.wording)
+    return same_title and opening_words(stored.props.get("text", "")) in openings
 
 
 def _as_json(text: Text) -> dict[str, Any]:

@@ -13,39 +13,43 @@ from graftwork.core.engine import Engine
 from graftwork.core.items import Found, Outcome, Ref, file_item_id
 from graftwork.errors import SourceError, reason
 from graftwork.pipeline.sources import advisories, files, local, x
-from graftwork.pipeline.sources.content import DOCUMENTS, RECORDS
+from graftwork.pipeline.sources.formats.kinds import DOCUMENTS, RECORDS, is_mail
 
 LISTS = (".opml", ".rss", ".atom")
 IGNORED = "git ignores it, so it is read only if the file itself is named"
 
 
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:
-    folder, root = Path(ref.location), project.load(engine).root
+    folder = Path(ref.location)
+    root = project.load(engine).root
     own = Path(root) if root and folder in Path(root).parents else None
-    skipped: Counter[str] = Counter()
-    refs, listed = [], list(listing.files(folder))
-    skipped[IGNORED] = _unlisted(folder, {file.path for file in listed})
+    listed = list(listing.files(folder))
+    skipped = Counter({IGNORED: _unlisted(folder, {file.path for file in listed})})
     if not listed and not skipped[IGNORED]:
         yield Outcome("skipped", ref.location, "it holds no documents", times=0)
+    refs = []
     for name, why, failed in listed:
-        path = folder / name
         try:
             if failed:
                 raise SourceError(failed)
-            if why or (own and path.is_relative_to(own)):
-                skipped[why or "it belongs to the project"] += 1
-            elif local.is_part_of_a_page(folder, name):
-                skipped["it is part of a saved page"] += 1
-            elif child := _reference(path):
+            if why := why or _why_left_out(folder, name, own):
+                skipped[why] += 1
+            elif child := _reference(folder / name):
                 refs.append(replace(child, discovered=ref.discovered, leaf=True))
             else:
                 skipped["it is not a kind of document that is read"] += 1
         except (SourceError, OSError) as error:
-            yield Outcome("failed", str(path), reason(error))
+            yield Outcome("failed", str(folder / name), reason(error))
     copies = _copies(engine, [child.location for child in refs if child.kind == "document"])
     skipped["it is a copy of another file in the folder"] = len(copies)
     yield from (Outcome("skipped", ref.location, why, times) for why, times in skipped.items() if times)
     yield from (child for child in refs if child.location not in copies)
+
+
+def _why_left_out(folder: Path, name: str, project_root: Path | None) -> str:
+    if project_root and (folder / name).is_relative_to(project_root):
+        return "it belongs to the project"
+    return "it is part of a saved page" if local.is_part_of_a_page(folder, name) else ""
 
 
 def _unlisted(folder: Path, listed: Collection[str]) -> int:
@@ -62,15 +66,20 @@ def _reference(path: Path) -> Ref | None:
     suffix = path.suffix.lower()
     if path.name.startswith("~$"):  # Word's lock file
         return None
-    is_known = suffix in DOCUMENTS or suffix in RECORDS or suffix in LISTS or local.is_pack_file(path)
-    is_known = is_known or files.head(path, 16).startswith(b"%PDF-") or path.name.upper() == "README"
-    is_known = is_known or advisories.is_advisory_file(path)
-    return x.discover_path(path) or (local.of_file(path) if is_known else None)
+    if posts := x.discover_path(path):
+        return posts
+    if suffix in (*DOCUMENTS, *RECORDS, *LISTS) or path.name.upper() == "README":
+        return local.of_file(path)
+    if local.is_pack_file(path) or advisories.is_advisory_file(path):
+        return local.of_file(path)
+    head = files.head(path)
+    return local.of_file(path) if head.startswith(b"%PDF-") or is_mail(head) else None
 
 
 def _copies(engine: Engine, paths: Sequence[str]) -> set[str]:
     """Files with the same bytes as one with a shorter name, such as `paper (1).pdf`. What is stored is kept current."""
-    by_size, copies = defaultdict(list), set()
+    by_size = defaultdict(list)
+    copies = set()
     for path in sorted(paths, key=lambda path: (len(path), path)):
         with suppress(OSError):  # it is reported when it is read
             by_size[Path(path).stat().st_size].append(path)

@@ -16,9 +16,9 @@ from graftwork.core.items import Ref
 from graftwork.errors import SourceError
 from graftwork.knowledge_packs import FOLDER
 from graftwork.pipeline.sources import CONTENT_KINDS, advisories, files, x
-from graftwork.pipeline.sources.content import RECORDS, json_listing
 from graftwork.pipeline.sources.formats import WORKBOOK
 from graftwork.pipeline.sources.formats.data import load_json
+from graftwork.pipeline.sources.formats.kinds import OPENINGS, RECORDS, json_listing
 
 YAML = (".yaml", ".yml")
 WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
@@ -51,7 +51,12 @@ def named(engine: Engine, path: Path, kind: str | None) -> Ref:
     if not path.is_dir():
         is_pack = path.suffix.lower() in YAML and not advisories.is_advisory_file(path)
         return Ref("pack", str(path)) if is_pack else of_file(path)
-    kind = "repository" if _is_repository(paths) else "pack" if len(pack_files(path)) == 1 else "folder"
+    if _is_repository(paths):
+        kind = "repository"
+    elif len(pack_files(path)) == 1:
+        kind = "pack"
+    else:
+        kind = "folder"
     return Ref(kind, str(path), note=NOTES[kind])
 
 
@@ -61,8 +66,14 @@ def of_file(path: Path) -> Ref:
         raise SourceError(WORKBOOK)
     if advisories.is_advisory_file(path):
         return Ref("advisories", str(path))
-    is_records = suffix in RECORDS and not (suffix == ".json" and json_listing(files.head(path, LARGEST_PACK)))
-    return Ref("pack" if is_pack_file(path) else "records" if is_records else "document", str(path))
+    if is_pack_file(path):
+        return Ref("pack", str(path))
+    if suffix == ".json" and json_listing(files.head(path, LARGEST_PACK)):
+        return Ref("document", str(path))
+    if suffix in RECORDS:
+        return Ref("records", str(path))
+    is_mailbox = suffix in ("", ".mbox") and OPENINGS["mailbox"].match(files.head(path))
+    return Ref("mailbox" if is_mailbox else "document", str(path))
 
 
 def bundled(name: str) -> Ref:

@@ -13,7 +13,7 @@ from graftwork.graph.reserved import GUARDED_LABELS, KEPT_EDGES, KEPT_PROPERTIES
 from graftwork.pipeline.sources import files, folder, local, web_ref
 from graftwork.pipeline.sources.formats import packs
 from graftwork.pipeline.sources.formats.dates import stamp_of
-from graftwork.pipeline.sources.formats.markup import names_in
+from graftwork.pipeline.sources.formats.names import names_in
 from graftwork.pipeline.sources.formats.packs import Pack, PackNode
 from graftwork.pipeline.sources.ids import credit, is_web
 

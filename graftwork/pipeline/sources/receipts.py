@@ -15,7 +15,7 @@ from graftwork.graph.model import digest
 from graftwork.pipeline.following import unfollowed
 
 MOST_ITEMS = 200_000
-EDITION = 3
+EDITION = 4
 """Raise it when a reader starts to give other items for the same bytes."""
 CARRY_TEXT = ("entry", "member", "bookmark")
 """Such a reference is not copied into a receipt, where `forget` could not reach its text."""

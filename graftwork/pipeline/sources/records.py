@@ -1,39 +1,53 @@
-"""A record file: JSON Lines, JSON or CSV with a title or a text in each record. It is streamed."""
+"""A record file: JSON Lines, JSON, a table or a bibliography, with a title, a text or an address in each record."""
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 from graftwork.core.engine import Engine
-from graftwork.core.items import Found, Item, Outcome, Ref, file_item_id
+from graftwork.core.items import Found, Item, Outcome, Ref, clean, file_item_id
 from graftwork.errors import SourceError
-from graftwork.pipeline.sources.formats import NOT_UTF8, WORKBOOK, opening, rows
-from graftwork.pipeline.sources.formats.dates import stamp_of
-from graftwork.pipeline.sources.formats.markup import names_in
-from graftwork.pipeline.sources.ids import content_id, credit
+from graftwork.graph.model import Node, digest
+from graftwork.pipeline.sources import as_group, earlier, link_ref, web_ref
+from graftwork.pipeline.sources.formats import NOT_UTF8, WORKBOOK, fields, opening, rows
+from graftwork.pipeline.sources.formats.fields import NO_CONTENT, Record
+from graftwork.pipeline.sources.ids import content_id, credit, is_web, link, url_id
 
-UNDECODED = re.compile(r"[\udc80-\udcff]")
-HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")
 FIRST_RECORDS = 20
+AT_ONCE = 200
+CHARACTERS_AT_ONCE = 1_000_000
+
+
+class Placed(NamedTuple):
+    place: str
+    record: Record
+    plain_id: str
+    """Made from its title and text alone. Format 1 gave this id to every record that had none."""
 
 
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:
     path = Path(ref.location)
     with path.open("rb") as file:
-        yield from items(file, path.suffix.lower(), ref)
+        yield from in_file(engine, file, path.suffix.lower(), ref)
 
 
-def items(file: BinaryIO, suffix: str, ref: Ref) -> Iterator[Found]:
+def in_file(engine: Engine, file: BinaryIO, suffix: str, ref: Ref) -> Iterator[Found]:
+    return items(engine, _rows(file, suffix), ref)
+
+
+def items(engine: Engine, table: Iterable[rows.Row], ref: Ref) -> Iterator[Found]:
     """In a folder, a file that starts with no records is some other data, and is skipped as one."""
-    found = _items(file, suffix, ref)
+    found = _Reading(engine, ref).items(table)
     if ref.leaf:
         first: list[Found] = []
         try:
-            for thing in found:
+            for thing in islice(found, FIRST_RECORDS):
                 first.append(thing)
-                if not _is_no_record(thing) or len(first) == FIRST_RECORDS:
+                if not _is_no_record(thing):
                     break
         except rows.NotRecords:
             pass
@@ -45,33 +59,7 @@ def items(file: BinaryIO, suffix: str, ref: Ref) -> Iterator[Found]:
 
 
 def _is_no_record(found: Found) -> bool:
-    return isinstance(found, Outcome) and found.reason == rows.NO_CONTENT
-
-
-def _items(file: BinaryIO, suffix: str, ref: Ref) -> Iterator[Found]:
-    seen: dict[str, int] = {}
-    noted = False
-    place = ""
-    for place, row in _rows(file, suffix):
-        try:
-            if isinstance(row, SourceError):
-                raise row
-            item = _item(row, ref)
-            content = hash((item.title, item.text))
-            if "record_id" in item.props and seen.setdefault(item.id, content) != content:
-                raise SourceError(f"an earlier record with other content has the same id, {item.props['record_id']}")
-        except SourceError as error:
-            yield Outcome("failed", f"{ref.location}, {place}", str(error))
-            continue
-        if "date" in item.props and not noted:
-            noted = True
-            why = (
-                f"dates such as {item.props['date']!r} are unclear, so they are kept as text; write them as 2024-01-31"
-            )
-            yield Outcome("skipped", f"{ref.location}, {place}", why, times=0)
-        yield item
-    if not place:
-        yield Outcome("skipped", ref.location, "it holds no records", times=0)
+    return isinstance(found, Outcome) and found.reason == NO_CONTENT
 
 
 def _rows(file: BinaryIO, suffix: str) -> Iterator[rows.Row]:
@@ -81,48 +69,131 @@ def _rows(file: BinaryIO, suffix: str) -> Iterator[rows.Row]:
         raise SourceError(WORKBOOK)
     if head.startswith((b"\xff\xfe", b"\xfe\xff")) or head.count(b"\0") > len(head) // 4:
         raise SourceError(NOT_UTF8)
-    # Bytes that are not UTF-8 come through marked, so that only the records that hold them fail.
-    text = io.TextIOWrapper(file, "utf-8-sig", "surrogateescape")
     if not head:
         raise rows.NotRecords("it is empty")
+    # Bytes that are not UTF-8 come through marked, so that only the records that hold them fail.
+    text = io.TextIOWrapper(file, "utf-8-sig", "surrogateescape")
     if suffix in (".csv", ".tsv") or (suffix not in (".json", ".jsonl", ".ndjson") and head[0] not in b"[{"):
-        return rows.from_table(text)
-    is_one_value = suffix == ".json" or re.match(rb"\[\s*[{\]]|\{\s*\n", head)
-    return rows.from_json(text) if is_one_value else rows.from_json_lines(text)
+        yield from rows.from_table(text)
+    elif suffix == ".json" or re.match(rb"\[\s*[{\]]|\{\s*\n", head):
+        yield from rows.from_json(text)
+    else:
+        yield from rows.from_json_lines(text)
 
 
-def _item(row: dict[str, Any], ref: Ref) -> Item:
-    cells = {field: _cell(row, field, names) for field, names in rows.COLUMNS.items()}
-    title, text, record_id, date = cells["title"], cells["text"], cells["id"], cells["date"]
-    if not title and not text:
-        raise SourceError(rows.NO_CONTENT)
-    published_at = stamp_of(date) if date else None
-    props = {
-        "record_id": record_id,
-        "url": cells["url"],
-        "published_at": published_at,
-        "date": not published_at and date,
-    }
-    item = Item("", "Article", title, text, ref.location, props={k: v for k, v in props.items() if v})
-    item.id = file_item_id(ref.location, record_id) if record_id else content_id(item.title, item.text)
-    item.discovered = ref.discovered
-    return credit(item, *cells["author"].split(";"))
+class _Reading:
+    """One pass over a file's rows."""
 
+    def __init__(self, engine: Engine, ref: Ref) -> None:
+        self.engine = engine
+        self.ref = ref
+        self.contents: dict[str, int] = {}
+        """A hash of each record that has an id of its own."""
+        self.heirs: dict[str, str] = {}
+        """For each plain id that the store holds, the record that keeps it."""
+        self.noted: set[str] = set()
 
-def _cell(row: dict[str, Any], field: str, names: tuple[str, ...]) -> str:
-    for name in names:
-        if (value := row.get(name)) is None:
-            continue
-        if field == "author" and not isinstance(value, str):
-            value = ";".join(names_in(value))
-        elif isinstance(value, list) and all(isinstance(part, str) for part in value):
-            value = "\n".join(value)
-        elif isinstance(value, dict | list):
-            raise SourceError(f"its {name} is not text")
-        if not (text := str(value).strip()).isascii():
-            if UNDECODED.search(text):
-                raise SourceError(NOT_UTF8)
-            text = HALF_CHARACTER.sub("", text)
-        if text:
-            return text
-    return ""
+    def items(self, table: Iterable[rows.Row]) -> Iterator[Found]:
+        waiting: list[Placed] = []
+        characters = 0
+        place = ""
+        try:
+            for place, row in table:
+                try:
+                    waiting.append(self._placed(place, row))
+                except SourceError as error:
+                    yield Outcome("failed", f"{self.ref.location}, {place}", str(error))
+                    continue
+                characters += len(waiting[-1].record.said.text) + len(waiting[-1].record.said.title)
+                if len(waiting) == AT_ONCE or characters > CHARACTERS_AT_ONCE:
+                    yield from self._found(waiting)
+                    waiting = []
+                    characters = 0
+        except SourceError:
+            yield from self._found(waiting)
+            raise
+        yield from self._found(waiting)
+        if not place:
+            yield Outcome("skipped", self.ref.location, "it holds no records", times=0)
+
+    def _placed(self, place: str, row: dict[str, Any] | SourceError) -> Placed:
+        if isinstance(row, SourceError):
+            raise row
+        record = fields.record_of(row)
+        record = record._replace(is_bookmark=record.is_bookmark and is_web(record.url))
+        if not (record.said.title or record.said.text or (record.is_bookmark and not self.ref.leaf)):
+            raise SourceError(NO_CONTENT)
+        if record.id:
+            content = hash((record.said.title, record.said.text, record.url))
+            if self.contents.setdefault(record.id, content) != content:
+                raise SourceError(f"an earlier record with other content has the same id, {record.id}")
+            return Placed(place, record, "")
+        title = " ".join(clean(fields.cell(row, fields.ID_TITLES)).split())
+        return Placed(place, record, content_id(title, clean(fields.cell(row, fields.ID_TEXTS)).strip()))
+
+    def _found(self, some: Sequence[Placed]) -> Iterator[Found]:
+        ids = [self._id(one.record) for one in some]
+        changed = {one.plain_id for one, id in zip(some, ids, strict=True) if one.plain_id not in ("", id)}
+        stored = earlier.stored(self.engine, changed)
+        forgotten = earlier.forgotten(self.engine, changed) if self.ref.discovered else ()
+        for (place, record, plain_id), id in zip(some, ids, strict=True):
+            is_stored = plain_id in stored and self._is_copy_of(record, stored[plain_id])
+            keeps_plain_id = plain_id in forgotten or (is_stored and self.heirs.setdefault(plain_id, id) == id)
+            item = self._item(record, plain_id if keeps_plain_id else id)
+            yield from self._notes(place, record)
+            yield self._bookmark(item, record.url) if record.is_bookmark else item
+
+    def _id(self, record: Record) -> str:
+        """Records that have no id are one item only if they also agree on where they come from."""
+        said = record.said
+        if record.id:
+            return file_item_id(self.ref.location, record.id)
+        if record.is_bookmark:
+            return url_id(record.url)
+        content = content_id(" ".join(clean(said.title).split()), clean(said.text).strip())
+        if record.url:
+            return f"article:{digest(content, url_id(record.url))}"
+        if said.authors or record.date:
+            return f"article:{digest(content, said.authors, said.published_at or record.date)}"
+        return content
+
+    def _is_copy_of(self, record: Record, stored: Node) -> bool:
+        if url := stored.props.get("url"):
+            return url_id(url) == url_id(record.url) or (not record.url and self._came_from_here(stored))
+        return self._came_from_here(stored)
+
+    def _came_from_here(self, stored: Node) -> bool:
+        return bool(stored.props.get("source") == self.ref.location)
+
+    def _item(self, record: Record, id: str) -> Item:
+        said = record.said
+        props = {"record_id": record.id, "url": record.url, "published_at": said.published_at, "note": record.note}
+        if not said.published_at:
+            props["date"] = record.date
+        item = Item(id, "Article", said.title, said.text, self.ref.location, discovered=self.ref.discovered)
+        item.props = {key: clean(value) for key, value in props.items() if value}
+        return link(credit(item, *said.authors), said.links)
+
+    def _bookmark(self, item: Item, url: str) -> Item | Ref:
+        if self.ref.leaf:
+            return replace(item, whole=False)
+        listing = as_group(self.ref)
+        if self.ref.remote:
+            page = link_ref(self.engine, listing, url)
+        else:  # what stands in the operator's own file counts as typed
+            page = replace(web_ref(url, self.ref.discovered, typed=True, group=listing.group), leaf=True)
+        data = {"id": item.id, "link": page.to_json(), "record": replace(item, group=listing.group).to_json()}
+        return Ref("bookmark", url, True, self.ref.discovered, data, group=listing.group)
+
+    def _notes(self, place: str, record: Record) -> Iterator[Outcome]:
+        """Each kind of note is given once for a file."""
+        notes = {}
+        if record.date and not (record.said.published_at or record.said.period):
+            notes["date"] = (
+                f"dates such as {record.date[:40]!r} are unclear, so they are kept as text; write them as 2024-01-31"
+            )
+        if record.is_bookmark and self.ref.leaf:
+            notes["page"] = "only the titles of its saved pages are kept; name the file itself to have them fetched"
+        for kind in notes.keys() - self.noted:
+            self.noted.add(kind)
+            yield Outcome("skipped", f"{self.ref.location}, {place}", notes[kind], times=0)

@@ -51,7 +51,7 @@ def test_each_is_refused_with_its_cause(tmp_path):
         "large.docx": (expanding_docx(bytes(70 << 20)), "unpacks to more than"),
         "tags.docx": (expanding_docx(b"<a/>" * 3_000_000), "tags, which is the limit"),
         "tags.html": ("<html>" + "<b>" * 1_000_000, "tags, which is the limit"),
-        "entities.opml": (f'{doctype}<opml><outline xmlUrl="&e12;"/></opml>', "not valid XML"),
+        "entities.opml": (f'{doctype}<opml><outline xmlUrl="&e12;"/></opml>', "not a web address"),
         "entities.rss": (f"{doctype}<rss><channel><item><title>&e12;</title></item></channel></rss>", "entities"),
     }
     write_files(tmp_path, {name: content for name, (content, _) in cases.items()})

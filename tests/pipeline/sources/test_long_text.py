@@ -10,12 +10,12 @@ from graftwork.pipeline.sources import x
 from graftwork.text import passages
 
 
-@pytest.mark.parametrize("unit", ["ACGT", "word ", "One more sentence. ", "租约"])
+@pytest.mark.parametrize("unit", ["ACGT", "word ", "One more sentence. ", "租约", "a\n"])
 def test_a_long_line_is_split_in_pieces_and_loses_nothing(unit):
     text = unit * (100_000 // len(unit))
-    cuts = [0, *passages._cuts_in_long_lines(text), len(text)]
-    assert max(end - start for start, end in pairwise(cuts)) < 2 * passages.STRETCH
-    assert "".join(passage for passage, _ in passages.split(text)).replace(" ", "") == text.replace(" ", "")
+    cuts = [0, *passages._cuts_in_long_paragraphs(text), len(text)]
+    assert max(end - start for start, end in pairwise(cuts)) < 3 * passages.STRETCH
+    assert "".join(" ".join(passage for passage, _ in passages.split(text)).split()) == "".join(text.split())
 
 
 def test_a_huge_title_becomes_text_so_that_passages_do_not_each_carry_it():

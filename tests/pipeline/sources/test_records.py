@@ -62,7 +62,7 @@ def test_each_way_of_saving_gives_the_clean_result(engine, tmp_path, name):
         ("a.jsonl", '{"text": "a"}\n{"text": \n{"text": "b"}', 2, "line 2", "not JSON"),
         ("a.jsonl", '{"text": "a"}\n{"id": 1}', 1, "line 2", "neither a title nor a text"),
         ("a.jsonl", '{"text": {"a": 1}}', 0, "line 1", "text is not text"),
-        ("a.json", '[{"text": "a"},\n{"text": "b', 1, "", "not valid JSON from line 2"),
+        ("a.json", '[{"text": "a"},\n{"text": "b', 1, "line 2", "nothing after it was read"),
     ],
     ids=range(11),
 )

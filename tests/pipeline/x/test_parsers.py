@@ -9,8 +9,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from graftwork.core.items import clean
-from graftwork.pipeline.sources.x import json_stream, saved, urls
-from graftwork.pipeline.sources.x.json_stream import Broken
+from graftwork.pipeline.sources.formats import json_stream
+from graftwork.pipeline.sources.formats.json_stream import Broken
+from graftwork.pipeline.sources.x import saved, urls
 from graftwork.pipeline.sources.x.nodes import post_item
 from graftwork.pipeline.sources.x.post import Post, new_post
 from tests.pipeline.x.stand_ins import page, post
@@ -57,7 +58,7 @@ SAMPLES = [
 def test_objects_are_the_same_in_any_layout_and_piece_size(monkeypatch, values, indent, piece):
     monkeypatch.setattr(json_stream, "PIECE", piece)
     text = json.dumps(values, indent=indent)
-    read = list(json_stream.objects(io.StringIO(text)))
+    read = list(json_stream.values(io.StringIO(text)))
     assert [value for _, value in read] == values
     assert all("{" in text.split("\n")[line - 1] for line, _ in read)
 
@@ -66,7 +67,7 @@ def test_objects_are_the_same_in_any_layout_and_piece_size(monkeypatch, values, 
 @given(OBJECTS, st.data())
 def test_a_text_cut_anywhere_gives_a_prefix_and_nothing_else(values, data):
     text = json.dumps(values)
-    read = [value for _, value in json_stream.objects(io.StringIO(text[: data.draw(st.integers(0, len(text)))]))]
+    read = [value for _, value in json_stream.values(io.StringIO(text[: data.draw(st.integers(0, len(text)))]))]
     whole = [value for value in read if not isinstance(value, Broken)]
     assert whole == values[: len(whole)] and len(read) - len(whole) <= 1
 
@@ -95,15 +96,15 @@ def test_text_stays_text(text):
     assert new_post(1, escape(text, quote=False), {}).text == clean(text).strip()
 
 
-@pytest.mark.parametrize("read", [json_stream.lines, json_stream.objects])
+@pytest.mark.parametrize("read", [json_stream.lines, json_stream.values])
 @pytest.mark.parametrize(
     ("line", "reason"),
-    [('{"a": "' + "x" * 5000 + '"}', "longer than"), ('{"a":' * 700 + "[" * 100_000, "nested too deeply")],
+    [('{"a": "' + "x" * 5000 + '"}', "the limit"), ('{"a":' * 700 + "[" * 100_000, "nested too deeply")],
     ids=["huge", "deep"],
 )
 def test_input_past_the_limits_is_refused(monkeypatch, read, line, reason):
-    if "longer" in reason:
-        monkeypatch.setattr(json_stream, "LARGEST_VALUE", 1000)
+    if "limit" in reason:
+        monkeypatch.setattr(json_stream, "MOST_CHARACTERS", 1000)
         monkeypatch.setattr(json_stream, "PIECE", 100)
     first, (number, second), *rest = read(io.StringIO(f'{{"n": 1}}\n{line}\n{{"n": 3}}'))
     assert first == (1, {"n": 1}) and number == 2 and reason in second.reason

@@ -27,6 +27,8 @@ class Text:
     canonical: str = ""
     """The address that it claims as its own."""
     content_type: str = "document"
+    period: str = ""
+    """The year or month of its date, where no day is stated."""
 
 
 def opening(data: bytes, size: int = 4096) -> bytes:

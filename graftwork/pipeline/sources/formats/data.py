@@ -2,22 +2,17 @@
 
 import json
 import re
-from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any
 
 from graftwork.errors import SourceError
-from graftwork.pipeline.sources.formats import DEEPEST, MOST_CHARACTERS, TOO_LONG, limit_tags
+from graftwork.pipeline.sources.formats import DEEPEST, limit_tags
 
 if TYPE_CHECKING:
     from lxml.etree import _Element
 
 TOO_DEEP = "it is nested too deeply"
-CHUNK = 1 << 18
 MOST_TAGS = 2_000_000
-SPACE = re.compile(r"\s*")
-AS_WRITTEN = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
-"""Numbers stay the text that they were written as, so that no id is rounded."""
 
 
 def load_json(text: str | bytes) -> Any:
@@ -27,64 +22,6 @@ def load_json(text: str | bytes) -> Any:
         raise SourceError(TOO_DEEP) from None
     except ValueError as error:
         raise SourceError(f"it is not valid JSON: {error}") from error
-
-
-def json_values(file: TextIO) -> Iterator[Any]:
-    """Each member of a top-level array, or each of several top-level values, holding only one at a time."""
-    window = _Window(file)
-    while window.peek():
-        if not window.skip("["):
-            yield window.value()
-            continue
-        while not window.skip("]"):
-            yield window.value()
-            if not window.skip(",") and window.peek() != "]":
-                raise window.fault("a comma or a closing bracket is missing", window.at)
-
-
-class _Window:
-    def __init__(self, file: TextIO) -> None:
-        self.file, self.text, self.at, self.line = file, "", 0, 1
-
-    def grow(self) -> bool:
-        held = len(self.text) - self.at
-        if held > MOST_CHARACTERS:
-            raise SourceError(f"a value on line {self.line} cannot be read: {TOO_LONG}, or is not valid JSON")
-        if more := self.file.read(max(CHUNK, held)):
-            self.line += self.text.count("\n", 0, self.at)
-            self.text, self.at = self.text[self.at :] + more, 0
-        return bool(more)
-
-    def peek(self) -> str:
-        while True:
-            self.at = SPACE.match(self.text, self.at).end()  # type: ignore[union-attr]
-            if self.at < len(self.text) or not self.grow():
-                return self.text[self.at : self.at + 1]
-
-    def skip(self, mark: str) -> bool:
-        found = self.peek() == mark
-        self.at += found
-        return found
-
-    def value(self) -> Any:
-        self.peek()
-        while True:
-            try:
-                value, end = AS_WRITTEN.raw_decode(self.text, self.at)
-            except RecursionError:
-                raise SourceError(TOO_DEEP) from None
-            except json.JSONDecodeError as error:
-                maybe_cut = error.msg.startswith("Unterminated") or error.pos > len(self.text) - 20
-                if not (maybe_cut and self.grow()):
-                    raise self.fault(error.msg, error.pos) from error
-            else:
-                if end < len(self.text) - 2 or not self.grow():  # a number may go on in the next chunk
-                    self.at = end
-                    return value
-
-    def fault(self, message: str, position: int) -> SourceError:
-        line = self.line + self.text.count("\n", 0, position)
-        return SourceError(f"it is not valid JSON from line {line} on: {message}")
 
 
 def load_yaml(text: str) -> Any:

@@ -36,7 +36,7 @@ NO_AUTHOR = re.compile(
 def read(archive: Archive) -> Text:
     body = archive.xml("word/document.xml")
     if not len(body):
-        raise SourceError("it is a zip file but no Word document; unpack it, or save a spreadsheet as CSV UTF-8")
+        raise SourceError("it has no text")
     core = archive.xml("docProps/core.xml")
     relations = archive.xml("word/_rels/document.xml.rels")
     document = _Document(archive.xml("word/styles.xml"))

@@ -3,18 +3,22 @@
 import calendar
 import io
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 from urllib.parse import urljoin
+
+from lxml import etree
 
 from graftwork.core import clock
 from graftwork.core.items import clean
 from graftwork.errors import SourceError
 from graftwork.pipeline.sources.formats import Text, limit_tags
 from graftwork.pipeline.sources.formats.data import load_json
-from graftwork.pipeline.sources.formats.dates import stamp_of
+from graftwork.pipeline.sources.formats.dates import period_of, stamp_of
 from graftwork.pipeline.sources.formats.html import fragment, unmarked
-from graftwork.pipeline.sources.formats.markup import names_in, plain
+from graftwork.pipeline.sources.formats.markup import plain
+from graftwork.pipeline.sources.formats.names import names_in
 
 MOST_TAGS = 500_000
 CAPTION = re.compile(rb"<(/?)(?:media:description|itunes:summary)\b[^<>]*?(/?)>")
@@ -29,6 +33,8 @@ class Entry(NamedTuple):
     text: Text
     is_summary: bool
     """The feed offers it as a summary, and not as the content."""
+    label: str
+    """Its title and date as the parser reads them. Ids are made from it, so it must not change."""
     markup: str = ""
     """The HTML that its text was made from, if any."""
 
@@ -57,8 +63,10 @@ def from_xml(data: bytes, url: str, charset: str = "") -> Feed:
     if not parsed.get("version"):
         raise SourceError("it is not an RSS, Atom or JSON feed")
     total = str(parsed.feed.get("opensearch_totalresults", ""))
+    entries = [_xml_entry(entry, url) for entry in parsed.entries]
+    _correct_titles(entries, data)
     return Feed(
-        [_xml_entry(entry, url) for entry in parsed.entries],
+        entries,
         _join(url, parsed.feed.get("link")),
         int(total) if total.isdecimal() else 0,
         bool(parsed.bozo) and not re.search(rb"</(\w+:)?(rss|feed|RDF)\s*>", data),
@@ -83,13 +91,43 @@ def _xml_entry(entry: Any, feed_url: str) -> Entry:
     markup = _markup(detail)
     text = fragment(markup, url or feed_url) if markup else plain(detail.get("value", ""))
     text.title = _words(entry.get("title_detail") or {})
-    text.authors = [re.sub(r"^\S+@\S+ \((.+)\)$", r"\1", name) for name in names_in(entry.get("authors"))]
+    authors = [author.get("name") for author in entry.get("authors", ())]
+    text.authors = names_in(authors if len(authors) > 1 else entry.get("author"))
+    dates = [entry[key] for key in ("published", "updated") if key in entry]
+    text.published_at = next(filter(None, map(stamp_of, dates)), None)
+    text.period = next(filter(None, map(period_of, dates)), "")
+    return Entry(entry.get("id", ""), url, text, is_summary, text.title + _parsed_date(entry), markup)
+
+
+def _parsed_date(entry: Any) -> str:
+    """As feedparser reads it, which is wrong for dates such as 2023/11/15."""
     for key in "published", "updated":
         with suppress(ValueError, OverflowError, OSError):
-            if key in entry and not text.published_at:
-                moment = entry.get(f"{key}_parsed")
-                text.published_at = clock.stamp(calendar.timegm(moment)) if moment else stamp_of(entry[key])
-    return Entry(entry.get("id", ""), url, text, is_summary, markup)
+            if key not in entry:
+                continue
+            moment = entry.get(f"{key}_parsed")
+            if stamp := clock.stamp(calendar.timegm(moment)) if moment else stamp_of(entry[key]):
+                return stamp
+    return ""
+
+
+def _correct_titles(entries: Sequence[Entry], data: bytes) -> None:
+    """feedparser can take a title from anywhere inside an entry, such as its author's job or a picture's caption."""
+    root = etree.fromstring(data.lstrip(), etree.XMLParser(recover=True, resolve_entities=False, no_network=True))
+    elements = [] if root is None else list(root.iter("{*}item", "{*}entry"))
+    outermost = [element for element in elements if next(element.iterancestors("{*}item", "{*}entry"), None) is None]
+    if len(outermost) != len(entries):
+        return
+    for entry, element in zip(entries, outermost, strict=True):
+        own = element.find(element.tag.removesuffix("item").removesuffix("entry") + "title")
+        others = [_title(title) for title in element.iter("{*}title") if title is not own]
+        if own is not None and entry.text.title in others:
+            entry.text.title = _title(own) or entry.text.title
+
+
+def _title(element: etree._Element) -> str:
+    text = "".join(element.itertext()).strip()
+    return unmarked(text) if re.search(r"</|&#?\w+;", text) else text
 
 
 def _markup(detail: dict[str, str]) -> str:
@@ -104,16 +142,20 @@ def from_json(data: bytes, url: str) -> Feed:
     feed = load_json(data)
     if not isinstance(feed, dict) or not isinstance(feed.get("items"), list):
         raise SourceError("it is not a JSON feed: it has no list of items")
-    entries = []
-    for item in (item if isinstance(item, dict) else {} for item in feed["items"]):
-        link = _join(url, item.get("url") or item.get("external_url"))
-        markup, written = item.get("content_html"), item.get("content_text")
-        text = fragment(str(markup), link or url) if markup else plain(str(written or item.get("summary") or ""))
-        text.title = str(item.get("title") or "")
-        text.authors = names_in(item.get("authors") or item.get("author") or feed.get("authors") or feed.get("author"))
-        text.published_at = stamp_of(item.get("date_published") or item.get("date_modified"))
-        entries.append(Entry(str(item.get("id") or ""), link, text, not (markup or written), str(markup or "")))
+    entries = [_json_entry(item if isinstance(item, dict) else {}, feed, url) for item in feed["items"]]
     return Feed(entries, _join(url, feed.get("home_page_url")))
+
+
+def _json_entry(item: dict[str, Any], feed: dict[str, Any], feed_url: str) -> Entry:
+    url = _join(feed_url, item.get("url") or item.get("external_url"))
+    markup = str(item.get("content_html") or "")
+    written = item.get("content_text")
+    text = fragment(markup, url or feed_url) if markup else plain(str(written or item.get("summary") or ""))
+    text.title = str(item.get("title") or "")
+    text.authors = names_in(item.get("authors") or item.get("author") or feed.get("authors") or feed.get("author"))
+    text.published_at = stamp_of(item.get("date_published") or item.get("date_modified"))
+    label = text.title + (text.published_at or "")
+    return Entry(str(item.get("id") or ""), url, text, not (markup or written), label, markup)
 
 
 def _join(base: str, link: object) -> str:

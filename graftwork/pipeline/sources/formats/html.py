@@ -3,7 +3,7 @@
 import logging
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from urllib.parse import urljoin, urlsplit
@@ -34,6 +34,7 @@ WALL = re.compile(
 )
 BLOCKS = {"p", "div", "br", "li", "tr", "blockquote", "pre", "dt", "dd", "figcaption", *(f"h{n}" for n in range(1, 7))}
 FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
+NEW_YEAR = re.compile(r"(?i)\b0?1[-/.]0?1(?!\d)|\d{4}0101|\bjan\w*\.? 0?1(?!\d)|\b0?1(st|er|\.)? jan")
 DATES = {"extensive_search": False, "original_date": True}
 
 
@@ -75,7 +76,8 @@ def main_text(tree: HtmlElement, url: str = "") -> Text:
     links = list(_absolute(page.body.xpath("//ref/@target"), url))
     etree.strip_tags(page.body, "ref")
     text = xmltotxt(page.body, False)
-    if content := content_of(tree, text):
+    content = content_of(tree, text)
+    if content:
         text = markdown_of(one.part for one in content)
         links = _links_in(content, url)
     if len(text) < WALL_LENGTH:
@@ -85,7 +87,29 @@ def main_text(tree: HtmlElement, url: str = "") -> Text:
     # Some sites name their front page as every page's canonical address.
     canonical = next((claim for claim in claims if urlsplit(claim).path.strip("/")), "")
     authors = (page.author or "").split(";")
-    return Text(page.title or "", text, authors, stamp_of(page.date), links=links, canonical=canonical)
+    title = _title(tree, page.title or "", content)
+    return Text(title, text, authors, _date(tree, url, page.date, content), links=links, canonical=canonical)
+
+
+def _title(tree: HtmlElement, guessed: str, content: Sequence[Located]) -> str:
+    """Trafilatura takes the first heading, which may be the site's name. The page's own opens its `title`."""
+    whole = " ".join((tree.findtext(".//title") or "").split())
+    headings = [one for one in content[:5] if one.part.kind == "heading"]
+    for heading in headings:
+        name = " ".join(heading.plain.split())
+        if name and whole.startswith(name) and not whole.startswith(guessed) and guessed in whole:
+            return name
+    return guessed
+
+
+def _date(tree: HtmlElement, url: str, guessed: str | None, content: Sequence[Located]) -> str | None:
+    """Trafilatura makes the first of January out of a bare year, and a date out of a version such as 3.2.25."""
+    if guessed:
+        source = url + etree.tostring(tree, encoding="unicode")
+        if guessed[:4] in source and (not guessed.endswith("-01-01") or NEW_YEAR.search(source)):
+            return stamp_of(guessed)
+    dates = (stamp_of(one.plain) for one in content[:3] if one.part.kind == "paragraph")
+    return next(filter(None, dates), None)
 
 
 def _without_inline_code(tree: HtmlElement) -> HtmlElement:
@@ -120,9 +144,13 @@ def feed_links(tree: HtmlElement, url: str) -> list[str]:
     return list(_absolute((x.get("href") for x in tree.xpath("//link[@href]") if x.get("type") in FEED_TYPES), url))
 
 
-def fragment(markup: str, url: str = "") -> Text:
-    """All the text of a piece of HTML that holds nothing but content, such as a feed entry."""
-    content = parts_of(_fragment_tree(markup))
+def fragment(markup: str, url: str = "", visible_only: bool = False) -> Text:
+    """All the text of a piece of HTML that holds nothing but content, such as a feed entry or a mail."""
+    root = fragment_tree(markup)
+    if visible_only:
+        for element in root.xpath("//body//*[contains(translate(@style, ' ', ''), 'display:none')]"):
+            element.clear(keep_tail=True)
+    content = parts_of(root)
     return Text("", markdown_of(one.part for one in content), links=_links_in(content, url))
 
 
@@ -130,7 +158,7 @@ def unmarked(markup: str) -> str:
     """The bare words and lines of a piece of HTML, as for a title. Ids are made from it, so it must not change."""
     pieces: list[str] = []
     inside_pre = 0
-    for event, element in etree.iterwalk(_fragment_tree(markup), events=("start", "end")):
+    for event, element in etree.iterwalk(fragment_tree(markup), events=("start", "end")):
         if element.tag == "pre":
             inside_pre += 1 if event == "start" else -1
         if element.tag in BLOCKS and pieces and pieces[-1][-1] != "\n":
@@ -145,8 +173,10 @@ def unmarked(markup: str) -> str:
     return "".join(pieces).strip()
 
 
-def _fragment_tree(markup: str) -> etree._Element:
-    root = etree.HTML(f"<body>{markup}".encode(errors="replace"), etree.HTMLParser(encoding="utf-8"))
+def fragment_tree(markup: str) -> etree._Element:
+    data = f"<body>{markup}".encode(errors="replace")
+    limit_tags(data, MOST_TAGS)
+    root = etree.HTML(data, etree.HTMLParser(encoding="utf-8"))
     etree.strip_elements(root, "script", "style", etree.Comment, etree.ProcessingInstruction, with_tail=False)
     return root
 

@@ -1,23 +1,38 @@
 """Markdown, reStructuredText, plain text and notebooks. The text stays as written, so that quotes match the file."""
 
 import re
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
+from html import unescape
 from typing import Any
 
 from graftwork.code.secrets import mask
 from graftwork.errors import SourceError
-from graftwork.pipeline.sources.formats import Text, joined
-from graftwork.pipeline.sources.formats.data import load_json, load_yaml
-from graftwork.pipeline.sources.formats.dates import stamp_of
+from graftwork.pipeline.sources.formats import Text, from_the_start, front_matter, joined
+from graftwork.pipeline.sources.formats.data import load_json
+from graftwork.pipeline.sources.formats.dates import period_of, stamp_of
 from graftwork.pipeline.sources.formats.layout import fenced
+from graftwork.pipeline.sources.formats.names import names_in
+from graftwork.text.blocks import Block, Heading, outline
 
 URL = re.compile(r"https?://(?:[^\s<>\"'`()\[\]]|\([^\s()]{0,100}\)){1,2000}")
-FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.{0,100000}?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
-FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
-ADORNMENT = re.compile(r"([=\-~^\"'`#*+])\1{2,}")
 EMBEDDED = re.compile(r"(data:[\w/+.-]{1,100};base64,)[A-Za-z0-9+/=]{100,}")
 """Editors and exporters write whole pictures into the text this way."""
-LONGEST_HEADING = 200
+TOP = 2000
+"""How far down a title or a field is looked for."""
+SUMMARIES = ("subtitle", "abstract", "summary", "description")
+AUTHORS = ("author", "authors", "author(s)", "creator", "by")
+DATES = ("date", "published", "published_at", "pubdate", "publishdate", "date_published", "created", "start date")
+FIELD = re.compile(r"(?im)^(?::|[-*] )?\**(title|authors?|author\(s\)|date|published|created|start date)\**:\** +(.+)")
+SECTION = re.compile(
+    r"(?i)[\d. ]*(abstract|summary|introduction|overview|motivation|background|context|(table of )?contents|tl;?dr)"
+)
+HTML_TITLE = re.compile(r"(?is)<h1\b[^<>]*>(.*?)</h1>")
+INLINE_MARKUP = [
+    (re.compile(r"!\[[^\[\]]*\](\([^()]*\)|\[[^\[\]]*\])|</?(?:a|b|br|code|em|i|img|span|strong)\b[^<>]*>"), ""),
+    (re.compile(r"\[([^\[\]]*)\](\([^()]*\)|\[[^\[\]]*\])"), r"\1"),
+    (re.compile(r"(\*\*|``?)(.+?)\1"), r"\2"),
+    (re.compile(r" *\{#[\w-]+\}$"), ""),
+]
 
 
 def urls_in(text: str) -> list[str]:
@@ -28,19 +43,15 @@ def plain(text: str) -> Text:
     return Text("", text, links=urls_in(text))
 
 
+def text_file(text: str) -> Text:
+    about, body = front_matter.split(text)
+    return described(body, about) if "title" in about else plain(text)
+
+
 def markdown(text: str) -> Text:
-    about: dict[str, Any] = {}
-    if (front := FRONT_MATTER.match(text)) and (found := _front_matter(front[1], front[2])):
-        about, text = found, text[front.end() :]
-    # A paper's page on a static site often has its abstract here, and no other text.
-    told = (about.get(key) for key in ("subtitle", "abstract", "summary", "description"))
-    opening = dict.fromkeys(part for part in told if isinstance(part, str) and part.strip() not in text)
-    return _described("\n\n".join([*opening, EMBEDDED.sub(r"\1", text).strip()]), about, hashes=True)
-
-
-def restructured(text: str) -> Text:
-    fields = re.findall(r"(?im)^:(title|authors?|date): *(.+)", text[:2000])
-    return _described(text, {name.lower(): value for name, value in fields}, hashes=False)
+    """reStructuredText too, since one scanner reads both."""
+    about, body = front_matter.split(text)
+    return described(EMBEDDED.sub(r"\1", body), about)
 
 
 def notebook(data: bytes) -> Text:
@@ -48,61 +59,74 @@ def notebook(data: bytes) -> Text:
     book = load_json(data)
     if not isinstance(book, dict) or not isinstance(book.get("cells"), list):
         raise SourceError("it is not a notebook of format 4: it has no list of cells")
+    about = book["metadata"] if isinstance(book.get("metadata"), dict) else {}
     parts = []
     for number, cell in enumerate(book["cells"], 1):
-        if source := EMBEDDED.sub(r"\1", "".join(cell.get("source") or "")).strip():
-            parts.append((f"cell {number}", fenced(mask(source)) if cell.get("cell_type") == "code" else source))
+        source = EMBEDDED.sub(r"\1", "".join(cell.get("source") or ""))
+        if cell.get("cell_type") == "code":
+            source = fenced(mask(source.strip())) if source.strip() else ""
+        elif number == 1:
+            fields, source = front_matter.split(source)
+            about |= fields
+        parts.append((f"cell {number}", source))
     text, places = joined(parts)
-    found = _described(text, book.get("metadata") or {}, hashes=True)
+    found = described(text, {name: value for name, value in about.items() if name not in SUMMARIES})
     found.places = places
     return found
 
 
-def names_in(value: Any) -> list[str]:
-    """Authors, given as one name, as names between semicolons, or as a list of names or of records."""
-    if isinstance(value, list):
-        return [name for member in value if not isinstance(member, list) for name in names_in(member)]
-    return str((value.get("name") if isinstance(value, dict) else value) or "").split(";")
-
-
-def _front_matter(mark: str, block: str) -> dict[str, Any]:
-    """Nothing if it is not a table of fields: it then stays in the text."""
-    import tomllib
-
-    with suppress(SourceError, tomllib.TOMLDecodeError, RecursionError):
-        if isinstance(fields := tomllib.loads(block) if mark == "+++" else load_yaml(block), dict):
-            return {str(name).lower(): value for name, value in fields.items()}
-    return {}
-
-
-def _described(text: str, about: dict[str, Any], hashes: bool) -> Text:
-    text = text.replace("\0", "").strip()
-    headings = _headings(text, hashes)
-    title = about.get("title") or (headings[0][1] if headings and headings[0][0] < 2000 else "")
+def described(body: str, about: Mapping[str, Any]) -> Text:
+    """A Markdown text with its title, authors and date, from the fields that came with it or stand at its top."""
+    # A paper's page on a static site often has its abstract among the fields, and no other text.
+    summaries = [about[name] for name in SUMMARIES if isinstance(about.get(name), str)]
+    opening = dict.fromkeys(summary for summary in summaries if summary.strip() not in body)
+    text = "\n\n".join([*opening, body.strip()]).replace("\0", "").strip()
+    headings, blocks = outline(text)
+    fields = {**_fields_at_top(text, blocks), **about}
+    dates = [fields[name] for name in DATES if name in fields]
+    places = [(heading.start, heading.name) for heading in headings]
     return Text(
-        str(title),
+        str(fields.get("title") or _title(text, headings, blocks)),
         text,
-        names_in(about.get("author") or about.get("authors")),
-        stamp_of(about.get("date") or about.get("published")),
-        [(0, "start")] * bool(headings[0][0]) + headings if len(headings) > 1 else [],
+        names_in(next((fields[name] for name in AUTHORS if fields.get(name)), None)),
+        next(filter(None, map(stamp_of, dates)), None),
+        from_the_start(places) if len(places) > 1 else [],
         urls_in(text),
         str(about.get("canonical_url") or about.get("url") or about.get("source") or ""),
+        period=next(filter(None, map(period_of, dates)), ""),
     )
 
 
-def _headings(text: str, hashes: bool) -> list[tuple[int, str]]:
-    """Underlined headings and, with `hashes`, those after `#`; none from inside a fenced block."""
-    headings, start, fence, above = [], 0, "", ""
-    for line in text.split("\n"):
-        mark = FENCE.match(line) if hashes else None
-        name = ""
-        if fence or mark:
-            fence = "" if mark and fence and mark[1].startswith(fence) else fence or (mark[1] if mark else "")
-        elif hashes and re.match(r"#{1,6} +\S", line):
-            headings.append((start, line.lstrip("# ").rstrip().removesuffix(" #")[:LONGEST_HEADING]))
-        elif not ADORNMENT.fullmatch(line.rstrip()):
-            name = line
-        elif 0 < len(above.strip()) <= LONGEST_HEADING and (not hashes or line[0] in "=-"):
-            headings.append((start - len(above) - 1, above.strip()))
-        start, above = start + len(line) + 1, name
-    return headings
+def _fields_at_top(text: str, blocks: Sequence[Block]) -> dict[str, str]:
+    """Such as `:Author: Ida` or `- Date: 2024-03-05`, before the first paragraph of prose."""
+    fields: dict[str, str] = {}
+    for block in blocks:
+        words = text[block.start : min(block.end, TOP)]
+        if block.kind == "code" or not re.match(r"[:*]*[\w ()-]{2,25}\**:", words):
+            break
+        for name, value in FIELD.findall(words):
+            fields.setdefault(name.lower(), value.strip())
+    return fields
+
+
+def _title(text: str, headings: Sequence[Heading], blocks: Sequence[Block]) -> str:
+    """The heading that names the whole document. One that only names a section does not."""
+    first = headings[0] if headings else Heading(TOP, 0, "")
+    if centred := HTML_TITLE.search(text[: min(first.start, TOP)]):
+        return _without_markup(unescape(centred[1]))
+    if first.start >= TOP or SECTION.fullmatch(first.name):
+        return ""
+    has_peers = any(heading.level <= first.level for heading in headings[1:])
+    before = [text[block.start : block.end] for block in blocks if block.start < first.start]
+    is_leading = not any(re.match(r"[^\W_]", words) for words in before)
+    # Underlined headings have no level of their own: the first style to appear is the highest.
+    is_highest = first.level == 1 or not text.startswith("#", first.start)
+    if (is_leading and (is_highest or not has_peers)) or (is_highest and not has_peers):
+        return _without_markup(first.name)
+    return ""
+
+
+def _without_markup(heading: str) -> str:
+    for pattern, replacement in INLINE_MARKUP:
+        heading = pattern.sub(replacement, heading)
+    return heading.strip()

@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from graftwork.errors import SourceError
-from graftwork.pipeline.sources.formats import MOST_CHARACTERS, TOO_LONG, Text, joined
-from graftwork.pipeline.sources.formats.dates import stamp_of
+from graftwork.pipeline.sources.formats import MOST_CHARACTERS, TOO_LONG, Text, joined, pdf_title
 from graftwork.pipeline.sources.formats.markup import urls_in
 
 MEMORY = 1 << 30
@@ -22,7 +21,6 @@ FAULTS = {
     "long": TOO_LONG,
     "crashed": f"the PDF is damaged, or takes more than {MEMORY >> 20} MB of memory to read, which is the limit",
 }
-NO_TITLE = re.compile(r"(?i)untitled.*|microsoft \w+ - .*|.*\.(docx?|dvi|tex|pdf|indd|qxd|e?ps)")
 
 _running = threading.Semaphore(os.cpu_count() or 1)
 
@@ -38,20 +36,30 @@ def read(data: bytes) -> Text:
     found: dict[str, Any] = {"fault": "crashed"} if done.returncode else json.loads(done.stdout)
     if "fault" in found:
         raise SourceError(FAULTS[found["fault"]])
-    pages, about = [_tidy(page) for page in found["pages"]], found["about"]
+    pages = [_tidy(page) for page in found["pages"]]
     text, places = joined([(f"page {number}", page) for number, page in enumerate(pages, 1)])
     if not text:
         raise SourceError("the PDF has no text: it is probably scanned, and needs OCR first")
-    title, created = about.get("Title", ""), re.match(r"(?:D:)?(\d{8})", about.get("CreationDate", ""))
+    if _is_garbled("".join(found["pages"][:5])):
+        raise SourceError("the PDF's fonts do not say which letters they draw, so it needs OCR first")
+    lines = [pdf_title.Line(size, " ".join(_tidy(words).split())) for size, words in found["lines"]]
+    title, authors = pdf_title.title_and_authors(found["about"], lines)
     return Text(
-        "" if NO_TITLE.fullmatch(title) else title,
+        title,
         text,
-        about.get("Author", "").split(";"),
-        stamp_of(created[1]) if created else None,
+        authors,
+        pdf_title.date(found["about"], pages),
         places,
         urls_in(text),
         content_type="research_paper" if re.search(r"(?im)^abstract\b", text[:5000]) else "document",
     )
+
+
+def _is_garbled(text: str) -> bool:
+    """Such text is full of control characters, and has few words."""
+    controls = len(re.findall(r"[\x03-\x08\x0e-\x1f\x7f-\x9f]", text))
+    in_words = sum(map(len, re.findall(r"\b[^\W\d][^\W\dA-Z]{2,}\b", text)))
+    return controls > 0.02 * len(text) and in_words < 0.2 * len(text)
 
 
 def _tidy(page: str) -> str:

@@ -23,6 +23,11 @@ KEY_OF_X = re.compile(
     r'"(?:__twarc|id_str|public_metrics|(?:note|referenced|edit_history)_(?:tweet|post)(?:s|_ids)?)"\s*:'
     r'|"(?:author|conversation)_id"\s*:\s*"\d{15,}"'
 )
+EXPORTED = re.compile(
+    r'(?i)\A(?:.*\n){0,5}?.{0,200}\bfull_text"?[,;\t].{0,40}\bscreen_name\b'
+    r'|\A\s*(?:\[\s*)?\{(?=(?s:.*?)"full_text"\s*:)(?=(?s:.*?)"screen_name"\s*:)'
+)
+"""The header or the first post of twitter-web-exporter's files."""
 PAGE_OF_X = re.compile(r'\A[\s\[]*\{\s*"(?:data|includes|meta)"\s*:.*"(?:author_id|result_count)"\s*:', re.S)
 
 
@@ -43,14 +48,13 @@ def discover_path(path: Path) -> Ref | None:
     """A reference for an archive, or for a file of API responses."""
     if _is_archive(path):
         return Ref("x.archive", str(path))
-    if path.suffix.lower() not in (".jsonl", ".ndjson", ".json") or not path.is_file():
+    if path.suffix.lower() not in (".jsonl", ".ndjson", ".json", ".csv") or not path.is_file():
         return None
     head = _head(path)
-    return (
-        Ref("x.saved", str(path))
-        if TEXT_KEY.search(head) and (KEY_OF_X.search(head) or PAGE_OF_X.match(head))
-        else None
-    )
+    is_from_api = TEXT_KEY.search(head) and (KEY_OF_X.search(head) or PAGE_OF_X.match(head))
+    if EXPORTED.search(head) or (is_from_api and path.suffix.lower() != ".csv"):
+        return Ref("x.saved", str(path))
+    return None
 
 
 def read(ref: Ref, engine: "Engine") -> Iterator[Found]:

@@ -15,7 +15,8 @@ from typing import IO, Any, NamedTuple, TypeVar
 from graftwork.core.engine import Engine
 from graftwork.core.items import Found, Outcome, Ref
 from graftwork.errors import SourceError, reason
-from graftwork.pipeline.sources.x import POST_PARTS, json_stream, part_kind, threads, urls, v1
+from graftwork.pipeline.sources.formats import MOST_CHARACTERS, json_stream
+from graftwork.pipeline.sources.x import POST_PARTS, part_kind, threads, urls, v1
 from graftwork.pipeline.sources.x.post import MALFORMED, Post, new_post, shared_opening
 
 T = TypeVar("T")
@@ -71,9 +72,7 @@ def _parts(path: Path, stack: ExitStack) -> list[Part]:
         parts = [Part(f"{path}/{name}", kind, partial(zipped.open, name)) for name, kind in kinds.items() if kind]
         wanted = [members[name] for name, kind in kinds.items() if kind]
         size = sum(info.file_size for info in wanted)
-        if size > max(
-            json_stream.LARGEST_VALUE, MOST_PACKED * min(path.stat().st_size, sum(i.compress_size for i in wanted))
-        ):
+        if size > max(MOST_CHARACTERS, MOST_PACKED * min(path.stat().st_size, sum(i.compress_size for i in wanted))):
             raise SourceError(f"it unpacks to {size >> 20} MB, far more than a real archive of its size")
         if any(info.file_size > LARGEST_PART for info in wanted):
             raise SourceError(f"a part of it is larger than {LARGEST_PART >> 30} GB")
@@ -90,7 +89,7 @@ def _entries(part: Part, parse: Callable[[Any], T], faults: list[Outcome]) -> It
         with io.TextIOWrapper(part.open(), "utf-8-sig") as file:
             if not (preamble := PREAMBLE.match(start := file.read(200))):
                 raise SourceError("it does not start with window.YTD, as the parts of an archive do")
-            for line, entry in json_stream.objects(file, start[preamble.end() :]):
+            for line, entry in json_stream.values(file, start[preamble.end() :]):
                 if isinstance(entry, json_stream.Broken):
                     faults.append(Outcome("failed", f"{part.name}, line {line}", entry.reason))
                     continue

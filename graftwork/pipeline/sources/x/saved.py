@@ -1,14 +1,15 @@
-"""A file of X API responses or of single posts, as twarc and other clients save them."""
+"""A file of X API responses or of single posts, as twarc, twitter-web-exporter and others save them."""
 
 import json
 import re
 from collections.abc import Collection, Iterator
-from typing import Any
+from typing import Any, TextIO
 
 from graftwork.core.engine import Engine
 from graftwork.core.items import Found, Outcome, Ref
-from graftwork.errors import reason
-from graftwork.pipeline.sources.x import json_stream, threads, urls, v1, v2
+from graftwork.errors import SourceError, reason
+from graftwork.pipeline.sources.formats import json_stream, rows
+from graftwork.pipeline.sources.x import exporter, threads, urls, v1, v2
 from graftwork.pipeline.sources.x.post import MALFORMED, Post
 from graftwork.pipeline.sources.x.settings import X
 
@@ -20,7 +21,8 @@ FLAT = v2.Page({})
 
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:
     # The first post of a thread can stand anywhere in the file, so the replies are looked at beforehand.
-    replies = [post for post in _contents(ref.location, replies_only=True) if isinstance(post, Post) and post.continues]
+    contents = _contents(ref.location, replies_only=True)
+    replies = [post for post in contents if isinstance(post, Post) and post.continues]
     if engine.settings.read(X).keep_context:
         return threads.items(engine, ref, _contents(ref.location), replies)
     parents = {post.replies_to for post in replies if not post.discovered}
@@ -30,7 +32,8 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
 
 def _without_context(path: str, parents: Collection[str]) -> Iterator[Post | Outcome]:
     """What X sent along with the file's posts is left out, unless it is an author's own earlier post in a thread."""
-    kept, context = set[str](), set[str]()
+    kept: set[str] = set()
+    context: set[str] = set()
     for found in _contents(path):
         if isinstance(found, Post):
             if found.discovered and found.id not in parents:
@@ -47,16 +50,28 @@ def _contents(path: str, replies_only: bool = False) -> Iterator[Post | Outcome]
     with open(path, "rb") as raw:
         encoding = json.detect_encoding(raw.read(4))
     with open(path, encoding=encoding, errors="surrogateescape") as file:
-        spread_out = SPREAD_OUT.match(file.read(1 << 12))
-        file.seek(0)
-        for number, value in (
-            json_stream.objects(file) if spread_out else json_stream.lines(file, "repl" * replies_only)
-        ):
-            if isinstance(value, json_stream.Broken):
-                yield Outcome("failed", f"{path}, line {number}", value.reason)
-                continue
-            for found in posts_in(value, replies_only):
-                yield found if isinstance(found, Post | Outcome) else Outcome("failed", f"{path}, line {number}", found)
+        for place, value in _values(file, replies_only):
+            posts = [value.reason] if isinstance(value, json_stream.Broken) else posts_in(value, replies_only)
+            for found in posts:
+                yield Outcome("failed", f"{path}, {place}", found) if isinstance(found, str) else found
+
+
+def _values(file: TextIO, replies_only: bool) -> Iterator[tuple[str, Any]]:
+    start = file.read(1 << 12)
+    file.seek(0)
+    if "full_text" in start and not start.lstrip().startswith(("[", "{")):
+        for place, row in rows.from_table(file):
+            if isinstance(row, SourceError):
+                yield place, json_stream.Broken(str(row))
+            else:
+                yield place, {name.replace(" ", "_"): cell for name, cell in row.items()}
+        return
+    if SPREAD_OUT.match(start):
+        numbered = json_stream.values(file)
+    else:
+        numbered = json_stream.lines(file, having="repl" if replies_only else "")
+    for line, value in numbered:
+        yield f"line {line}", value
 
 
 def posts_in(value: Any, replies_only: bool = False) -> Iterator[Post | Outcome | str]:
@@ -64,22 +79,28 @@ def posts_in(value: Any, replies_only: bool = False) -> Iterator[Post | Outcome 
     try:
         if "id_str" in value or "tweet" in value:
             yield from v1.posts(value.get("tweet", value))
-            return
-        if "id" in value:
+        elif exporter.is_exported(value):
+            yield from exporter.posts(value)
+        elif "id" in value:
             yield from FLAT.posts(value)
-            return
-        page, absent = v2.Page(value), v2.absences(value)
-        if not page.entries and not absent and "meta" not in value:
-            said = (value.get("errors") or [value])[0]
-            yield f"X answered: {said.get('detail') or said['title']}" if "title" in said else "it holds no post"
+        else:
+            yield from _posts_in_page(value, replies_only)
     except MALFORMED as error:
         yield _fault(error)
-        return
+
+
+def _posts_in_page(value: Any, replies_only: bool) -> Iterator[Post | Outcome | str]:
+    page = v2.Page(value)
+    absent = v2.absences(value)
+    if not page.entries and not absent and "meta" not in value:
+        said = (value.get("errors") or [value])[0]
+        yield f"X answered: {said.get('detail') or said['title']}" if "title" in said else "it holds no post"
     for id, (_, why) in absent.items():
         yield Outcome("skipped", urls.node_id(id), "X did not give it: " + re.sub(r":? *\[\d+\]", "", why))
     for entry in page.entries:
         try:
-            yield from page.posts(entry) if not replies_only or v2.references(entry) else ()
+            if not replies_only or v2.references(entry):
+                yield from page.posts(entry)
         except MALFORMED as error:
             yield _fault(error)
 

@@ -1,0 +1,55 @@
+"""Posts as twitter-web-exporter saves them, in JSON or CSV: bookmarks, likes, timelines and searches."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from graftwork.core.items import clean
+from graftwork.pipeline.sources.formats.dates import stamp_of
+from graftwork.pipeline.sources.x import urls
+from graftwork.pipeline.sources.x.post import (
+    Post,
+    as_repost,
+    checked_handle,
+    checked_id,
+    engagement,
+    new_post,
+    original_of,
+)
+
+
+def is_exported(row: Any) -> bool:
+    return "full_text" in row and "screen_name" in row
+
+
+def posts(row: Mapping[str, Any]) -> list[Post]:
+    # A spreadsheet rounds the id, but leaves the address alone.
+    id = urls.post_id(row.get("url") or "") or row["id"]
+    post = new_post(id, row["full_text"], _expanded_links(row.get("metadata")))
+    post.author = checked_handle(row["screen_name"] or "")
+    post.author_name = clean(row.get("name") or "")
+    post.published_at = post.published_at or stamp_of(row.get("created_at")) or ""
+    post.engagement = engagement({**row, "impression_count": row.get("views_count")})
+    if reposted := _other_post(row, "retweeted_status"):
+        original = original_of(post, reposted)
+        return [as_repost(post, original), original]
+    post.replies_to = _other_post(row, "in_reply_to")
+    post.continues = bool(post.replies_to) and not post.text.startswith("@")  # a reply to another starts with a name
+    post.quotes = _other_post(row, "quoted_status")
+    return [post]
+
+
+def _other_post(row: Mapping[str, Any], name: str) -> str:
+    written = str(row.get(name) or "")
+    return checked_id(written) if written.isdecimal() else ""
+
+
+def _expanded_links(metadata: Any) -> dict[str, str]:
+    """Only an export "with all metadata" says what the short links stand for."""
+    if not metadata:
+        return {}
+    tweet = json.loads(metadata) if isinstance(metadata, str) else metadata
+    entities = tweet.get("legacy", {}).get("entities", {})
+    long_form = tweet.get("note_tweet", {}).get("note_tweet_results", {}).get("result", {}).get("entity_set", {})
+    links = [*entities.get("urls", ()), *entities.get("media", ()), *long_form.get("urls", ())]
+    return {link.get("url"): link.get("expanded_url") for link in links}
