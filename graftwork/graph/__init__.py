@@ -4,9 +4,12 @@ from pathlib import Path
 
 from graftwork.errors import UsageError, require
 from graftwork.graph.migrations import migrate
+from graftwork.graph.model import STORE_FOLDER
+from graftwork.graph.moving import follow_folder
 from graftwork.graph.store import Store
 
-STORE_FOLDER = ".graftwork"
+__all__ = ["STORE_FOLDER", "exists", "find", "open_store"]
+
 DATABASE_FILE = "graph.db"
 NEO4J_SCHEMES = ("neo4j", "neo4j+s", "neo4j+ssc", "bolt", "bolt+s", "bolt+ssc")
 
@@ -21,7 +24,10 @@ def find(setting: str) -> str:
     if setting:
         return setting if is_url else str(Path(setting).expanduser().resolve())
     here = Path.cwd()
-    return str(next((f for f in (here, *here.parents) if (f / STORE_FOLDER).is_dir()), here) / STORE_FOLDER)
+    for folder in here, *here.parents:
+        if (folder / STORE_FOLDER).is_dir():
+            return str(folder / STORE_FOLDER)
+    return str(here / STORE_FOLDER)
 
 
 def exists(location: str) -> bool:
@@ -29,9 +35,10 @@ def exists(location: str) -> bool:
 
 
 def open_store(location: str) -> Store:
-    """Open a store, and bring it to today's format."""
+    """Open a store, and bring it to today's format and folder."""
     store = _connect(location)
     migrate(store)
+    follow_folder(store, location)
     return store
 
 

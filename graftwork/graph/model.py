@@ -9,6 +9,8 @@ import orjson
 FORMAT = 2
 """The version of the stores' layout and of the export file."""
 
+STORE_FOLDER = ".graftwork"
+
 Props = dict[str, Any]
 """JSON values. `name` is always there, `id` never, and no value is None."""
 
@@ -112,6 +114,8 @@ class Where(NamedTuple):
 
 
 ANY = Where()
+SOURCED = Where((*ITEM_LABELS, "KnowledgePack"))
+"""The nodes whose `source` says where they were read."""
 
 
 def where(*labels: str, **equal: Any) -> Where:

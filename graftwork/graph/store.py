@@ -305,6 +305,18 @@ class Store(ABC):
     @abstractmethod
     def _put(self, kind: str, rows: Mapping[str, Any], dropped: Sequence[str]) -> None: ...
 
+    def unless_erased(self, work: Callable[[], T], keep: Callable[[T], object]) -> T:
+        """Work something out from stored items, and `keep` it unless `forget` ran meanwhile and so missed it."""
+        erasures = tables.ERASURES.get(self)
+        result = work()
+
+        def write() -> None:
+            if tables.ERASURES.get(self) == erasures:
+                keep(result)
+
+        self.atomically(write, keys=())
+        return result
+
     def increment(self, kind: str, key: str, amount: float = 1) -> float:
         def add() -> float:
             total: float = (self.get(kind, key) or 0) + amount

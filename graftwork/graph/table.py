@@ -2,21 +2,14 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import KW_ONLY, dataclass
-from enum import Enum
 from typing import TYPE_CHECKING, Generic, TypeVar
+
+from graftwork.graph.scrubs import Scrub, Scrubber
 
 if TYPE_CHECKING:
     from graftwork.graph.store import Store
 
 V = TypeVar("V")
-
-
-class Scrub(Enum):
-    """How `forget` clears a table of what it erases."""
-
-    BY_KEY = "the row whose key is the item's id is deleted"
-    WITH_OWNER = "the rows are part of the item's patch, and go with it"
-    IF_REPEATS = "a row is deleted if its key or value names an erased item, or quotes it"
 
 
 @dataclass
@@ -29,8 +22,10 @@ class Table(Generic[V]):
     _: KW_ONLY
     exported: bool = False
     """False for what describes this one store, its work in progress, or can be worked out again."""
-    private: Scrub | None = None
+    private: Scrub | Scrubber | None = None
     """For a table that can hold an item's words: how `forget` scrubs it."""
+    holds_paths: bool = False
+    """Its paths inside the project's folder are rewritten when that folder moves."""
     independent: bool = False
     """Its rows are only ever changed one by one, with `change`. That then waits for no other writer at all."""
 

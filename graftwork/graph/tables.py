@@ -6,7 +6,9 @@ cache that names its own version. A type from a higher layer is imported under T
 
 from typing import Any
 
-from graftwork.graph.table import Cell, Counters, Scrub, Table
+from graftwork.graph import scrubs
+from graftwork.graph.scrubs import Scrub
+from graftwork.graph.table import Cell, Counters, Table
 
 Record = dict[str, Any]
 
@@ -16,6 +18,7 @@ REVISION = Cell[int]("meta", "revision")
 EMBEDDER = Cell[str]("meta", "embedder")
 TENANT = Cell[str]("meta", "tenant", exported=True)
 IMPORTING = Cell[str]("local", "importing")
+ERASURES = Cell[int]("meta", "erasures")
 ITEM_COUNTS = Counters("meta", "items:")
 PROBES = Table[bool]("local", "doctor:")
 LEASES = Table[Any]("lease", independent=True)
@@ -24,6 +27,8 @@ SPEND = Table[dict[str, float]]("spend", exported=True)
 # The project and its code
 PROJECT = Cell[Record]("project", "project", exported=True)
 IN_PROJECT = Cell[bool]("local", "in_project")
+PROJECT_MACHINE = Cell[str]("local", "project_machine")
+HOMES = Cell[dict[str, str]]("project", "homes", exported=True)  # each folder that it has had, to the first
 CODE_ROOT = Cell[str]("local", "code_root")
 CODE_FILES = Cell[dict[str, list[str]]]("local", "code_files")
 SOURCE = Table[str]("source", exported=True)  # by file id; the others by path
@@ -55,35 +60,36 @@ SKETCH_BUCKETS = Table[Any]("sketch_bucket", exported=True)
 DECISIONS = Table[list[Any]]("decision", exported=True)
 DECISION_COUNT = Cell[int]("project", "decisions", exported=True)
 LAST_COMMIT = Cell[str]("local", "last_commit")
-PROFILE = Table[Record]("cache", "profile.")
+PROFILE = Table[Record]("cache", "profile.", private=scrubs.learnt_weights)
 REFRESHED = Cell[str]("cache", "refreshed")
 REFRESHED_PROJECT = Cell[str]("cache", "refreshed_project")
-JUDGEMENTS = Table[Any]("judgement", exported=True)
+JUDGEMENTS = Table[Any]("judgement", exported=True, private=scrubs.judgements)
 JUDGE_FAILURE = Cell[str]("local", "judge_failure")
 
 # Sources
 CURSORS = Table[Any]("cursor", exported=True)
 TURNS = Table[Any]("cache", "turn:", independent=True)
+LISTED = Table[list[str]]("listed", exported=True, holds_paths=True)  # by list: the ids of its feeds and posts
 CONTENT_KINDS = Table[str]("cache", "kind:")
 RECEIPTS = Table[Record]("cache", "receipt:")
 X_THREADS = Table[list[str]]("x_thread", exported=True)
 X_CURSORS = Table[Record]("x_cursor", exported=True)
-X_HELD = Table[Record]("cache", "x_held:")
+X_HELD = Table[Record]("cache", "x_held:", private=scrubs.held_posts)
 
 # The queue
-WATCHES = Table[Record]("watch", exported=True)
-JOBS = Table[Any]("job")
-ENDED_JOBS = Table[Any]("job_ended")
+WATCHES = Table[Record]("watch", exported=True, holds_paths=True)
+JOBS = Table[Any]("job", holds_paths=True)
+ENDED_JOBS = Table[Any]("job_ended", private=scrubs.job_results)
 LATEST_JOBS = Table[str]("job_latest")
-JOB_LOADS = Table[list[Any]]("job_load")
+JOB_LOADS = Table[list[Any]]("job_load", private=scrubs.job_loads, holds_paths=True)
 JOB_COUNTS = Counters("meta", "jobs:")
 TASKS = Table[Record]("task")
 
 # Agents and workflows
-AGENT_RUNS = Table[Any]("local", "agent-run:")
+AGENT_RUNS = Table[Any]("local", "agent-run:", private=Scrub.IF_REPEATS)
 AGENT_FAILURES = Table[dict[str, float]]("local", "failure:")
 SAVED_AGENTS = Table[str]("saved_agent", exported=True)
-WORKFLOW_RUNS = Table[Any]("workflow_run", exported=True)
+WORKFLOW_RUNS = Table[Any]("workflow_run", exported=True, private=scrubs.workflow_runs)
 
 
 def declared() -> list[Table[Any]]:

@@ -5,7 +5,7 @@ from graftwork.core.engine import Engine
 from graftwork.core.report import Report
 from graftwork.core.tool import tool
 from graftwork.errors import UsageError
-from graftwork.graph import STORE_FOLDER
+from graftwork.graph import STORE_FOLDER, moving
 from graftwork.pipeline.ingest import ingest
 
 
@@ -23,7 +23,8 @@ def init(
     if not root.is_dir():
         raise UsageError(f"{path} is not a folder")
     old = project.load(engine)
-    if old.root and Path(old.root).is_dir() and not root.samefile(old.root) and not replace:
+    is_another = old.root and Path(old.root).is_dir() and not root.samefile(old.root)
+    if is_another and not replace and not moving.is_clone(engine.store, root):
         raise UsageError(
             f"the store {engine.location} is that of the project {old.root}; "
             f"give this one its own with --store {root / STORE_FOLDER}, or pass --replace"

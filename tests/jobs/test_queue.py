@@ -160,7 +160,7 @@ def test_a_queued_tool_runs_with_its_callers_rights(engine):
         queue.submit_tool(reader, "reindex", {})
     id = queue.submit_tool(reader, "status", {})
     drain(engine)
-    assert queue.get(engine.store, id)["result"]["format"] == 1
+    assert queue.get(engine.store, id)["result"]["format"] == 2
 
 
 def test_new_candidates_lead_to_one_evolution_run_though_their_batches_ran_twice(engine, tmp_path):

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from graftwork.access import policy
 from graftwork.cli.terminal import Terminal
+from graftwork.core import project
 from graftwork.core.engine import Engine
 from graftwork.errors import SourceError
 from graftwork.graph.transfer import import_lines
@@ -22,6 +23,7 @@ def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> None:
             counts = import_lines(engine.store, file, policy.current(engine).tenant)
         except SourceError as error:
             raise SourceError(f"{arguments.file}: {error}; nothing was imported") from error
+    project.settle_here(engine)
     if not arguments.no_embed:
         terminal.say("The graph is imported. Making its vectors; if this is stopped, the next ingest makes the rest.")
         verdicts.complete(engine)

@@ -7,8 +7,8 @@ from graftwork.core.engine import Engine
 from graftwork.errors import GraftworkError
 from graftwork.graph import tables
 from graftwork.graph.model import Node, Patch, where
+from graftwork.graph.scrubs import Erased, scrub
 from graftwork.graph.store import Store
-from graftwork.graph.table import Scrub
 from graftwork.pipeline import duplicates
 from graftwork.pipeline.candidates import states
 from graftwork.pipeline.landing import land
@@ -40,22 +40,21 @@ def forget(engine: Engine, target: str, dry_run: bool = False) -> list[Node]:
 
 def erase(engine: Engine, ids: Collection[str], people: Sequence[str] = ()) -> list[Node]:
     """Delete these items and every copy of their words, and keep watches from bringing them back."""
-    from graftwork.pipeline.forget import copies
     from graftwork.pipeline.forget.targets import with_dependants
 
-    store, nodes = engine.store, with_dependants(engine.store, ids)
+    store = engine.store
+    nodes = with_dependants(store, ids)
     gone = [node.id for node in nodes]
     in_threads = [node for node in nodes if "thread" in node.props]
-    copies.scrub(store, nodes)  # first, so that if this is interrupted the items are still there to be named again
+    erased = Erased(nodes, [candidate_id(id) for id in gone], people)
 
     def write() -> None:
+        _unlearn(store, nodes)
         remove(store, gone)
         _rewrite_threads(engine, in_threads)
-        copies.unlearn(store, nodes)
-        copies.unqueue(store, [*gone, *people])
         for table in tables.declared():
-            if table.private is Scrub.BY_KEY:
-                table.delete(store, gone)
+            scrub(store, table, erased)
+        tables.ERASURES.increment(store)
         tables.TOMBSTONES.put(store, dict.fromkeys([*gone, *people], clock.now()))
 
     store.atomically(write)
@@ -63,6 +62,13 @@ def erase(engine: Engine, ids: Collection[str], people: Sequence[str] = ()) -> l
     if in_threads and tables.EMBEDDER.get(store):
         verdicts.complete(engine)
     return nodes
+
+
+def _unlearn(store: Store, nodes: Sequence[Node]) -> None:
+    """If any of these was reviewed, make every process learn afresh."""
+    reviewed = {node.id for node in nodes} | {node.props["thread"] for node in nodes if "thread" in node.props}
+    if tables.DECISIONS.get_many(store, reviewed):
+        tables.DECISION_COUNT.increment(store)
 
 
 def _rewrite_threads(engine: Engine, gone: Sequence[Node]) -> None:
