@@ -45,9 +45,9 @@ def open_store(location: str) -> Store:
 def _connect(location: str) -> Store:
     if "://" in location:
         require("neo4j", "fleet")
-        from graftwork.graph.neo4j import Neo4jStore
+        from graftwork.graph.neo4j.store import Neo4jStore
 
         return Neo4jStore(location)
-    from graftwork.graph.sqlite import SqliteStore
+    from graftwork.graph.sqlite.store import SqliteStore
 
     return SqliteStore(Path(location, DATABASE_FILE))

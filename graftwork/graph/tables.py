@@ -15,6 +15,8 @@ Record = dict[str, Any]
 # The store itself
 STORE_FORMAT = Cell[int]("meta", "format")
 REVISION = Cell[int]("meta", "revision")
+REVISION_STAMP = Cell[str]("meta", "stamp")
+JOURNAL = Table[Record]("cache", "journal:")
 EMBEDDER = Cell[str]("meta", "embedder")
 TENANT = Cell[str]("meta", "tenant", exported=True)
 IMPORTING = Cell[str]("local", "importing")

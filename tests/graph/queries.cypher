@@ -71,3 +71,16 @@ UNWIND $rows AS row MATCH (n:Article {title: row.title}) RETURN n.id
 MATCH (c:Concept) CALL (c) { MATCH (c)<-[:ABOUT]-(a) RETURN count(a) AS n } RETURN c.name, n
 MATCH (n:Article) /* it's no CREATE */ WHERE n.name <> 'LOAD CSV; CALL x.y()' RETURN n.id // DELETE
 RETURN 7 / 2 AS a, 7.0 / 2 AS b, 7 % 2 AS c, [x IN range(1, 3) WHERE x > 1] AS d, date('2026-01-02') AS e
+MATCH (n) RETURN count(n)
+MATCH () RETURN count(*) AS n
+MATCH (n), (m {id: 'code:a'}) RETURN count(*) AS n
+MATCH (n) WHERE NOT (n)--() RETURN count(n)
+MATCH (n) WHERE n.value IS NOT NULL OR n.contents IS NOT NULL RETURN count(n)
+MATCH (n) WHERE NOT n:Article RETURN count(n)
+OPTIONAL MATCH (n {kind: 'meta'}) RETURN n
+MATCH (a)-[*0..1]->(b) RETURN count(*) AS n
+MATCH (a:Person) RETURN COUNT { MATCH (n) } AS n
+MATCH (n) UNWIND labels(n) AS label RETURN DISTINCT label
+MATCH (n) RETURN labels(n) AS labels, count(*) AS n
+MATCH (n:Person) UNWIND keys(n) AS key RETURN key
+CALL db.labels() YIELD label WHERE label STARTS WITH '_' OR label = 'Person' RETURN label

@@ -1,7 +1,8 @@
-"""Users' Cypher on Neo4j. The server's own plan says what a query would do, before it runs."""
+"""Users' Cypher on Neo4j. The server's own plan says what a query would do. This runs in a sandbox."""
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import neo4j
@@ -9,50 +10,95 @@ from neo4j.exceptions import Neo4jError
 from neo4j.graph import Node, Path, Relationship
 from neo4j.time import Date, DateTime, Time
 
-from graftwork.errors import UsageError
+from graftwork.errors import GraftworkError, UsageError
 from graftwork.graph import cypher
 from graftwork.graph.flat import HIDDEN
 from graftwork.graph.model import Props
+from graftwork.graph.neo4j import rewriting
 from graftwork.graph.neo4j.server import Server
 
-NAMESPACED_CALL = re.compile(r"(\w+)`?\s*\.[\w.`\s]*\(")
-OWN_NAMESPACES = {"date", "datetime", "duration", "localdatetime", "localtime", "point", "time", "vector"}
+NAMESPACED_CALL = re.compile(r"((?:`?\w+`?\s*\.\s*)+`?\w+)`?\s*\(")
+FINDS_ANY_NODE = re.compile(r"AllNodesScan|NodeBy\w*IdSeek|DynamicLabel|IndexSearch")
+NAMES_BOOKKEEPING = re.compile(rf"[:&|]\s*`?({'|'.join(rewriting.BOOKKEEPING)})\b|count\( \(\) \)")
+OWN_NAMES = {"_Node", *rewriting.BOOKKEEPING}
 
 
-def answer(server: Server, query: str, params: Props, seconds: float, limit: int) -> list[dict[str, Any]]:
-    def read(transaction: neo4j.Transaction) -> list[dict[str, Any]]:
+class Answerer:
+    def connect(self, url: str) -> None:
+        self._server = Server(url)
+        functions = self._server.run("SHOW BUILT IN FUNCTIONS YIELD name")
+        self._built_in = {name.lower() for (name,) in functions}
+
+    def answer(self, query: str, params: Props, seconds: float, limit: int) -> list[dict[str, Any]]:
+        server = self._server
+        # Not a managed transaction, which would run a query that exhausts the server's memory again and again.
+        session = server.driver.session(
+            database=server.database, fetch_size=limit, default_access_mode=neo4j.READ_ACCESS
+        )
+        with server.faults(), session:
+            try:
+                with session.begin_transaction(timeout=seconds) as transaction:
+                    return self._read(transaction, rewriting.graph_only(query), params, limit)
+            except Neo4jError as error:
+                raise _explained(error, seconds) from error
+
+    def _read(self, transaction: neo4j.Transaction, query: str, params: Props, limit: int) -> list[dict[str, Any]]:
         summary = transaction.run(f"EXPLAIN {query}", params).consume()
         if summary.query_type != "r" or not summary.plan:
             raise cypher.refusal("writes")
-        for step in _steps(summary.plan):
-            _check(step["operatorType"].partition("@")[0], step["args"].get("Details", ""))
-        return [_plain(dict(record)) for record in transaction.run(query, params).fetch(limit)]
+        steps = list(_steps(summary.plan))
+        for operator, details in steps:
+            self._check_reach(operator, details)
+        for operator, details in steps:
+            _check_sight(operator, details)
+        result = transaction.run(query, params)
+        if any(operator == "ProcedureCall" for operator, _ in steps):  # they list the names in use, ours among them
+            records = list(islice((record for record in result if not any(map(_is_own_name, record))), limit))
+        else:
+            records = result.fetch(limit)
+        return [_row(record) for record in records]
 
-    # Not a managed transaction, which would run a query that exhausts the server's memory again and again.
-    session = server.driver.session(database=server.database, fetch_size=limit, default_access_mode=neo4j.READ_ACCESS)
-    with server.faults(), session:
-        try:
-            with session.begin_transaction(timeout=seconds) as transaction:
-                return read(transaction)
-        except Neo4jError as error:
-            if "TimedOut" in (error.code or ""):
-                raise cypher.too_slow(seconds) from error
-            raise UsageError(f"the query failed: {(error.message or '').splitlines()[0]}") from error
+    def _check_reach(self, operator: str, details: str) -> None:
+        if operator == "ProcedureCall":
+            cypher.check_procedure(details.partition("(")[0])
+        elif operator.startswith("LoadCSV"):
+            raise cypher.refusal("loads a file")
+        elif operator.startswith(("Show", "Terminate")):
+            raise cypher.refusal("administers the server")
+        else:
+            called = {re.sub(r"[`\s]", "", name).lower() for name in NAMESPACED_CALL.findall(details)}
+            if not called <= self._built_in:
+                raise cypher.refusal("calls a plugin's function")
 
 
-def _steps(step: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    yield step
+def _check_sight(operator: str, details: str) -> None:
+    """No step may so much as visit a bookkeeping node: even an error's message could repeat what it holds."""
+    if FINDS_ANY_NODE.search(operator) or ("Node" in operator and NAMES_BOOKKEEPING.search(details)):
+        raise UsageError("this query could reach the store's bookkeeping; find nodes by label or by their `id`")
+
+
+def _steps(step: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """Each step's operator, and its details without their strings."""
+    yield step["operatorType"].partition("@")[0], cypher.code_of(step["args"].get("Details", ""))
     for child in step.get("children", ()):
         yield from _steps(child)
 
 
-def _check(operator: str, details: str) -> None:
-    if operator == "ProcedureCall":
-        cypher.check_procedure(details.partition("(")[0])
-    elif operator.startswith(("LoadCSV", "Show", "Terminate")):
-        raise cypher.refusal("loads a file" if operator == "LoadCSV" else "administers the server")
-    elif not {name.lower() for name in NAMESPACED_CALL.findall(cypher.code_of(details))} <= OWN_NAMESPACES:
-        raise cypher.refusal("calls a plugin's function")
+def _explained(error: Neo4jError, seconds: float) -> GraftworkError:
+    code = error.code or ""
+    if "TimedOut" in code:
+        return cypher.too_slow(seconds)
+    if "Memory" in code:
+        return cypher.too_large()
+    return UsageError(f"the query failed: {rewriting.as_written(error.message or code).splitlines()[0]}")
+
+
+def _is_own_name(value: Any) -> bool:
+    return isinstance(value, str) and (value in OWN_NAMES or value.startswith(HIDDEN))
+
+
+def _row(record: neo4j.Record) -> dict[str, Any]:
+    return {rewriting.as_written(column): _plain(value) for column, value in record.items()}
 
 
 def _plain(value: Any) -> Any:
@@ -66,5 +112,5 @@ def _plain(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _plain(inner) for key, inner in value.items() if not key.startswith(HIDDEN)}
     if isinstance(value, list):
-        return [_plain(v) for v in value if not (isinstance(v, str) and (v == "_Node" or v.startswith(HIDDEN)))]
+        return [_plain(v) for v in value if not _is_own_name(v)]
     return cypher.scalar(value.to_native() if isinstance(value, Date | DateTime | Time) else value)

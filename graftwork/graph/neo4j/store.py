@@ -11,10 +11,11 @@ import orjson
 from graftwork.classifiers.vectors import Vectors, pack
 from graftwork.graph import tables
 from graftwork.graph.changes import Changes, Manifest
+from graftwork.graph.cypher.sandbox import Sandboxes
 from graftwork.graph.flat import ENCODED, restore
 from graftwork.graph.model import ANY, FORMAT, Direction, Edge, Match, Node, Ownership, Passage, Props, Where
-from graftwork.graph.neo4j import reading, writing
 from graftwork.graph.neo4j import statements as cypher
+from graftwork.graph.neo4j import writing
 from graftwork.graph.neo4j.server import Server
 from graftwork.graph.neo4j.statements import EDGE, NODE, PASSAGE, ROWS, WAITING, condition, quoted
 from graftwork.graph.store import Key, Store, check_format
@@ -30,6 +31,7 @@ OVERFETCH = 3
 class Neo4jStore(Store):
     def __init__(self, url: str) -> None:
         self._server = Server(url)
+        self._sandboxes = Sandboxes("graftwork.graph.neo4j.reading")
         if (found := tables.STORE_FORMAT.get(self)) is None:
             self._server.batch(cypher.CREATE_LABELS, cypher.LABELS)
             present = {row[0] for row in self._server.run("SHOW INDEXES YIELD name")}
@@ -52,6 +54,7 @@ class Neo4jStore(Store):
         self._server.lock(keys)
 
     def close(self) -> None:
+        self._sandboxes.close()
         self._server.driver.close()
 
     def format(self) -> int:
@@ -216,7 +219,11 @@ class Neo4jStore(Store):
         self.atomically(lambda: self._server.run(cypher.CLEAR_VECTORS))
 
     def cypher(self, query: str, params: Props, seconds: float, limit: int) -> list[dict[str, Any]]:
-        return reading.answer(self._server, query, params, seconds, limit)
+        with self._sandboxes.borrowed() as sandbox:
+            if not sandbox.version:
+                sandbox.call("connect", self._server.url)
+                sandbox.version = "connected"
+            return sandbox.query(query, params, seconds, limit)
 
     def get_many(self, kind: str, keys: Collection[str]) -> dict[str, Any]:
         query = f"{ROWS} MATCH (s:_State {{kind: $kind, key: row}}) RETURN s.key, s.value"

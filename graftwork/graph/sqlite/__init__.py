@@ -1,5 +1,1 @@
 """The embedded store: one SQLite file, with FTS5 for words and numpy for vectors."""
-
-from graftwork.graph.sqlite.store import SqliteStore
-
-__all__ = ["SqliteStore"]

@@ -12,6 +12,7 @@ import apsw
 
 from graftwork.errors import StoreError, reason
 from graftwork.graph.model import FORMAT
+from graftwork.graph.sqlite.journal import discard_copies
 from graftwork.graph.sqlite.sql import SCHEMA
 from graftwork.graph.store import check_format
 
@@ -162,12 +163,6 @@ def _create(connection: apsw.Connection) -> None:
     if not connection.pragma("user_version"):
         connection.execute(f"{SCHEMA} PRAGMA user_version = {FORMAT}")
     connection.execute("COMMIT")
-
-
-def discard_copies(folder: Path) -> None:
-    """Delete the saved copies of the graph that answer Cypher."""
-    for path in folder.glob("cypher-*"):
-        path.unlink(missing_ok=True)
 
 
 def _poll(tries: int) -> bool:

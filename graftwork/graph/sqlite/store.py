@@ -11,8 +11,8 @@ import orjson
 from graftwork.graph import tables
 from graftwork.graph.changes import Changes, Manifest
 from graftwork.graph.model import ANY, Direction, Edge, Match, Node, Ownership, Passage, Props, Where
-from graftwork.graph.sqlite import sql
-from graftwork.graph.sqlite.database import Database, discard_copies
+from graftwork.graph.sqlite import journal, sql
+from graftwork.graph.sqlite.database import Database
 from graftwork.graph.sqlite.sql import EACH, LIVE, PASSAGE, column, condition, pack
 from graftwork.graph.store import Key, Store
 from graftwork.text.words import indexable
@@ -42,7 +42,12 @@ class SqliteStore(Store):
         return self._db.transaction()
 
     def close(self) -> None:
+        self._close_copy()
         self._db.close()
+
+    def _close_copy(self) -> None:
+        if "_copy" in vars(self):
+            self._copy.close()
 
     def format(self) -> int:
         return int(self._db.value("PRAGMA user_version"))
@@ -69,15 +74,17 @@ class SqliteStore(Store):
         self._batch(sql.PUT_OWNERS, [(id, *m.ownership, m.contents()) for id, m in changes.owners.items()])
 
     def _count_change(self, ids: Collection[str]) -> None:
-        tables.REVISION.increment(self)
+        journal.record(self, self._db.path.parent, ids)
 
     def revision(self) -> int:
         return tables.REVISION.get(self) or 0
 
     def purge(self) -> None:
+        tables.JOURNAL.delete(self, tables.JOURNAL.all(self))
         self.atomically(lambda: self._db.run("INSERT INTO words (words) VALUES ('optimize')"))
         self._db.run("PRAGMA wal_checkpoint(TRUNCATE)")
-        discard_copies(self._db.path.parent)
+        journal.discard_copies(self._db.path.parent)
+        self._close_copy()
 
     def _batch(self, statement: str, rows: Collection[Any]) -> list[Any]:
         return self._db.run(statement, [pack(rows)]) if rows else []

@@ -6,6 +6,8 @@ from typing import Any
 from graftwork.errors import GraftworkError, UsageError
 from graftwork.graph.model import Props
 
+MOST_MEMORY = 500 << 20
+LARGEST_ANSWER = 100 << 20
 PROCEDURES = ("db.labels", "db.relationshipTypes", "db.propertyKeys")
 TEXT = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|//[^\n]*|/\*.*?\*/"""
 """A string or a comment."""
@@ -27,6 +29,14 @@ def check_procedure(name: str) -> None:
 
 def too_slow(seconds: float) -> GraftworkError:
     return GraftworkError(f"the query was stopped after {seconds:g} s; narrow it, or raise its time limit")
+
+
+def too_large() -> GraftworkError:
+    return GraftworkError("the query was stopped because it needs too much memory; narrow it, or sort and collect less")
+
+
+def answer_too_large() -> GraftworkError:
+    return GraftworkError(f"the query's answer is over {LARGEST_ANSWER >> 20} MB; ask for fewer rows or properties")
 
 
 def scalar(value: Any) -> Any:
