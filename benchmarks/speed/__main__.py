@@ -13,6 +13,7 @@ from benchmarks.speed.timing import SCRATCH, Setup, middle, timed
 from graftwork import Graftwork
 from graftwork.core.engine import engine_of
 from graftwork.graph.model import where
+from graftwork.jobs.records import Task
 from tests import services
 from tests.conftest import write_lines
 from tests.model_server import PRICE, ModelServer
@@ -163,7 +164,7 @@ def ceiling():
         print(f"Neo4j: {1000 * (time.perf_counter() - started) / len(patches):.2f} ms of writing for each post")
         engine, started = engine_of(Graftwork(setup.store, broker=broker.url)), time.perf_counter()
         for _ in range(2000):
-            engine.notify("work")
+            engine.notify([Task("work/job/load", "job", "land")])
         print(f"Redis: {(time.perf_counter() - started) / 2:.2f} ms for one client to send a message")
 
 

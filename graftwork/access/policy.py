@@ -11,7 +11,7 @@ from graftwork.errors import Denied, UsageError
 from graftwork.graph import tables
 from graftwork.graph.model import digest
 
-RULES = 1
+RULES = 2
 """Raise it when a rule here changes, so that traces tell the old decisions from the new."""
 TENANT_SECONDS = 10
 """How long a process may go on what it last read of the store's tenant."""
@@ -26,7 +26,7 @@ class ActionPolicy:
     SECTION: ClassVar[str] = "policy"
     tenant: str = ""
     deny: tuple[str, ...] = ()
-    """Tools that no remote caller and no agent may use."""
+    """Tools whose work no remote caller and no agent may have done."""
 
     @property
     def version(self) -> str:
@@ -40,10 +40,15 @@ def current(engine: Engine) -> ActionPolicy:
 def authorise(engine: Engine, action: str, needs: Collection[Right]) -> None:
     """Raises Denied unless the engine's actor may do this."""
     admit(engine)
-    if engine.actor.remote and action in current(engine).deny:
-        raise Denied(f"the operator's policy denies {action}")
+    permit(engine, action)
     if missing := set(needs) - engine.actor.rights:
         raise Denied(f"{action} needs the {' and '.join(sorted(missing))} right")
+
+
+def permit(engine: Engine, action: str) -> None:
+    """Raises Denied if the policy denies this tool. Ask it wherever that tool's work is done, by whichever door."""
+    if engine.actor.remote and action in current(engine).deny:
+        raise Denied(f"the operator's policy denies {action}")
 
 
 def admit(engine: Engine) -> None:

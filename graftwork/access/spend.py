@@ -44,6 +44,7 @@ def charge(engine: Engine, estimate_usd: float, purpose: str) -> Iterator[Charge
     """
     if "spend" not in engine.actor.rights:
         raise Denied(f"{purpose} needs the spend right")
+    engine.ensure_wanted()
     limit, store, day = engine.settings.read(Budget).daily_usd, engine.store, _day()
 
     def book(usd: float, within_limit: bool) -> None:

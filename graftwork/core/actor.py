@@ -15,5 +15,8 @@ class ActorContext(NamedTuple):
     run: str = ""
     """The run of an agent or workflow on whose behalf the call is made, and whose limits it shares."""
 
+    def without(self, right: Right) -> "ActorContext":
+        return self._replace(rights=self.rights - {right})
+
 
 OPERATOR = ActorContext("operator", ALL_RIGHTS, remote=False)

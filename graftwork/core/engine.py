@@ -2,7 +2,7 @@
 
 import copy
 import threading
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
 from graftwork import graph
@@ -14,7 +14,9 @@ from graftwork.graph.store import Store
 
 if TYPE_CHECKING:
     from graftwork.classifiers.embedder import Embedder
+    from graftwork.core.items import Ref
     from graftwork.core.tool import Tool
+    from graftwork.jobs.records import Task
 
 T = TypeVar("T")
 
@@ -39,8 +41,12 @@ class Engine:
         """Told the name of a stage, and how many things it has finished so far."""
         self.narrate: Callable[[str], None] = lambda line: None
         """Told each line of a long operation's running account."""
-        self.notify: Callable[[str], None] = lambda lane: None
-        """Told the lane of each task that has been recorded and is ready to run."""
+        self.notify: Callable[[Sequence[Task]], None] = lambda tasks: None
+        """Told of the tasks that have just been recorded; or, with none, that the watches have changed."""
+        self.ask_workers: Callable[[Ref], list[str]] = lambda ref: []
+        """Each worker's reason why it could never read this, which is empty where it could."""
+        self.ensure_wanted: Callable[[], None] = lambda: None
+        """Called before each request and payment. It raises if the work has been cancelled or taken over."""
         self.has_workers = bool(settings.general.broker)
         """Whether something other than the caller runs queued jobs."""
         self.is_direct = True

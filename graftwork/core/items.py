@@ -1,7 +1,8 @@
 """What readers yield. All of it is plain data, so that it can wait in a queue.
 
 A reader is a module in `sources/` with `read(ref, engine) -> Iterator[Found]`. It raises SourceError or
-TransientError when the whole reference fails, and yields an Outcome when one part of it does.
+TransientError when the whole reference fails, and yields an Outcome when one part of it does. It may read the store,
+but it yields whatever is to be written, so a dry run needs nothing of it.
 """
 
 import re
@@ -179,6 +180,7 @@ class Outcome(NamedTuple):
     item: str
     reason: str = ""
     times: int = 1
+    """Zero makes it a note to the user. A note of a failure says that only a part of an item could be read."""
     transient: bool = False
 
 
@@ -190,11 +192,33 @@ class Listing(NamedTuple):
 
 
 class Checkpoint(NamedTuple):
-    """State to save, such as a cursor, once everything read so far is safely in the store."""
+    """State to save, such as a cursor, once the items and references that its reader yields are safely in the store."""
 
     kind: str
     key: str
     value: Any
+
+
+class Remember(NamedTuple):
+    """State to save at once, which does no harm if the run is then lost."""
+
+    kind: str
+    key: str
+    value: Any
+
+
+class Neighbours(NamedTuple):
+    """Which posts stand next to each other in a thread. They are added to those that the store knows."""
+
+    by_post: Mapping[str, set[str]]
+
+
+class Links(NamedTuple):
+    """What one version of a stored item links to. It is read if the item is promising."""
+
+    item: str
+    fingerprint: str
+    refs: list[Ref]
 
 
 class Forget(NamedTuple):
@@ -203,7 +227,8 @@ class Forget(NamedTuple):
     ids: list[str]
 
 
-Found = Item | Ref | Outcome | Patch | Listing | Checkpoint | Forget
+Write = Patch | Listing | Forget | Remember | Neighbours
+Found = Item | Ref | Outcome | Checkpoint | Links | Write
 
 
 def file_item_id(path: str, record_id: str = "") -> str:

@@ -46,15 +46,15 @@ def exclusive(store: Store, name: str) -> Iterator[None]:
     """Run the block in one process at a time, across all machines. Waits for its turn."""
     ours = new(LEASE_SECONDS)
 
-    def take(until: float | None) -> bool:
-        held = tables.LEASES.get(store, name)
-        if held and is_held(held) and held["holder"] != ours["holder"]:
-            return False
-        tables.LEASES.put(store, {name: until and ours | {"until": until}})
-        return True
+    def is_free(held: Lease | None) -> bool:
+        return held is None or held["holder"] == ours["holder"] or not is_held(held)
+
+    def extended(held: Lease | None) -> Lease | None:
+        return ours | {"until": time.time() + LEASE_SECONDS} if is_free(held) else held
 
     def extend() -> bool:
-        return store.atomically(lambda: take(time.time() + LEASE_SECONDS))
+        held = tables.LEASES.change(store, name, extended)
+        return held is not None and held["holder"] == ours["holder"]
 
     while not extend():
         time.sleep(0.1)
@@ -62,7 +62,7 @@ def exclusive(store: Store, name: str) -> Iterator[None]:
         with renewing(extend, LEASE_SECONDS):
             yield
     finally:
-        store.atomically(lambda: take(None))
+        tables.LEASES.change(store, name, lambda held: None if is_free(held) else held)
 
 
 def new(seconds: float) -> Lease:
@@ -73,7 +73,8 @@ def is_held(lease: Lease | None) -> bool:
     """A lease whose process is known to have died ends at once, so that nobody has to wait it out."""
     if lease is None or lease["until"] < time.time():
         return False
-    return not lease["space"] or lease["space"] != _process_space() or os.path.exists(f"/proc/{lease['pid']}")
+    can_look_up = lease["space"] != "" and lease["space"] == _process_space()
+    return not can_look_up or os.path.exists(f"/proc/{lease['pid']}")
 
 
 @cache

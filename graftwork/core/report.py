@@ -1,6 +1,5 @@
 """The account of an ingest: every item is in exactly one count."""
 
-import re
 from collections.abc import Iterable
 
 from typing_extensions import TypedDict
@@ -8,13 +7,12 @@ from typing_extensions import TypedDict
 from graftwork.core.items import Outcome, Status, clean
 from graftwork.graph import tables
 from graftwork.graph.store import Store
+from graftwork.text.credentials import without_credentials
 
 MOST_ERRORS = 200
 SCORED_LOW = "it scored too low; it is kept, and can be restored"
 FORGOTTEN = "it was forgotten"
 STATUSES: tuple[Status, ...] = "added", "updated", "unchanged", "skipped", "failed"
-CREDENTIALS = re.compile(r"(?i)(https?://|://(?=[^/?#\s@]*:))[^/?#\s]*@")
-"""On the web a user's name alone may be a token; elsewhere, as in `ssh://git@`, only a password is a secret."""
 
 
 class Failure(TypedDict):
@@ -28,6 +26,8 @@ class Report(TypedDict):
     unchanged: int
     skipped: int
     failed: int
+    partial: int
+    """Of the items counted above: those whose page could not be read, so that only their feed's words are kept."""
     errors: list[Failure]
     """The first failures; `failed` counts them all."""
     skipped_because: dict[str, int]
@@ -44,6 +44,7 @@ def new_report() -> Report:
         unchanged=0,
         skipped=0,
         failed=0,
+        partial=0,
         errors=[],
         skipped_because={},
         notes=[],
@@ -53,22 +54,25 @@ def new_report() -> Report:
 
 
 def count(report: Report, outcomes: Iterable[Outcome]) -> Report:
-    """An outcome that counts zero times is a note to the user."""
-    for status, item, reason, times, _ in outcomes:
-        report[status] += times
-        if not times:
-            report["notes"].append(shown(f"{item}: {reason}"))
-        elif status == "skipped":
-            why = shown(reason)
-            report["skipped_because"][why] = report["skipped_because"].get(why, 0) + times
-        elif status == "failed" and len(report["errors"]) < MOST_ERRORS:
-            report["errors"].append(Failure(item=shown(item), reason=shown(reason)))
+    for outcome in outcomes:
+        report[outcome.status] += outcome.times
+        if not outcome.times:
+            _note(report, outcome)
+        elif outcome.status == "skipped":
+            why = printable(outcome.reason)
+            report["skipped_because"][why] = report["skipped_because"].get(why, 0) + outcome.times
+        elif outcome.status == "failed" and len(report["errors"]) < MOST_ERRORS:
+            report["errors"].append(failure_of(outcome))
     return report
 
 
-def shown(text: str) -> str:
+def failure_of(outcome: Outcome) -> Failure:
+    return Failure(item=printable(outcome.item), reason=printable(outcome.reason))
+
+
+def printable(text: str) -> str:
     """Fit for a report: without a URL's credentials, or the bytes of a file's name that are not text."""
-    return CREDENTIALS.sub(r"\1", clean(text))
+    return without_credentials(clean(text))
 
 
 def total(report: Report) -> int:
@@ -77,6 +81,18 @@ def total(report: Report) -> int:
 
 def record_totals(store: Store, report: Report) -> None:
     """Add to the store's running counts, which the server's metrics show."""
-    store.atomically(
-        lambda: [tables.ITEM_COUNTS.increment(store, f"items:{s}", report[s]) for s in STATUSES if report[s]]
-    )
+
+    def write() -> None:
+        for status in STATUSES:
+            if report[status]:
+                tables.ITEM_COUNTS.increment(store, f"items:{status}", report[status])
+
+    store.atomically(write)
+
+
+def _note(report: Report, outcome: Outcome) -> None:
+    if outcome.status == "failed":
+        report["partial"] += 1
+        if report["partial"] > MOST_ERRORS:
+            return
+    report["notes"].append(printable(f"{outcome.item}: {outcome.reason}"))

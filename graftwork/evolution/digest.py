@@ -56,7 +56,7 @@ def digest(engine: Engine, period: str, limit: int) -> Digest:
     failing = [
         Failing(target=watch["target"], health=watch["health"], reason=_trouble(watch))
         for watch in watches
-        if watch["health"] in ("failing", "stale")
+        if watch["health"] in ("failing", "degraded", "stale")
     ]
     items = engine.store.count(ITEMS.having("ingested_at", ">=", since)) if engine.has_store else 0
     rising = _rising(engine.store, since, earlier) if items else []
@@ -66,7 +66,7 @@ def digest(engine: Engine, period: str, limit: int) -> Digest:
 
 
 def _trouble(watch: Watch) -> str:
-    if watch["health"] == "failing":
+    if watch["health"] != "stale":
         return watch["last_error"] or ""
     return f"Nothing new since {watch['last_new_item'][:10]}." if watch["last_new_item"] else "It never had an item."
 

@@ -4,11 +4,15 @@ To add a table, add a line. A change to what a table holds needs a step in `migr
 cache that names its own version. A type from a higher layer is imported under TYPE_CHECKING.
 """
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from graftwork.graph import scrubs
 from graftwork.graph.scrubs import Scrub
 from graftwork.graph.table import Cell, Counters, Table
+
+if TYPE_CHECKING:
+    from graftwork.core.report import Failure
+    from graftwork.jobs.records import Record as JobRecord  # noqa: F401
 
 Record = dict[str, Any]
 
@@ -80,8 +84,10 @@ X_HELD = Table[Record]("cache", "x_held:", private=scrubs.held_posts)
 
 # The queue
 WATCHES = Table[Record]("watch", exported=True, holds_paths=True)
-JOBS = Table[Any]("job", holds_paths=True)
-ENDED_JOBS = Table[Any]("job_ended", private=scrubs.job_results)
+REVOCATIONS = Table[float]("revocation", exported=True)
+JOBS = Table["JobRecord"]("job", holds_paths=True)
+JOB_FAILURES = Table[list["Failure"]]("job_failure")
+ENDED_JOBS = Table["JobRecord"]("job_ended", private=scrubs.job_results)
 LATEST_JOBS = Table[str]("job_latest")
 JOB_LOADS = Table[list[Any]]("job_load", private=scrubs.job_loads, holds_paths=True)
 JOB_COUNTS = Counters("meta", "jobs:")

@@ -1,70 +1,88 @@
 """A task's life on a worker: claimed under a lease, renewed, and finished or recovered. Each is one transaction."""
 
 import time
-from dataclasses import asdict, dataclass, field
-from functools import partial
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 from graftwork.core import leases
 from graftwork.core.engine import Engine
-from graftwork.core.items import Checkpoint, Outcome
-from graftwork.core.report import count, record_totals, shown, total
+from graftwork.core.items import Outcome, Ref
+from graftwork.core.queue_settings import QueueSettings
+from graftwork.core.report import count, failure_of, printable, record_totals, total
 from graftwork.graph import tables
-from graftwork.graph.model import where
 from graftwork.graph.store import Store
-from graftwork.jobs import queue, watches
-from graftwork.jobs.records import Lane, QueueSettings, Record, Task, Work, actor_from, tasks
+from graftwork.jobs import follow_up, health, queue
+from graftwork.jobs.queue import Outbox
+from graftwork.jobs.records import LONG_WAIT_SECONDS, Lane, Record, Task, Work, tasks
+from graftwork.pipeline.driver import Checkpoints, project_to_prune
 
 TRIES = 3
 """How often one item may be on a worker that dies."""
 LOOK_AHEAD = 50
 
 
+class Claim(NamedTuple):
+    task: Task
+    job: Record
+
+
 @dataclass
 class Result:
     outcomes: list[Outcome] = field(default_factory=list)
     more: list[Work] = field(default_factory=list)
-    checkpoints: list[Checkpoint] = field(default_factory=list)
+    checkpoints: Checkpoints = field(default_factory=Checkpoints)
     newest: str = ""
     value: Any = None
-    setback: str | None = None
+    setback: str = ""
     """Why part of the task waits for another try."""
 
 
 def ready(store: Store, among: list[Task]) -> list[Task]:
     """Those that a worker may take now: their time has come, and no live worker holds them."""
-    waiting = tables.JOBS.get_many(store, {task.after for task in among if task.after})
     now = time.time()
-    return [t for t in among if t.not_before <= now and t.after not in waiting and not leases.is_held(t.lease)]
+    free = [task for task in among if task.not_before <= now and not leases.is_held(task.lease)]
+    earlier_jobs = {task.after for task in free if task.after}
+    unended = tables.JOBS.get_many(store, earlier_jobs) if earlier_jobs else {}
+    return [task for task in free if task.after not in unended]
 
 
-def claim(engine: Engine, lane: Lane, job_id: str = "") -> tuple[Task, Record] | None:
-    """Take the lane's oldest ready task, of one job or of any. One that was left by a dead worker counts a crash."""
-    store, lease_seconds = engine.store, engine.settings.read(QueueSettings).lease_seconds
-
-    def take(key: str) -> tuple[Task, Record] | None:
-        row = tables.TASKS.get(store, key)
-        for task in ready(store, [Task(**row)] if row else []):
-            task.crashes += task.lease is not None
-            task.lease = leases.new(lease_seconds)
-            job = tables.JOBS.require(store, task.job) | {"status": "running"}
-            tables.TASKS.put(store, {key: asdict(task)})
-            tables.JOBS.put(store, {task.job: job})
-            return task, job
-        return None
-
+def claim_next(engine: Engine, lane: Lane, job_id: str = "") -> Claim | None:
+    """Take the lane's oldest ready task, of one job or of any."""
     for limit in LOOK_AHEAD, None:
-        found = tasks(store, f"{lane}/{job_id}", limit)
-        for task in ready(store, found):
-            if taken := store.atomically(partial(take, task.key)):
-                return taken
+        found = tasks(engine.store, f"{lane}/{job_id}", limit)
+        for task in ready(engine.store, found):
+            if claimed := claim(engine, task.key):
+                return claimed
         if len(found) < LOOK_AHEAD:
             break
     return None
 
 
+def claim(engine: Engine, key: str) -> Claim | None:
+    """Take this task, if it is ready. One that was left by a dead worker counts a crash."""
+    store = engine.store
+    lease_seconds = engine.settings.read(QueueSettings).lease_seconds
+
+    def take() -> Claim | None:
+        row = tables.TASKS.get(store, key)
+        if not row or not ready(store, [task := Task(**row)]):
+            return None
+        if task.lease is not None:
+            task.crashes += 1
+        task.lease = leases.new(lease_seconds)
+        task.save(store)
+        job = tables.JOBS.require(store, task.job)
+        if job["status"] != "running":
+            job["status"] = "running"
+            tables.JOBS.put(store, {task.job: job})
+        return Claim(task, job)
+
+    return store.atomically(take, keys=_locks(key))
+
+
 def renew(store: Store, task: Task, seconds: float) -> None:
-    _set_lease(store, task, task.lease and task.lease | {"until": time.time() + seconds})
+    if task.lease:
+        _set_lease(store, task, task.lease | {"until": time.time() + seconds})
 
 
 def release(store: Store, task: Task) -> None:
@@ -77,74 +95,108 @@ def forfeit(store: Store, task: Task) -> None:
     renew(store, task, -1)
 
 
+def is_ours(store: Store, task: Task) -> bool:
+    """False once the task has been cancelled, or another worker has taken it over."""
+    stored = (tables.TASKS.get(store, task.key) or {}).get("lease")
+    return bool(stored and task.lease and stored["holder"] == task.lease["holder"])
+
+
 def spawn(engine: Engine, task: Task, work: Work) -> bool:
-    """Add a task to a running task's job. False if that task has been cancelled or taken over."""
+    """Add a task to a running task's job. False if that task is no longer ours."""
     store = engine.store
 
-    def write() -> bool:
-        if not _is_ours(store, task):
+    def write(outbox: Outbox) -> bool:
+        if not is_ours(store, task):
             return False
         job = tables.JOBS.require(store, task.job)
-        queue.add_tasks(store, job, [work])
+        queue.add_tasks(store, job, [work], outbox)
         tables.JOBS.put(store, {task.job: job})
         return True
 
-    return queue.announced(engine, write, [queue.lane_of(work)])
+    return queue.transaction(engine, write, _locks(task.key))
 
 
 def finish(engine: Engine, task: Task, result: Result) -> None:
     """Count a task's result into its job, once however often it ran, and end the job with its last task."""
     store = engine.store
 
-    def write() -> None:
-        if not _is_ours(store, task):
+    def write(outbox: Outbox) -> None:
+        if not is_ours(store, task):
             return
-        job: Record = tables.JOBS.require(store, task.job)
+        job = tables.JOBS.require(store, task.job)
         tables.TASKS.delete(store, [task.key])
         tables.JOB_LOADS.put(store, {task.load_key: []})
         job["tasks_left"] -= 1
-        job["progress"] = total(count(job["report"], result.outcomes))
-        job["checkpoints"] += result.checkpoints
-        job["newest"] = max(job["newest"], result.newest)
-        job["incomplete"] |= any(outcome.transient for outcome in result.outcomes)
-        job["result"], job["error"] = result.value, shown(result.setback or "") or job["error"]
-        queue.add_tasks(store, job, result.more)
-        if not job["tasks_left"] and task.kind != "tool" and store.unembedded(1):
-            queue.add_tasks(store, job, [Work("complete")])
+        _count_result(store, job, result)
+        queue.add_tasks(store, job, result.more, outbox)
+        if any(work.delay > LONG_WAIT_SECONDS for work in result.more):
+            _note_long_wait(store, job, outbox)
+        if not job["tasks_left"] and _needs_completing(engine, job):
+            queue.add_tasks(store, job, [Work("complete")], outbox)
         if job["tasks_left"]:
             tables.JOBS.put(store, {task.job: job})
         else:
-            _end(engine, job)
+            # Ending a job reads and writes rows that are not its own, so it takes the whole store.
+            store.atomically(lambda: _end(engine, job, outbox))
 
-    queue.announced(engine, write, [queue.lane_of(work) for work in result.more if not work.delay])
+    queue.transaction(engine, write, _locks(task.key))
 
 
-def _end(engine: Engine, job: Record) -> None:
-    store, report, settings = engine.store, job["report"], engine.settings.read(QueueSettings)
-    # A cursor must not move past something that a second try could still read.
-    for kind, key, value in () if job["incomplete"] else job["checkpoints"]:
+def targets_of(job: Record) -> list[Ref]:
+    kind, load = job["first"]
+    return [Ref.from_json(row) for row in load] if kind == "read" else []
+
+
+def _count_result(store: Store, job: Record, result: Result) -> None:
+    report = job["report"]
+    listed_before = len(report["errors"])
+    count(report, result.outcomes)
+    failures = [outcome for outcome in result.outcomes if outcome.status == "failed" and outcome.times]
+    if unlisted := failures[len(report["errors"]) - listed_before :]:
+        key = f"{job['id']}/{report['failed']:012}"
+        tables.JOB_FAILURES.put(store, {key: [failure_of(outcome) for outcome in unlisted]})
+    checkpoints = Checkpoints.from_json(job["checkpoints"])
+    checkpoints.add(result.checkpoints)
+    job["checkpoints"] = checkpoints.to_json()
+    job["progress"] = total(report)
+    job["newest"] = max(job["newest"], result.newest)
+    job["result"] = result.value
+    if result.setback:
+        job["error"] = printable(result.setback)
+
+
+def _note_long_wait(store: Store, job: Record, outbox: Outbox) -> None:
+    health.record_wait(store, job)
+    if tables.LATEST_JOBS.get(store, job["request"]) != job["id"]:
+        queue.stop_waiting(store, job["id"], outbox)
+
+
+def _needs_completing(engine: Engine, job: Record) -> bool:
+    targets = targets_of(job)
+    return bool(targets) and bool(engine.store.unembedded(1) or project_to_prune(engine, targets))
+
+
+def _end(engine: Engine, job: Record, outbox: Outbox) -> None:
+    store = engine.store
+    checkpoints = Checkpoints.from_json(job["checkpoints"])
+    for kind, key, value in checkpoints.due():
         store.put(kind, {key: value})
-    job["error"] = next((f"{error['item']}: {error['reason']}" for error in report["errors"]), None)
-    queue.end(store, job, "failed" if report["failed"] else "done")
-    if job["first"][0] == "tool":
-        return
-    record_totals(store, report)
-    watches.record_run(store, job)
-    # Not by the report: a batch whose worker died after storing it counts as unchanged the second time.
-    new = where("EvolutionCandidate", status="pending").having("compared", "missing")
-    if settings.evolve and store.select(new, limit=1, fields=["name"]):
-        evolve = Work("tool", [["evolve", {}]], settings.evolve_delay_seconds)
-        queue.submit(queue.quietly(engine, actor_from(job["actor"])), "self_evolution_v2", evolve)
+    job["error"] = health.error_of(job["report"])
+    queue.end(store, job, "failed" if job["error"] else "done")
+    if targets_of(job):
+        record_totals(store, job["report"])
+        health.record_run(store, job, checkpoints.incomplete)
+        follow_up.queue_after(engine, job, outbox)
 
 
 def _set_lease(store: Store, task: Task, lease: leases.Lease | None) -> None:
     def write() -> None:
-        if _is_ours(store, task):
-            tables.TASKS.put(store, {task.key: asdict(task) | {"lease": lease}})
+        if is_ours(store, task):
+            replace(task, lease=lease).save(store)
 
-    store.atomically(write)
+    store.atomically(write, keys=[tables.TASKS.at(task.key)])
 
 
-def _is_ours(store: Store, task: Task) -> bool:
-    stored = (tables.TASKS.get(store, task.key) or {}).get("lease")
-    return bool(stored and task.lease and stored["holder"] == task.lease["holder"])
+def _locks(task_key: str) -> list[tuple[str, str]]:
+    _lane, job_id, _load = task_key.split("/")
+    return [tables.JOBS.at(job_id), tables.TASKS.at(task_key)]

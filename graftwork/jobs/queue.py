@@ -1,105 +1,154 @@
-"""Submitting, listing, retrying and cancelling jobs. A job is in the store before its id is returned."""
+"""Submitting, listing and cancelling jobs. A job is in the store before its id is returned."""
 
 import os
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict
-from typing import Any, TypeVar
+from dataclasses import asdict, replace
+from typing import Any, NamedTuple, TypeVar
 
 from graftwork.access import policy
 from graftwork.core import clock
 from graftwork.core.actor import OPERATOR, ActorContext
 from graftwork.core.engine import Engine
 from graftwork.core.items import Ref
-from graftwork.core.report import new_report, shown
+from graftwork.core.report import new_report, printable
 from graftwork.errors import NotFound, UsageError
 from graftwork.graph import tables
 from graftwork.graph.model import digest
 from graftwork.graph.store import Store
-from graftwork.jobs.records import LANES, Job, Lane, Record, Status, Task, Work, actor_row, public, tasks
+from graftwork.jobs.records import LONG_WAIT_SECONDS, Job, Record, Status, Task, Work, actor_row, public, tasks_of
+from graftwork.text.credentials import map_strings, sealed, unsealed, without_credentials
 
 T = TypeVar("T")
 KEPT_ENDED = 2000
+WITHHELD = "its submitter and admins can see why"
+
+Outbox = list[Task]
+"""The tasks that a transaction has added or brought forward. The workers are told of them once it has committed."""
 
 
-def submit_ref(engine: Engine, ref: Ref, watch: str | None = None) -> str:
-    return submit(engine, shown(ref.location), Work("read", [ref.to_json()]), watch)
+class Request(NamedTuple):
+    name: str
+    work: Work
+    actor: ActorContext
+    asked_at: float
+    watch: str | None = None
+
+
+def submit_ref(engine: Engine, ref: Ref) -> str:
+    policy.permit(engine, "ingest")
+    return submit(engine, printable(ref.location), Work("read", [ref.to_json()]))
 
 
 def submit_tool(engine: Engine, tool: str, arguments: Mapping[str, Any], delay: float = 0) -> str:
     """Run a tool on a worker, as the engine's actor. After a crash it is run again."""
+    name = authorise_call(engine, tool, arguments)
+    return submit(engine, name, Work("tool", [[tool, dict(arguments)]], delay))
+
+
+def authorise_call(engine: Engine, tool: str, arguments: Mapping[str, Any]) -> str:
+    """Refuse now what the worker would refuse. Returns the tool's own name."""
     found = engine.tools.load(tool)
     policy.authorise(engine, found.name, found.rights(found.check(arguments)))
-    return submit(engine, found.name, Work("tool", [[tool, dict(arguments)]], delay))
+    return found.name
 
 
-def submit(engine: Engine, name: str, work: Work, watch: str | None = None) -> str:
-    """A request that is already queued is not queued again. If it is running, the new job waits for it to end."""
-    store, actor = engine.store, actor_row(engine.actor)
-    request = digest(work.kind, work.load, actor)
-
-    def write() -> str:
-        earlier = tables.JOBS.get(store, tables.LATEST_JOBS.get(store, request) or "")
-        if earlier and earlier["status"] == "queued":
-            return str(earlier["id"])
-        id = f"{time.time_ns() // 1000:013x}{os.urandom(2).hex()}"
-        known = {"id": id, "name": name, "watch": watch, "request": request, "actor": actor}
-        _open(store, known | {"first": [work.kind, work.load]}, work, earlier["id"] if earlier else "")
-        return id
-
-    return announced(engine, write, [lane_of(work)])
+def submit(engine: Engine, name: str, work: Work) -> str:
+    request = Request(name, work, engine.actor, time.time())
+    return transaction(engine, lambda outbox: open_job(engine.store, request, outbox))
 
 
-def announced(engine: Engine, write: Callable[[], T], lanes: Sequence[Lane]) -> T:
+def transaction(engine: Engine, write: Callable[[Outbox], T], keys: Sequence[tuple[str, str]] | None = None) -> T:
     """Record tasks, and only then tell the workers."""
-    result = engine.store.atomically(write)
-    for lane in lanes:
-        engine.notify(lane)
+    outbox: Outbox = []
+
+    def attempt() -> T:
+        outbox.clear()
+        return write(outbox)
+
+    result = engine.store.atomically(attempt, keys=keys)
+    if outbox:
+        engine.notify(outbox)
     return result
 
 
-def quietly(engine: Engine, actor: ActorContext) -> Engine:
-    """For submitting from inside a transaction, which must not wait on the broker."""
-    view = engine.acting_as(actor)
-    view.notify = lambda lane: None
-    return view
+def open_job(store: Store, request: Request, outbox: Outbox) -> str:
+    """A request that is already queued is not queued again. If it is running, the new job waits for it to end."""
+    work = request.work
+    key = digest(work.kind, work.load, actor_row(request.actor))
+    earlier = tables.JOBS.get(store, tables.LATEST_JOBS.get(store, key) or "")
+    if earlier and earlier["status"] == "queued":
+        return earlier["id"]
+    if earlier:
+        stop_waiting(store, earlier["id"], outbox)
+    job = _new_record(request, key)
+    add_tasks(store, job, [work], outbox, after=earlier["id"] if earlier else "")
+    tables.JOBS.put(store, {job["id"]: job})
+    tables.LATEST_JOBS.put(store, {key: job["id"]})
+    return job["id"]
 
 
-def lane_of(work: Work) -> Lane:
-    return "fetch" if work.kind == "read" and work.load[0]["remote"] else "work"
-
-
-def add_tasks(store: Store, job: Record, works: Sequence[Work], after: str = "") -> None:
-    """Inside a transaction; the caller saves the job. A reader that runs twice adds its tasks once."""
+def add_tasks(store: Store, job: Record, works: Sequence[Work], outbox: Outbox, after: str = "") -> None:
+    """The caller saves the job. A reader that runs twice adds its tasks once."""
     keyed = {f"{job['id']}/{digest(work.kind, work.load, work.retries, work.crashes)}": work for work in works}
     seen = tables.JOB_LOADS.get_many(store, keyed)
-    new = {key: work for key, work in keyed.items() if key not in seen}
-    tables.JOB_LOADS.put(store, {key: work.load for key, work in new.items()})
-    rows = [
-        Task(f"{lane_of(w)}/{key}", job["id"], w.kind, time.time() + w.delay, after, w.retries, w.crashes)
-        for key, w in new.items()
-    ]
-    tables.TASKS.put(store, {task.key: asdict(task) for task in rows})
-    job["tasks_left"] += len(rows)
+    address = _watched_address(store, job) if any(work.kind == "read" for work in works) else ""
+    loads = {}
+    added = []
+    for key, work in keyed.items():
+        if key in seen:
+            continue
+        loads[key] = sealed(work.load, address) if work.kind == "read" else work.load
+        task = Task(f"{work.lane}/{key}", job["id"], work.kind, time.time() + work.delay, after)
+        added.append(replace(task, retries=work.retries, crashes=work.crashes, target=_target(job, work)))
+    tables.JOB_LOADS.put(store, loads)
+    tables.TASKS.put(store, {task.key: asdict(task) for task in added})
+    job["tasks_left"] += len(added)
+    outbox.extend(task for task in added if not task.after)
+
+
+def load_of(store: Store, job: Record, task: Task) -> list[Any]:
+    load = tables.JOB_LOADS.get(store, task.load_key) or []
+    if task.kind == "read":
+        load = unsealed(load, _watched_address(store, job))
+    return load
+
+
+def stop_waiting(store: Store, id: str, outbox: Outbox) -> None:
+    """Have the job's far-off retries try once, now, so that one slow source cannot hold up the job that follows."""
+    for task in tasks_of(store, id):
+        if task.not_before > time.time() + LONG_WAIT_SECONDS:
+            task.not_before = time.time()
+            task.is_last_try = True
+            task.save(store)
+            outbox.append(task)
 
 
 def end(store: Store, job: Record, status: Status) -> None:
     """Inside a transaction."""
     id = job["id"]
-    tables.TASKS.put(store, {task.key: None for lane in LANES for task in tasks(store, f"{lane}/{id}/")})
+    tables.TASKS.delete(store, [task.key for task in tasks_of(store, id)])
     tables.JOB_LOADS.delete(store, tables.JOB_LOADS.all(store, f"{id}/"))
     tables.JOBS.delete(store, [id])
     if tables.LATEST_JOBS.get(store, job["request"]) == id:
         tables.LATEST_JOBS.delete(store, [job["request"]])
-    job.update({"status": status, "ended_at": clock.now(), "tasks_left": 0, "checkpoints": []})
+    job.update({"status": status, "ended_at": clock.now(), "tasks_left": 0, "checkpoints": {}})
     tables.ENDED_JOBS.put(store, {_newest_first(id): job})
     if tables.JOB_COUNTS.increment(store, f"jobs:{status}") % (KEPT_ENDED // 10) == 0:
-        tables.ENDED_JOBS.delete(store, list(tables.ENDED_JOBS.all(store))[KEPT_ENDED:])
+        _drop_oldest(store)
 
 
 def get(store: Store, id: str, reader: ActorContext = OPERATOR) -> Job:
-    return _shown(_find(store, id), reader)
+    return _as_seen_by(reader, find(store, id))
+
+
+def with_every_failure(store: Store, id: str, reader: ActorContext = OPERATOR) -> Job:
+    """The job, with the failures that its report leaves out."""
+    job = find(store, id)
+    for failures in tables.JOB_FAILURES.all(store, f"{job['id']}/").values():
+        job["report"]["errors"] += failures
+    return _as_seen_by(reader, job)
 
 
 def listing(store: Store, limit: int, status: Status | None = None, reader: ActorContext = OPERATOR) -> list[Job]:
@@ -107,67 +156,100 @@ def listing(store: Store, limit: int, status: Status | None = None, reader: Acto
     opened = tables.JOBS.all(store)
     ended = tables.ENDED_JOBS.all(store, limit=None if status else limit).values()
     every = [*reversed(opened.values()), *(job for job in ended if job["id"] not in opened)]
-    return [_shown(job, reader) for job in every if status in (None, job["status"])][:limit]
+    wanted = [job for job in every if status in (None, job["status"])]
+    return [_as_seen_by(reader, job) for job in wanted[:limit]]
 
 
 def depth(store: Store) -> dict[str, int]:
     """How many jobs are open, and how many have ever ended, by status."""
+    opened = Counter(str(job["status"]) for job in tables.JOBS.all(store).values())
     ended = {key.removeprefix("jobs:"): int(count) for key, count in tables.JOB_COUNTS.all(store).items()}
-    return {"queued": 0, "running": 0} | Counter(job["status"] for job in tables.JOBS.all(store).values()) | ended
+    return {"queued": 0, "running": 0} | opened | ended
 
 
-def cancel(store: Store, id: str) -> Job:
-    """Tasks that have not started are dropped. What has been stored stays."""
+def cancel(store: Store, id: str, reader: ActorContext = OPERATOR) -> Job:
+    """Tasks that have not started are dropped, and one that has makes no further request. What is stored stays."""
 
     def write() -> Job:
-        job = _find(store, id)
+        job = find(store, id)
         if job["ended_at"]:
             raise UsageError(f"job {job['id']} is already {job['status']}")
         end(store, job, "cancelled")
-        return public(job, Job)
+        return _as_seen_by(reader, job)
 
     return store.atomically(write)
 
 
-def retry(engine: Engine, id: str) -> Job:
-    """Run an ended job again from its start, as the caller. What it has stored already is passed over as unchanged."""
-    job = _find(engine.store, id)
-    if not job["ended_at"]:
-        raise UsageError(f"job {job['id']} is still {job['status']}")
-    kind, load = job["first"]
-    again = (
-        submit_tool(engine, *load[0]) if kind == "tool" else submit(engine, job["name"], Work(kind, load), job["watch"])
-    )
-    return get(engine.store, again)
-
-
-def _open(store: Store, known: dict[str, Any], work: Work, after: str) -> None:
-    job: Any = known | dict.fromkeys(["ended_at", "result", "error"])
-    job |= {"status": "queued", "created_at": clock.now(), "tasks_left": 0, "progress": 0, "report": new_report()}
-    job |= {"checkpoints": [], "newest": "", "incomplete": False}
-    add_tasks(store, job, [work], after)
-    tables.JOBS.put(store, {job["id"]: job})
-    tables.LATEST_JOBS.put(store, {job["request"]: job["id"]})
-
-
-def _shown(job: Record, reader: ActorContext) -> Job:
-    """A tool's result, such as an agent's answer, is for its caller and for admins."""
-    is_theirs = job["actor"]["subject"] == reader.subject or "admin" in reader.rights
-    return public(job if is_theirs else {**job, "result": None}, Job)
-
-
-def _find(store: Store, id: str) -> Record:
+def find(store: Store, id: str) -> Record:
     """By id, or a unique start of one."""
+    # In this order, a job that is just ending is found in one table or in both.
+    found = [*tables.JOBS.all(store, id, 2).values(), *tables.ENDED_JOBS.all(store, _newest_first(id), 2).values()]
+    if not found:
+        raise NotFound(f"no job has an id that starts with {id!r}")
+    if len({job["id"] for job in found}) > 1:
+        raise NotFound(f"more than one job has an id that starts with {id!r}")
+    return found[-1]
 
-    def look() -> dict[str, Record]:
-        return tables.JOBS.all(store, id, 2) | tables.ENDED_JOBS.all(store, _newest_first(id), 2)
 
-    if not (found := look()):
-        with store.snapshot():  # it may have been ending just then
-            found = look()
-    if len({job["id"] for job in found.values()}) != 1:
-        raise NotFound(f"{'more than one job has' if found else 'no job has'} an id that starts with {id!r}")
-    return found.popitem()[1]
+def _new_record(request: Request, key: str) -> Record:
+    load = map_strings(request.work.load, without_credentials)
+    return Record(
+        id=f"{time.time_ns() // 1000:013x}{os.urandom(2).hex()}",
+        status="queued",
+        name=request.name,
+        watch=request.watch,
+        created_at=clock.now(),
+        ended_at=None,
+        tasks_left=0,
+        progress=0,
+        report=new_report(),
+        result=None,
+        error=None,
+        request=key,
+        first=[request.work.kind, load],
+        repeatable=digest(load) == digest(request.work.load),
+        actor=actor_row(request.actor),
+        asked_at=request.asked_at,
+        checkpoints={"held": [], "incomplete": []},
+        newest="",
+    )
+
+
+def _watched_address(store: Store, job: Record) -> str:
+    """Only the watch's own record holds the credentials in this. Its job's loads have placeholders."""
+    watch = tables.WATCHES.get(store, job["watch"]) if job["watch"] else None
+    return str(watch["ref"]["location"]) if watch else ""
+
+
+def _target(job: Record, work: Work) -> str:
+    if work.kind == "land":
+        return f"{len(work.load)} items of {job['name']}"
+    if work.kind != "read":
+        return job["name"]
+    first, *others = work.load
+    name = without_credentials(first["location"], first.get("secrets", ()))
+    return f"{name} and {len(others)} more" if others else name
+
+
+def _drop_oldest(store: Store) -> None:
+    ended = tables.ENDED_JOBS.all(store)
+    for key in list(ended)[KEPT_ENDED:]:
+        job = ended[key]
+        if job["report"]["failed"] > len(job["report"]["errors"]):
+            tables.JOB_FAILURES.delete(store, tables.JOB_FAILURES.all(store, f"{job['id']}/"))
+    tables.ENDED_JOBS.delete(store, list(ended)[KEPT_ENDED:])
+
+
+def _as_seen_by(reader: ActorContext, record: Record) -> Job:
+    """A job's result and errors may repeat what its submitter asked. A watch is the whole store's, and so are its."""
+    job = public(record, Job)
+    if record["watch"] or record["actor"]["subject"] == reader.subject or "admin" in reader.rights:
+        return job
+    report = job["report"].copy()
+    report["errors"] = []
+    report["notes"] = []
+    job.update({"result": None, "report": report, "error": WITHHELD if job["error"] else None})
+    return job
 
 
 def _newest_first(id: str) -> str:

@@ -1,12 +1,12 @@
 """A job is what a user submits. It is done as tasks, which workers take one at a time.
 
-State kinds: `job` (open) and `job_ended`, by id; `job_latest`, the open job for each request; `task`, by lane, job and
-number; and `job_load`, what each task works on, which stays until the job ends so that no task is added twice.
+An open job's row is the lock for all that belongs to it: its tasks, and the load that each works on. A load's key
+stays until the job ends, so that no task is added twice.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal, TypeVar
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, TypeVar
 
 from typing_extensions import TypedDict
 
@@ -22,17 +22,8 @@ Kind = Literal["read", "land", "complete", "tool"]
 Lane = Literal["work", "fetch"]
 LANES: tuple[Lane, ...] = "work", "fetch"
 """Waiting on the network has its own workers, so that it never starves classification."""
-
-
-@dataclass(frozen=True)
-class QueueSettings:
-    SECTION: ClassVar[str] = "queue"
-    lease_seconds: float = 20
-    task_seconds: float = 3600
-    retries: int = 4
-    backoff_seconds: float = 2
-    evolve: bool = True
-    evolve_delay_seconds: float = 5
+LONG_WAIT_SECONDS = 60
+"""A retry that is further off than this shows in its watch's health, and gives way to the next job for its target."""
 
 
 class Job(TypedDict):
@@ -55,18 +46,21 @@ class Record(Job):
     request: str
     """The same for jobs that ask for the same work."""
     first: list[Any]
-    """The first task's kind and load, for a retry."""
+    """The first task's kind and load, without credentials."""
+    repeatable: bool
+    """Whether `first` is whole, since it had no credentials to lose."""
     actor: dict[str, Any]
-    checkpoints: list[Any]
+    asked_at: float
+    """When the actor asked for it: for a watch's job, when the watch was added."""
+    checkpoints: dict[str, Any]
     newest: str
     """The latest date among the items read."""
-    incomplete: bool
-    """Something failed that might work another time."""
 
 
 @dataclass
 class Task:
     key: str
+    """Its lane, its job and a digest of its load, with slashes between."""
     job: str
     kind: Kind
     not_before: float = 0
@@ -75,10 +69,20 @@ class Task:
     retries: int = 0
     crashes: int = 0
     lease: Lease | None = None
+    target: str = ""
+    """What it works on, for an operator to read."""
+    is_last_try: bool = False
+
+    @property
+    def lane(self) -> str:
+        return self.key.partition("/")[0]
 
     @property
     def load_key(self) -> str:
         return self.key.partition("/")[2]
+
+    def save(self, store: Store) -> None:
+        tables.TASKS.put(store, {self.key: asdict(self)})
 
 
 @dataclass
@@ -91,6 +95,10 @@ class Work:
     delay: float = 0
     retries: int = 0
     crashes: int = 0
+
+    @property
+    def lane(self) -> Lane:
+        return "fetch" if self.kind == "read" and self.load[0]["remote"] else "work"
 
 
 def public(record: Mapping[str, Any], shape: type[T]) -> T:
@@ -108,3 +116,10 @@ def actor_from(row: dict[str, Any]) -> ActorContext:
 
 def tasks(store: Store, prefix: str = "", limit: int | None = None) -> list[Task]:
     return [Task(**row) for row in tables.TASKS.all(store, prefix, limit).values()]
+
+
+def tasks_of(store: Store, job_id: str) -> list[Task]:
+    found = []
+    for lane in LANES:
+        found += tasks(store, f"{lane}/{job_id}/")
+    return found

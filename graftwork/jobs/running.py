@@ -1,55 +1,45 @@
-"""Does queued work, through the same readers and the same `land` as an ingest in process."""
+"""Does queued work, through the same driver as an ingest in process."""
 
-import os
-import socket
-import time
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from itertools import chain
 from typing import Any
 
 import orjson
 
-from graftwork.access import policy
+from graftwork.access import grants, policy
 from graftwork.core import leases
 from graftwork.core.engine import Engine
-from graftwork.core.items import Checkpoint, Forget, Found, Item, Listing, Outcome, Ref
-from graftwork.errors import SourceError, StoreError, TransientError, reason
+from graftwork.core.items import Found, Item, Outcome
+from graftwork.core.queue_settings import QueueSettings
+from graftwork.errors import Denied, SourceError, StoreError, TransientError, reason
 from graftwork.graph import tables
-from graftwork.graph.model import Patch
 from graftwork.jobs import claims, queue
-from graftwork.jobs.claims import TRIES, Result
-from graftwork.jobs.records import LANES, Job, Kind, Lane, QueueSettings, Task, Work, actor_from
-from graftwork.pipeline import sources
-from graftwork.pipeline.ingest import settle
-from graftwork.pipeline.landing import Batcher, land
-from graftwork.pipeline.scoring import verdicts
+from graftwork.jobs.claims import TRIES, Claim, Result
+from graftwork.jobs.records import Kind, Lane, Task, Work, actor_from
+from graftwork.pipeline import following, sources
+from graftwork.pipeline.driver import EVERY_SOURCE, Driver, Reading, Setback, describe, read
+from graftwork.pipeline.landing import land
+from graftwork.text.credentials import without_credentials
 
 REFS_PER_TASK = 16
-LONGEST_WAIT_SECONDS = 86_400
+
+
+class Abandoned(BaseException):
+    """The task was cancelled, or its lease ran out and another worker has it.
+
+    It is no `Exception`, so that a reader cannot take it for the failure of one page and go on to the next.
+    """
 
 
 def run_next(engine: Engine, lane: Lane, job_id: str = "") -> bool:
     """Run the lane's oldest ready task, of one job or of any. False if there was none."""
-    if not (claimed := claims.claim(engine, lane, job_id)):
-        return False
-    task, job = claimed
-    store, seconds = engine.store, engine.settings.read(QueueSettings).lease_seconds
-    held = in_hand(engine)
-    try:
-        held[id(task)] = task
-        with leases.renewing(lambda: claims.renew(store, task, seconds), seconds):
-            run = _Run(engine.acting_as(actor_from(job["actor"])), task)
-            claims.finish(engine, task, run.result(tables.JOB_LOADS.get(store, task.load_key) or []))
-    except BaseException as error:
-        is_blameless = isinstance(error, StoreError) or not isinstance(error, Exception)
-        with suppress(StoreError):
-            (claims.release if is_blameless else claims.forfeit)(store, task)
-        raise
-    finally:
-        held.pop(id(task), None)
-    return True
+    return _run(engine, claims.claim_next(engine, lane, job_id))
+
+
+def run_task(engine: Engine, key: str) -> bool:
+    """Run this task. False if it is not ready, or is done already."""
+    return _run(engine, claims.claim(engine, key))
 
 
 def in_hand(engine: Engine) -> dict[int, Task]:
@@ -57,130 +47,191 @@ def in_hand(engine: Engine) -> dict[int, Task]:
     return engine.cached("tasks in hand", None, dict)
 
 
-def see_through(engine: Engine, ids: Collection[str], seconds: float, here: bool) -> list[Job]:
-    """The jobs, once they have ended or `seconds` have passed.
+def _run(engine: Engine, claim: Claim | None) -> bool:
+    if claim is None:
+        return False
+    task = claim.task
+    store = engine.store
+    seconds = engine.settings.read(QueueSettings).lease_seconds
+    held = in_hand(engine)
+    try:
+        held[id(task)] = task
+        with leases.renewing(lambda: claims.renew(store, task, seconds), seconds), suppress(Abandoned):
+            claims.finish(engine, task, _Queued(_view_for(engine, claim), claim).run())
+    except BaseException as error:
+        is_blameless = isinstance(error, StoreError) or not isinstance(error, Exception)
+        give_up = claims.release if is_blameless else claims.forfeit
+        with suppress(StoreError):
+            give_up(store, task)
+        raise
+    finally:
+        held.pop(id(task), None)
+    return True
 
-    With `here`, this process runs their tasks, however long that takes; only waiting counts against the time.
-    """
-    deadline = time.monotonic() + seconds
-    while True:
-        jobs = [queue.get(engine.store, id) for id in ids]
-        engine.progress("items", sum(job["progress"] for job in jobs))
-        left = [job["id"] for job in jobs if not job["ended_at"]]
-        started = time.monotonic()
-        if here and any(run_next(engine, lane, id) for id in left for lane in LANES):
-            deadline += time.monotonic() - started
-        elif not left or started >= deadline:
-            return jobs
-        else:
-            time.sleep(0.05)
+
+def _view_for(engine: Engine, claim: Claim) -> Engine:
+    """The engine as the job's submitter, with the rights that they have now, for as long as the task is ours."""
+
+    def ensure_wanted() -> None:
+        if not claims.is_ours(engine.store, claim.task):
+            raise Abandoned
+
+    view = engine.acting_as(grants.as_now(engine, actor_from(claim.job["actor"]), claim.job["asked_at"]))
+    view.ensure_wanted = ensure_wanted
+    return view
 
 
-class _Abandoned(Exception):
-    """The task was cancelled, or its lease ran out and another worker has it."""
+class _Queued(Driver):
+    """One task. The references and batches that it finds become further tasks of its job."""
 
+    def __init__(self, engine: Engine, claim: Claim) -> None:
+        super().__init__(engine)
+        self.task = claim.task
+        self.job = claim.job
+        self.result = Result(checkpoints=self.checkpoints)
+        self._remote: list[Reading] = []
+        self._local: list[Reading] = []
 
-class _Run:
-    def __init__(self, engine: Engine, task: Task) -> None:
-        self.engine, self.task = engine, task
-        self.done = Result()
-        self.batcher = Batcher()
-        self.refs: dict[bool, list[Any]] = {False: [], True: []}
-
-    def result(self, load: list[Any]) -> Result:
+    def run(self) -> Result:
         task = self.task
+        load = queue.load_of(self.engine.store, self.job, task)
         if task.crashes >= TRIES - 1 and len(load) > 1:  # the last try is alone, to find the item at fault
             return Result(more=[Work(task.kind, [one], 0, task.retries, task.crashes) for one in load])
         if task.crashes >= TRIES:
-            return Result(self._failures(load, f"its worker died or hung on each of {TRIES} tries"))
-        steps: dict[str, Callable[[list[Any]], Iterable[Found]]] = {
+            self._fail(load, f"its worker died or hung on each of {TRIES} tries")
+            return self.result
+        try:
+            self._do(load)
+        except StoreError:
+            raise
+        except Exception as error:
+            self._retry_or_fail(load, error)
+        self.result.newest = self.newest
+        return self.result
+
+    def read_later(self, reading: Reading) -> None:
+        waiting = self._remote if reading.ref.remote else self._local
+        waiting.append(reading)
+        if len(waiting) >= REFS_PER_TASK:
+            self._spawn_readings(waiting)
+
+    def read_again(self, reading: Reading, setback: Setback, delay: float) -> bool:
+        name, why = describe(reading, setback)
+        return self._try_again([reading.to_json()], f"{name}: {why}", delay)
+
+    def retries_of(self, reading: Reading) -> int:
+        return self.task.retries
+
+    def land_later(self, batch: list[Item]) -> None:
+        self._spawn("land", [item.to_json() for item in batch])
+
+    def count(self, outcomes: Iterable[Outcome]) -> None:
+        self.result.outcomes += outcomes
+
+    def _do(self, load: list[Any]) -> None:
+        steps: dict[Kind, Callable[[list[Any]], None]] = {
             "read": self._read,
             "land": self._land,
-            "complete": lambda _: verdicts.complete(self.engine),
+            "complete": lambda _: self.complete(claims.targets_of(self.job)),
             "tool": self._call,
         }
+        self._authorise()
+        steps[self.task.kind](load)
+        self.flush()
+        self._spawn_readings(self._local)
+        self._spawn_readings(self._remote)
+
+    def _authorise(self) -> None:
+        actor = self.engine.actor
+        if not actor.rights:
+            raise Denied(f"its owner, {actor.subject}, has been revoked; submit or add it again to take it over")
+        if self.task.kind == "tool":
+            return  # the tool's own rights are checked as it is called
+        policy.authorise(self.engine, "ingest", ["write"])
+        if self.job["watch"]:
+            policy.permit(self.engine, "watch")
+
+    def _read(self, load: list[Any]) -> None:
+        readings = [Reading.from_json(row) for row in load]
+        if len(readings) > 1 and readings[0].ref.remote:
+            with ThreadPoolExecutor(len(readings)) as pool:
+                finds = pool.map(lambda reading: list(self._finds(reading)), readings)
+                for reading, found in zip(readings, finds, strict=True):
+                    self.accept(found, reading)
+        else:
+            for reading in readings:
+                self.accept(self._finds(reading), reading)
+        if self.job["watch"] and any(reading.ref.watch for reading in readings) and not self.task.retries:
+            self._follow_owed(self.job["watch"])
+
+    def _finds(self, reading: Reading) -> Iterator[Found | Setback]:
         try:
-            policy.admit(self.engine)
-            for found in steps[task.kind](load):
-                self._accept(found)
-            self._spawn("land", [item.to_json() for item in self.batcher.flush()])
-            for refs in self.refs.values():
-                self._spawn("read", refs)
-        except StoreError:
-            raise
-        except _Abandoned:
-            pass
-        except Exception as error:
-            self._setback(load, error)
-        return self.done
+            sources.require_visible(reading.ref)
+        except SourceError as error:
+            return iter([Setback(error, 0)])
+        return read(self.engine, reading)
 
-    def _read(self, load: list[Any]) -> Iterator[Found]:
-        if len(load) == 1 or not load[0]["remote"]:
-            yield from chain.from_iterable(map(self._read_one, load))
-            return
-        with ThreadPoolExecutor(len(load)) as pool:
-            yield from chain.from_iterable(pool.map(lambda one: list(self._read_one(one)), load))
+    def _follow_owed(self, watch_id: str) -> None:
+        store = self.engine.store
+        watch = tables.WATCHES.get(store, watch_id) or {}
+        if owed := watch.get("owed"):
+            self.follow(following.stored_links(store, owed))
 
-    def _read_one(self, one: dict[str, Any]) -> Iterator[Found]:
-        ref = Ref.from_json(one)
-        try:
-            if not ref.remote and os.path.isabs(ref.location) and not os.path.lexists(ref.location):
-                raise SourceError(f"the worker on {socket.gethostname()} cannot see this path")
-            yield from sources.read(ref, self.engine)
-        except StoreError:
-            raise
-        except Exception as error:
-            self._setback([one], error)
-
-    def _land(self, load: list[Any]) -> Iterable[Found]:
-        items = [Item.from_json(one) for one in load]
+    def _land(self, load: list[Any]) -> None:
+        items = [Item.from_json(row) for row in load]
         forgotten = set(tables.JOB_LOADS.get(self.engine.store, f"{self.task.job}/forgotten") or ())
         for item in items:  # what was forgotten after the job was queued no longer counts as handed in
-            item.discovered |= not forgotten.isdisjoint(item.forgotten_as)
-        outcomes, follow, _ = land(self.engine, items)
-        return [*outcomes, *follow]
+            if not forgotten.isdisjoint(item.forgotten_as):
+                item.discovered = True
+        self.take_landed(land(self.engine, items))
 
-    def _call(self, load: list[Any]) -> Iterable[Found]:
-        self.done.value = value = self.engine.tools.execute(self.engine, *load[0])
-        if isinstance(value, dict) and value.get("status") == "failed":
-            return self._failures(load, str(value.get("error") or "it failed"))
-        if load[0][0] in ("ingest", "enqueue"):
-            return [Outcome("failed", error["item"], error["reason"]) for error in value["errors"]]
-        return []
+    def _call(self, load: list[Any]) -> None:
+        [(tool, arguments)] = load
+        self.result.value = self.engine.tools.execute(self.engine, tool, arguments)
+        self.count(_failures_in(self.job["name"], self.result.value))
 
-    def _accept(self, found: Found) -> None:
-        if isinstance(found, Item):
-            self.done.newest = max(self.done.newest, found.published_at)
-            if self.batcher.is_repeat(found):
-                self.done.outcomes.append(Outcome("unchanged", found.id))
-            else:
-                self._spawn("land", [item.to_json() for item in self.batcher.add(found)])
-        elif isinstance(found, Ref):
-            self.refs[found.remote].append(found.to_json())
-            if len(self.refs[found.remote]) >= REFS_PER_TASK:
-                self._spawn("read", self.refs[found.remote])
-                self.refs[found.remote] = []
-        elif isinstance(found, Patch | Listing | Forget):
-            settle(self.engine, found)
-        elif isinstance(found, Checkpoint):
-            self.done.checkpoints.append(found)
-        else:
-            self.done.outcomes.append(found)
+    def _spawn_readings(self, readings: list[Reading]) -> None:
+        if readings:
+            self._spawn("read", [reading.to_json() for reading in readings])
+            readings.clear()
 
     def _spawn(self, kind: Kind, load: list[Any]) -> None:
-        if load and not claims.spawn(self.engine, self.task, Work(kind, orjson.loads(orjson.dumps(load, list)))):
-            raise _Abandoned
+        as_stored = orjson.loads(orjson.dumps(load, list))
+        if not claims.spawn(self.engine, self.task, Work(kind, as_stored)):
+            raise Abandoned
 
-    def _setback(self, load: list[Any], error: Exception) -> None:
-        """A transient error is tried again later, after as long as the other side asked; any other fails at once."""
-        settings, task = self.engine.settings.read(QueueSettings), self.task
-        if isinstance(error, TransientError) and task.retries < settings.retries:
-            delay = min(max(error.retry_after or 0, settings.backoff_seconds * 2**task.retries), LONGEST_WAIT_SECONDS)
-            self.done.more.append(Work(task.kind, load, delay, task.retries + 1))
-            self.done.setback = f"{reason(error)}; trying again in {delay:.0f} s"
+    def _retry_or_fail(self, load: list[Any], error: Exception) -> None:
+        """For an error of the whole task. Its load may have come from any of the job's sources."""
+        delay = self.engine.settings.read(QueueSettings).retry_delay(error, self.task.retries)
+        if delay is not None and self._try_again(load, reason(error), delay):
+            return
+        if isinstance(error, TransientError | Denied):
+            self.checkpoints.incomplete.add(EVERY_SOURCE)
+        self._fail(load, reason(error))
+
+    def _try_again(self, load: list[Any], why: str, delay: float) -> bool:
+        if self.task.is_last_try:
+            return False
+        self.result.more.append(Work(self.task.kind, load, delay, self.task.retries + 1))
+        self.result.setback = f"{why}; trying again in {delay:.0f} s"
+        return True
+
+    def _fail(self, load: list[Any], why: str) -> None:
+        if self.task.kind == "read":
+            names = [without_credentials(row["location"], row.get("secrets", ())) for row in load]
+        elif self.task.kind == "land":
+            names = [row["id"] for row in load]
         else:
-            self.done.outcomes += self._failures(load, reason(error), isinstance(error, TransientError))
+            names = [self.job["name"]]
+        self.count(Outcome("failed", name, why) for name in names)
 
-    def _failures(self, load: list[Any], why: str, transient: bool = False) -> list[Outcome]:
-        names = [one.get("location") or one["id"] if isinstance(one, dict) else one[0] for one in load]
-        return [Outcome("failed", name, why, transient=transient) for name in names or ["vectors"]]
+
+def _failures_in(name: str, result: Any) -> list[Outcome]:
+    """What a tool's result reports as failed: the whole call by its `status`, or else parts of it in `errors`."""
+    if not isinstance(result, dict):
+        return []
+    if result.get("status") == "failed":
+        return [Outcome("failed", name, str(result.get("error") or "it failed"))]
+    if not result.get("failed"):
+        return []
+    return [Outcome("failed", error["item"], error["reason"]) for error in result.get("errors", ())]

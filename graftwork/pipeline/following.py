@@ -1,25 +1,39 @@
 """Which links are still to be read: those of promising items, once for each version of the item."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 
-from graftwork.core.items import Checkpoint, Ref
+from graftwork.core.items import Checkpoint, Links, Ref
 from graftwork.graph import tables
 from graftwork.graph.model import where
 from graftwork.graph.store import Store
 
+MARK = tables.FOLLOWED.prefix
 
-def unfollowed(store: Store, linking: Mapping[str, tuple[str, Sequence[Ref]]]) -> list[Ref | Checkpoint]:
-    """The links, and the marks to set once they have been read. `linking` has each item's fingerprint and links.
 
-    Unchanged items belong in it too: an earlier run may have been stopped, or an item may have become promising.
+def unfollowed(store: Store, linking: Sequence[Links]) -> list[Links]:
+    """Those whose item is promising, and whose links have not been read for this version of it.
+
+    Unchanged items belong in `linking` too: a run may have been stopped, or an item may have become promising.
     """
     if not linking:
         return []
-    promising = store.select(where(action="ingest_and_evolve").having("id", "in", list(linking)), fields=["name"])
-    marks = {f"followed:{node.id}": linking[node.id] for node in promising}
-    followed = tables.FOLLOWED.get_many(store, marks)
-    found: list[Ref | Checkpoint] = []
-    for key, (fingerprint, refs) in marks.items():
-        if followed.get(key) != fingerprint:
-            found += [*refs, Checkpoint(*tables.FOLLOWED.at(key), fingerprint)]
+    by_item = {links.item: links for links in linking}
+    promising = store.select(where(action="ingest_and_evolve").having("id", "in", list(by_item)), fields=["name"])
+    wanted = [by_item[node.id] for node in promising]
+    followed = tables.FOLLOWED.get_many(store, [MARK + links.item for links in wanted])
+    return [links for links in wanted if followed.get(MARK + links.item) != links.fingerprint]
+
+
+def mark_of(links: Links) -> Checkpoint:
+    """What to save once the links have been read."""
+    return Checkpoint(*tables.FOLLOWED.at(MARK + links.item), links.fingerprint)
+
+
+def stored_links(store: Store, ids: Collection[str]) -> list[Links]:
+    """The links of those of these items that have any."""
+    rows = tables.LINKS.get_many(store, ids)
+    found = []
+    for id, owner in store.owners(rows).items():
+        refs = [Ref.from_json(row) for row in rows[id]]
+        found.append(Links(id, owner.fingerprint, refs))
     return found

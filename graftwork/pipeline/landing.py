@@ -1,19 +1,19 @@
 """Lands one batch of items: passes over what is unchanged, classifies the rest, and writes it in one transaction."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from graftwork.core import clock
 from graftwork.core.engine import Engine
-from graftwork.core.items import Checkpoint, Item, Outcome, Rank, Ref
+from graftwork.core.items import Item, Links, Outcome, Rank
 from graftwork.core.report import FORGOTTEN, SCORED_LOW
 from graftwork.errors import StoreError, UsageError, reason
 from graftwork.graph import tables
-from graftwork.graph.model import Ownership, Patch
-from graftwork.pipeline.following import unfollowed
+from graftwork.graph.model import Ownership
 from graftwork.pipeline.patches import item_patch, passages_of
 from graftwork.pipeline.scoring import judging, verdicts
+from graftwork.text.credentials import without_credentials
 
 BATCH_ITEMS = 256
 BATCH_CHARACTERS = 400_000
@@ -22,8 +22,7 @@ NO_COST = judging.Estimate(0, 0.0)
 
 class Landed(NamedTuple):
     outcomes: list[Outcome]
-    follow: list[Ref | Checkpoint]
-    """What the promising items link to, and the marks to set once that has been read."""
+    follow: list[Links]
     cost: judging.Estimate = NO_COST
     """What the judge would take, in a dry run."""
 
@@ -45,10 +44,13 @@ class Batcher:
         self._ranks[item.id] = item.rank
         self.items.append(item)
         self._characters += len(item.text)
-        return self.flush() if len(self.items) >= BATCH_ITEMS or self._characters >= BATCH_CHARACTERS else []
+        is_full = len(self.items) >= BATCH_ITEMS or self._characters >= BATCH_CHARACTERS
+        return self.flush() if is_full else []
 
     def flush(self) -> list[Item]:
-        batch, self.items, self._characters = self.items, [], 0
+        batch = self.items
+        self.items = []
+        self._characters = 0
         return batch
 
 
@@ -62,74 +64,106 @@ def land(engine: Engine, items: Sequence[Item], embed: bool = True, dry_run: boo
     except Exception as error:
         if len(items) == 1:
             return Landed([Outcome("failed", f"{items[0].source} ({items[0].id})", reason(error))], [])
-    halves = [land(engine, half, embed, dry_run) for half in (items[: len(items) // 2], items[len(items) // 2 :])]
-    return Landed(halves[0].outcomes + halves[1].outcomes, halves[0].follow + halves[1].follow)
+    middle = len(items) // 2
+    first = land(engine, items[:middle], embed, dry_run)
+    second = land(engine, items[middle:], embed, dry_run)
+    return Landed(first.outcomes + second.outcomes, first.follow + second.follow)
 
 
 def _land(engine: Engine, items: Sequence[Item], embed: bool, dry_run: bool) -> Landed:
     known = engine.store.owners([item.id for item in items]) if engine.has_store else {}
     barred = _barred(engine, items)
-    items = _as_updates(engine, items, known)
-    outcomes, fresh = [], []
+    outcomes = [Outcome("skipped", item.id, FORGOTTEN) for item in items if item.id in barred]
+    items = _as_updates(engine, [item for item in items if item.id not in barred], known)
+    fresh = []
     for item in items:
-        if item.id in barred:
-            outcomes.append(Outcome("skipped", item.id, FORGOTTEN))
-        elif not item.text and not item.title:
-            outcomes.append(Outcome("skipped", item.source, "it has no text"))
-        elif _is_news(item, known.get(item.id)):
-            fresh.append(item)
+        if passed_over := _passed_over(item, known.get(item.id)):
+            outcomes.append(passed_over)
         else:
-            outcomes.append(Outcome("unchanged", item.id))
-    # Once handed in, an item stays searchable, even where the better copy is a discovered one.
-    kept = [i.id for i in items if i.id in known and i.id not in barred and _only_loser_is_handed_in(i, known[i.id])]
-    if kept and not dry_run:
-        verdicts.restore(engine, kept)
-    patches: list[Patch] = []
-    if fresh and not dry_run:
-        now = clock.now()
-        patches = [item_patch(item, passages_of(item), now) for item in fresh]
-        patches = verdicts.classified(engine, patches) if embed else patches
-        verdicts.write(engine, patches)
-    nodes = {patch.owner: patch.nodes[0].props for patch in patches}
-    for item in fresh:
-        if nodes.get(item.id, {}).get("skipped"):
+            fresh.append(item)
+    if dry_run:
+        cost = judging.estimate(engine, fresh) if embed and fresh else NO_COST
+        return Landed(outcomes + _written(fresh, known, hidden=()), [], cost)
+    _keep_searchable(engine, items, known)
+    hidden = _write(engine, fresh, embed)
+    follow = [Links(item.id, item.fingerprint, item.follow) for item in items if item.follow]
+    return Landed(outcomes + _written(fresh, known, hidden), follow)
+
+
+def _passed_over(item: Item, stored: Ownership | None) -> Outcome | None:
+    """The outcome of an item that is not to be written."""
+    if not item.text and not item.title:
+        return Outcome("skipped", item.source, "it has no text")
+    if not _is_news(item, stored):
+        return Outcome("unchanged", item.id)
+    return None
+
+
+def _write(engine: Engine, items: Sequence[Item], embed: bool) -> set[str]:
+    """Classify and store the items. Returns the ids of those that scored too low to be shown."""
+    if not items:
+        return set()
+    now = clock.now()
+    patches = [item_patch(item, passages_of(item), now) for item in items]
+    if embed:
+        patches = verdicts.classified(engine, patches)
+    verdicts.write(engine, patches)
+    return {patch.owner for patch in patches if patch.nodes[0].props.get("skipped")}
+
+
+def _written(items: Sequence[Item], known: Collection[str], hidden: Collection[str]) -> list[Outcome]:
+    outcomes = []
+    for item in items:
+        if item.id in hidden:
             outcomes.append(Outcome("skipped", item.id, SCORED_LOW))
         else:
             outcomes.append(Outcome("updated" if item.id in known else "added", item.id))
-    if dry_run:
-        return Landed(outcomes, [], judging.estimate(engine, fresh) if embed and fresh else NO_COST)
-    return Landed(outcomes, unfollowed(engine.store, {i.id: (i.fingerprint, i.follow) for i in items if i.follow}))
+    return outcomes
+
+
+def _keep_searchable(engine: Engine, items: Sequence[Item], known: Mapping[str, Ownership]) -> None:
+    """Once handed in, an item stays searchable, even where the better copy is a discovered one."""
+    ids = [item.id for item in items if item.id in known and _only_loser_is_handed_in(item, known[item.id])]
+    if ids:
+        verdicts.restore(engine, ids)
 
 
 def _with_threads(engine: Engine, landed: Landed, embed: bool) -> Landed:
     """Posts of one thread may have come from several readers at once. The last batch to land joins them."""
-    written = [o.item for o in landed.outcomes if o.status != "unchanged" and o.item.startswith("social:x:")]
-    if not written:
+    written = [outcome.item for outcome in landed.outcomes if outcome.status != "unchanged"]
+    posts = [id for id in written if id.startswith("social:x:")]
+    if not posts:
         return landed
     from graftwork.pipeline.sources.x.threads import rejoined
 
-    joined = rejoined(engine, written)
-    return landed._replace(follow=landed.follow + _land(engine, joined, embed, False).follow) if joined else landed
+    joined = rejoined(engine, posts)
+    if not joined:
+        return landed
+    return landed._replace(follow=landed.follow + _land(engine, joined, embed, dry_run=False).follow)
 
 
 def _as_updates(engine: Engine, items: Sequence[Item], known: Mapping[str, Ownership]) -> Sequence[Item]:
     """When a watch rereads a file, page or feed that was once handed in, its copy is newer, not worse."""
-    changed = [
-        i
-        for i in items
-        if i.discovered and (old := known.get(i.id)) and old.rank == i.rank + 1 and old.fingerprint != i.fingerprint
-    ]
+    changed = [item for item in items if item.id in known and _loses_only_as_discovered(item, known[item.id])]
     if not changed:
         return items
     stored = engine.store.nodes([item.id for item in changed])
-    watched = {watch["ref"]["location"] for watch in tables.WATCHES.all(engine.store).values()}
-    same = {
-        i.id
-        for i in changed
-        if stored[i.id].props["source"] == i.source
-        and (i.source in watched or "://" not in i.source or (i.group and i.group == known[i.id].group))
-    }
-    return [replace(item, discovered=False) if item.id in same else item for item in items]
+    watched = {without_credentials(watch["ref"]["location"]) for watch in tables.WATCHES.all(engine.store).values()}
+
+    def is_reread(item: Item) -> bool:
+        if stored[item.id].props["source"] != item.source:
+            return False
+        is_file = "://" not in item.source
+        is_same_list = item.group != "" and item.group == known[item.id].group
+        return is_file or is_same_list or item.source in watched
+
+    reread = {item.id for item in changed if is_reread(item)}
+    return [replace(item, discovered=False) if item.id in reread else item for item in items]
+
+
+def _loses_only_as_discovered(item: Item, stored: Ownership) -> bool:
+    """Whether it differs from the stored copy, and would replace it if it had been handed in."""
+    return item.discovered and stored.rank == item.rank | Rank.HANDED_IN and stored.fingerprint != item.fingerprint
 
 
 def _is_news(item: Item, stored: Ownership | None) -> bool:
@@ -146,8 +180,11 @@ def _only_loser_is_handed_in(item: Item, stored: Ownership) -> bool:
 
 def _barred(engine: Engine, items: Sequence[Item]) -> set[str]:
     """Discovered items that the user has forgotten, or whose author they have."""
-    keys = {item.id: item.forgotten_as for item in items if item.discovered}
-    if not keys or not engine.has_store:
+    discovered = [item for item in items if item.discovered]
+    if not discovered or not engine.has_store:
         return set()
-    tombstones = tables.TOMBSTONES.get_many(engine.store, {key for some in keys.values() for key in some})
-    return {id for id, some in keys.items() if not tombstones.keys().isdisjoint(some)}
+    names: set[str] = set()
+    for item in discovered:
+        names.update(item.forgotten_as)
+    forgotten = tables.TOMBSTONES.get_many(engine.store, names).keys()
+    return {item.id for item in discovered if not forgotten.isdisjoint(item.forgotten_as)}

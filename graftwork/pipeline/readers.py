@@ -7,15 +7,17 @@ from queue import Empty, Full, Queue
 
 from graftwork.core.engine import Engine
 from graftwork.core.items import Found, Item, Ref
-from graftwork.graph.model import digest
-from graftwork.pipeline import sources
+from graftwork.pipeline.driver import Reading, Setback, read
 from graftwork.pipeline.sources.ids import host_of
 from graftwork.pipeline.sources.politeness import PER_HOST
 
 THREADS = 128
 HANDFUL = 64
 """Items from one file cross between threads this many at a time."""
+LONG_TEXT = 20_000
 FILES = ""
+
+Handful = list[Found | Setback]
 
 
 class Readers:
@@ -24,35 +26,34 @@ class Readers:
     Memory is bounded by a short queue of results.
     """
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, dry_run: bool = False) -> None:
         self._engine = engine
+        self._dry_run = dry_run
         self._lock = threading.Lock()
-        self._waiting: dict[str, deque[Ref]] = {}
+        self._waiting: dict[str, deque[Reading]] = {}
         self._reading: Counter[str] = Counter()
         self._turns: deque[str] = deque()
         """A host stands here once for each of its references that could start now."""
         self._threads = 0
-        self._results: Queue[list[Found] | BaseException | None] = Queue(16)
-        self._seen: set[str] = set()
+        self._results: Queue[tuple[Reading, Handful] | BaseException] = Queue(16)
+        """An empty handful ends its reading."""
         self._closed = False
         self.unfinished = 0
 
-    def add(self, ref: Ref) -> None:
-        if (key := digest(ref)) in self._seen:
-            return
-        self._seen.add(key)
+    def add(self, reading: Reading) -> None:
         self.unfinished += 1
-        host = host_of(ref.location) or ref.kind if ref.remote else FILES
+        host = _host(reading.ref)
         with self._lock:
             waiting = self._waiting.setdefault(host, deque())
-            waiting.append(ref)
-            if self._reading[host] + len(waiting) <= _at_once(host):
-                self._turns.append(host)
-                if self._threads < THREADS:
-                    self._threads += 1
-                    threading.Thread(target=self._work, daemon=True).start()
+            waiting.append(reading)
+            if self._reading[host] + len(waiting) > _at_once(host):
+                return
+            self._turns.append(host)
+            if self._threads < THREADS:
+                self._threads += 1
+                threading.Thread(target=self._work, daemon=True).start()
 
-    def take(self, seconds: float) -> list[Found] | None:
+    def take(self, seconds: float) -> tuple[Reading, Handful] | None:
         """What has been read, or None if nothing came in that time."""
         try:
             result = self._results.get(timeout=seconds)
@@ -60,8 +61,10 @@ class Readers:
             return None
         if isinstance(result, BaseException):
             raise result
-        self.unfinished -= result is None
-        return result or []
+        _, handful = result
+        if not handful:
+            self.unfinished -= 1
+        return result
 
     def close(self) -> None:
         self._closed = True
@@ -69,14 +72,15 @@ class Readers:
     def _work(self) -> None:
         host = None
         while turn := self._next(host):
-            host, ref = turn
+            host, reading = turn
             try:
-                if all(self._hand_over(handful) for handful in self._read(ref)):
-                    self._hand_over(None)
+                for handful in self._handfuls(reading):
+                    if not self._hand_over((reading, handful)):
+                        break
             except BaseException as error:
                 self._hand_over(error)
 
-    def _next(self, finished: str | None) -> tuple[str, Ref] | None:
+    def _next(self, finished: str | None) -> tuple[str, Reading] | None:
         with self._lock:
             if finished is not None:
                 self._reading[finished] -= 1
@@ -89,17 +93,19 @@ class Readers:
             self._reading[host] += 1
             return host, self._waiting[host].popleft()
 
-    def _read(self, ref: Ref) -> Iterator[list[Found]]:
-        handful: list[Found] = []
-        for found in sources.attempt(ref, self._engine):
+    def _handfuls(self, reading: Reading) -> Iterator[Handful]:
+        handful: Handful = []
+        for found in read(self._engine, reading, self._dry_run):
             handful.append(found)
-            if ref.remote or len(handful) >= HANDFUL or (isinstance(found, Item) and len(found.text) > 20_000):
+            is_long = isinstance(found, Item) and len(found.text) > LONG_TEXT
+            if reading.ref.remote or len(handful) >= HANDFUL or is_long:
                 yield handful
                 handful = []
         if handful:
             yield handful
+        yield []
 
-    def _hand_over(self, result: list[Found] | BaseException | None) -> bool:
+    def _hand_over(self, result: tuple[Reading, Handful] | BaseException) -> bool:
         while not self._closed:
             try:
                 self._results.put(result, timeout=0.2)
@@ -107,6 +113,13 @@ class Readers:
             except Full:
                 continue
         return False
+
+
+def _host(ref: Ref) -> str:
+    """Whom the reference waits for. A search has no host, and goes by its kind."""
+    if not ref.remote:
+        return FILES
+    return host_of(ref.location) or ref.kind
 
 
 def _at_once(host: str) -> int:

@@ -8,22 +8,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import orjson
-from typing_extensions import TypedDict
 
+from graftwork.access.grants import Grant, by_file, folder, read
 from graftwork.core import clock
 from graftwork.core.actor import Right
 from graftwork.core.settings import Settings, secret
-from graftwork.errors import NotFound, UsageError, reason
+from graftwork.errors import NotFound, UsageError
 from graftwork.server.options import Serving
 
 SHORTEST = 16
-
-
-class Grant(TypedDict):
-    name: str
-    rights: list[Right]
-    tenant: str
-    created_at: str
 
 
 def owner_token(settings: Settings) -> str:
@@ -41,6 +34,8 @@ def owner_token(settings: Settings) -> str:
 def add(settings: Settings, name: str, rights: frozenset[Right], tenant: str) -> str:
     if not re.fullmatch(r"\w[\w.-]{0,63}", name):
         raise UsageError("a token's name is up to 64 letters, digits, dots, dashes and underscores")
+    if name == "owner":
+        raise UsageError("owner is the name of the token that `graftwork token show` prints")
     if name in (grant["name"] for grant in grants(settings)):
         raise UsageError(f"there is a token named {name}; revoke it first")
     token = _new_token()
@@ -52,15 +47,15 @@ def add(settings: Settings, name: str, rights: frozenset[Right], tenant: str) ->
 def find(settings: Settings, token: str) -> Grant | None:
     """Read at each request, so that adding and revoking need no restart."""
     path = _file(settings, token)
-    return _read(path) if path.exists() else None
+    return read(path) if path.exists() else None
 
 
 def grants(settings: Settings) -> list[Grant]:
-    return sorted(map(_read, _files(settings)), key=lambda grant: grant["name"])
+    return sorted(by_file(settings).values(), key=lambda grant: grant["name"])
 
 
 def revoke(settings: Settings, name: str) -> None:
-    paths = [path for path in _files(settings) if _read(path)["name"] == name]
+    paths = [path for path, grant in by_file(settings).items() if grant["name"] == name]
     if not paths:
         raise NotFound(f"there is no token named {name}")
     for path in paths:
@@ -72,19 +67,7 @@ def _new_token() -> str:
 
 
 def _file(settings: Settings, token: str) -> Path:
-    return settings.folder / "tokens" / f"{sha256(token.encode()).hexdigest()}.json"
-
-
-def _files(settings: Settings) -> list[Path]:
-    return list((settings.folder / "tokens").glob("*.json"))
-
-
-def _read(path: Path) -> Grant:
-    try:
-        grant: Grant = orjson.loads(path.read_bytes())
-    except (OSError, ValueError) as error:
-        raise UsageError(f"{path}: {reason(error)}") from error
-    return grant
+    return folder(settings) / f"{sha256(token.encode()).hexdigest()}.json"
 
 
 def _create(path: Path, content: bytes) -> None:
@@ -92,8 +75,8 @@ def _create(path: Path, content: bytes) -> None:
     if path.exists():
         return
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder, "draft")
+    with TemporaryDirectory(dir=path.parent) as scratch:
+        draft = Path(scratch, "draft")
         draft.touch(0o600)
         draft.write_bytes(content)
         try:

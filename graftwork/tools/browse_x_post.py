@@ -24,8 +24,9 @@ def browse_x_post(engine: Engine, url: Text, auto_ingest: bool = False) -> Brows
         url: The post's address on x.com or twitter.com. A repost gives its original.
         auto_ingest: Also score the post and store it in the graph.
     """
-    from graftwork.pipeline.ingest import ingest_found, settle
+    from graftwork.pipeline.ingest import ingest_found
     from graftwork.pipeline.sources.x import lookup
+    from graftwork.pipeline.writes import settle
 
     if not (id := urls.post_id(url)):
         raise UsageError(urls.not_a_post(url))

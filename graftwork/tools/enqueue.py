@@ -5,7 +5,7 @@ from typing_extensions import TypedDict
 
 from graftwork.core.engine import Engine
 from graftwork.core.items import Ref
-from graftwork.core.report import Failure, shown
+from graftwork.core.report import Failure, failure_of
 from graftwork.core.tool import tool
 from graftwork.jobs import queue
 from graftwork.pipeline.ingest import discover
@@ -27,6 +27,6 @@ def enqueue(engine: Engine, targets: Annotated[list[str], Len(1, 10_000)], kind:
         kind: Read them as this kind, instead of going by their name and content.
     """
     found = discover(engine, targets, kind)
-    errors = [Failure(item=shown(one.item), reason=shown(one.reason)) for one in found if not isinstance(one, Ref)]
+    errors = [failure_of(one) for one in found if not isinstance(one, Ref)]
     ids = [queue.submit_ref(engine, one) for one in found if isinstance(one, Ref)]
     return Queued(job_ids=ids, failed=len(errors), errors=errors)

@@ -5,7 +5,7 @@ from annotated_types import Interval
 from graftwork.core.engine import Engine
 from graftwork.core.tool import tool
 from graftwork.errors import UsageError
-from graftwork.jobs import queue, running
+from graftwork.jobs import queue, waiting
 from graftwork.jobs.records import Job, public
 from graftwork.pipeline.ingest import reference
 
@@ -37,7 +37,7 @@ def graph_ingest(
     if not target_path:
         raise UsageError(f"{action} needs a target_path")
     ref = reference(engine, target_path, "pack" if action == "ingest_knowledge_pack" else None)
-    [job] = running.see_through(
-        engine, [queue.submit_ref(engine, ref)], wait, here=bool(wait) and not engine.has_workers
-    )
+    ids = [queue.submit_ref(engine, ref)]
+    follow = waiting.wait_for if engine.has_workers or not wait else waiting.run_here
+    [job] = follow(engine, ids, wait)
     return public({"job_id": job["id"], **job}, Ingest)

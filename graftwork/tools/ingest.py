@@ -16,4 +16,9 @@ def ingest(
         embed: If false, write structure and full text only; a later ingest completes the rest.
         dry_run: Read and count, but store nothing.
     """
-    return path.ingest(engine, targets, kind, embed, dry_run)
+    report = path.ingest(engine, targets, kind, embed, dry_run)
+    if engine.has_workers and engine.has_store and not dry_run:
+        from graftwork.jobs import follow_up
+
+        follow_up.queue_now(engine)
+    return report

@@ -5,7 +5,7 @@ from typing_extensions import TypedDict
 from graftwork.core.engine import Engine
 from graftwork.core.tool import Limit, tool
 from graftwork.errors import UsageError
-from graftwork.jobs import queue
+from graftwork.jobs import queue, retrying
 from graftwork.jobs.records import Job, Status
 
 
@@ -14,15 +14,15 @@ class Jobs(TypedDict):
     truncated: bool
 
 
-@tool(lambda call: ["read"] if call["action"] == "list" else ["write"])
+@tool(lambda call: ["read"] if call["action"] in ("list", "failures") else ["write"])
 def jobs(
     engine: Engine,
-    action: Literal["list", "retry", "cancel"] = "list",
+    action: Literal["list", "failures", "retry", "cancel"] = "list",
     id: str | None = None,
     status: Status | None = None,
     limit: Limit = 100,
 ) -> Jobs:
-    """List queued, running and ended jobs with their progress, or retry or cancel one.
+    """List jobs with their progress, give all of one job's failures, or retry or cancel one.
 
     Args:
         id: A job's id, or a unique start of one. A retry is a new job, with its own id.
@@ -34,6 +34,6 @@ def jobs(
     if not id:
         raise UsageError(f"{action} needs a job's id")
     if action == "retry":
-        return Jobs(jobs=[queue.retry(engine, id)], truncated=False)
-    job = queue.cancel(engine.store, id) if action == "cancel" else queue.get(engine.store, id, engine.actor)
-    return Jobs(jobs=[job], truncated=False)
+        return Jobs(jobs=[retrying.retry(engine, id)], truncated=False)
+    act = {"list": queue.get, "failures": queue.with_every_failure, "cancel": queue.cancel}[action]
+    return Jobs(jobs=[act(engine.store, id, engine.actor)], truncated=False)

@@ -2,22 +2,23 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
+from graftwork.access import policy
 from graftwork.core.engine import Engine
 from graftwork.core.tool import tool
 from graftwork.errors import UsageError
 from graftwork.graph import tables
-from graftwork.jobs import running, watches
+from graftwork.jobs import feasibility, waiting, watches
 from graftwork.jobs.records import Job
+from graftwork.pipeline import sources
 from graftwork.pipeline.ingest import reference
-
-PATIENCE_SECONDS = 40
-"""A retry that is further off than this is left to the next run."""
 
 
 class Watches(TypedDict):
     watches: list[watches.Watch]
     jobs: list[Job]
     """Those that `run` ran."""
+    follow_ups: list[Job]
+    """The runs of self_evolution_v2 that followed them."""
 
 
 @tool(lambda call: ["read"] if call["action"] == "list" else ["write"], destructive=True)
@@ -39,18 +40,29 @@ def watch(
         kind: Read the target as this kind, instead of going by its name and content.
         even_early: Run every watch, due or not. A search of X runs early only with the spend right.
     """
-    if action in ("list", "run"):
-        ran = _run(engine, even_early) if action == "run" else []
-        return Watches(watches=watches.listing(engine.store), jobs=ran)
+    if action == "list":
+        return Watches(watches=watches.listing(engine.store), jobs=[], follow_ups=[])
+    if action == "run":
+        return _run(engine, even_early)
     if not target:
         raise UsageError(f"{action} needs a target")
-    if action == "remove":
-        return Watches(watches=[watches.remove(engine.store, target)], jobs=[])
-    ref = reference(engine, target, kind)
-    return Watches(watches=[watches.add(engine, target, ref, every, cron)], jobs=[])
+    changed = watches.remove(engine.store, target) if action == "remove" else _add(engine, target, kind, every, cron)
+    return Watches(watches=[changed], jobs=[], follow_ups=[])
 
 
-def _run(engine: Engine, even_early: bool) -> list[Job]:
+def _add(engine: Engine, target: str, kind: str | None, every: str | None, cron: str | None) -> watches.Watch:
+    policy.permit(engine, "ingest")
+    watched = None if kind else watches.watched_as(engine.store, target)
+    ref = watched or reference(engine, target, kind)
+    sources.permit(engine, ref)
+    feasibility.require_runnable(engine.acting_as(watches.owner_for(engine, ref)), ref)
+    return watches.add(engine, target, ref, every, cron)
+
+
+def _run(engine: Engine, even_early: bool) -> Watches:
     left_over = [id for id, job in tables.JOBS.all(engine.store).items() if job["watch"]]
     ids = dict.fromkeys([*left_over, *watches.fire(engine, even_early=even_early)])
-    return running.see_through(engine, ids, PATIENCE_SECONDS, here=True)
+    jobs = waiting.run_here(engine, ids)
+    is_served = engine.has_workers and engine.actor.remote  # then the server's own workers go on after this call
+    follow_ups = [] if is_served else waiting.run_follow_ups(engine)
+    return Watches(watches=watches.listing(engine.store), jobs=jobs, follow_ups=follow_ups)

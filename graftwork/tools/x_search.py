@@ -48,8 +48,9 @@ def x_search(
         auto_ingest: Also score the posts and store them in the graph.
         limit: The most posts to give; by default the setting x.search_limit.
     """
-    from graftwork.pipeline.ingest import ingest_found, settle
+    from graftwork.pipeline.ingest import ingest_found
     from graftwork.pipeline.sources.x import lookup, search
+    from graftwork.pipeline.writes import settle
 
     limit = limit or engine.settings.read(X).search_limit
     wanted = Query(query, limit, tuple(allowed_x_handles or ()), tuple(excluded_x_handles or ()), from_date, to_date)

@@ -3,14 +3,19 @@
 import os
 from contextlib import suppress
 from functools import cache
+from typing import Any
+
+from celery.worker.control import inspect_command
 
 from graftwork import tools
 from graftwork.core.engine import Engine
-from graftwork.core.report import shown
+from graftwork.core.items import Ref
+from graftwork.core.report import printable
 from graftwork.core.settings import Settings
 from graftwork.errors import StoreError, UsageError
-from graftwork.jobs import queue
-from graftwork.jobs.records import Lane, Work
+from graftwork.jobs import feasibility, queue
+from graftwork.jobs.records import Work
+from graftwork.jobs.running import run_task
 from graftwork.tools import execute
 from graftwork.workers import attach, broker, loop
 
@@ -25,19 +30,29 @@ def _engine(pid: int) -> Engine:
     return engine
 
 
-def work(lane: Lane) -> None:
-    loop.step(_engine(os.getpid()), lane)
+def run(key: str, job: str, target: str) -> bool:
+    """Run the stored task with this key, if it is ready. Its job and target are here for an operator to read."""
+    engine = _engine(os.getpid())
+    return loop.survive(lambda: run_task(engine, key))
 
 
 def ingest(target: str, kind: str | None = None) -> None:
     """For other programs. Until the job is recorded this message is all there is of it, so it is retried."""
-    engine, call = _engine(os.getpid()), {"targets": [target], "kind": kind}
+    engine = _engine(os.getpid())
+    call = {"targets": [target], "kind": kind}
     with suppress(UsageError):
         if not execute(engine, "enqueue", call)["failed"]:
             return
     # Nobody reads a message's answer. As a job of its own the call fails again, where `jobs` shows why.
-    queue.submit(engine, shown(str(target)), Work("tool", [["enqueue", call]]))
+    queue.submit(engine, printable(str(target)), Work("tool", [["enqueue", call]]))
 
 
-app.task(work, name=broker.WORK_TASK)
+def objection(_state: Any, ref: dict[str, Any]) -> dict[str, str]:
+    """Why this worker could never read the reference. It runs in the process that forks, so it opens nothing."""
+    return {"objection": feasibility.objection_to(Engine(Settings(), tools), Ref.from_json(ref))}
+
+
+for _name in broker.TASK_NAMES.values():
+    app.task(run, name=_name)
 app.task(ingest, name="graftwork.ingest", autoretry_for=[StoreError], retry_backoff=True, max_retries=None)
+inspect_command(name=broker.OBJECTION_COMMAND, visible=False)(objection)

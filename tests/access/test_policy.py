@@ -4,7 +4,7 @@ from graftwork import tools
 from graftwork.access import policy
 from graftwork.core.actor import ALL_RIGHTS, ActorContext
 from graftwork.errors import Denied, UsageError
-from graftwork.jobs import queue, running
+from graftwork.jobs import queue, waiting
 from tests.agent.conftest import caller
 from tests.conftest import embedded_only
 from tests.engines import open_engine
@@ -56,7 +56,7 @@ def test_a_denied_tool_is_the_operators_alone_and_changes_the_version(location):
 def test_a_queued_calls_result_is_for_its_caller_and_admins(engine):
     ann, bob = (caller(engine, "read", subject=name) for name in ("ann", "bob"))
     job = queue.submit_tool(ann, "status", {})
-    running.see_through(engine, [job], 5, here=True)
+    waiting.run_here(engine, [job])
     for reader, sees in (ann, True), (engine, True), (bob, False):
         shown = [*reader.call("jobs")["jobs"], *reader.call("jobs", id=job)["jobs"]]
         shown.append(reader.call("graph_ingest", action="status", job_id=job))

@@ -11,7 +11,7 @@ import pytest
 from graftwork.core.actor import ActorContext
 from graftwork.core.items import Checkpoint, Item, Outcome, Ref
 from graftwork.errors import Denied, SourceError, TransientError, UsageError
-from graftwork.graph.model import where
+from graftwork.graph.model import FORMAT, where
 from graftwork.jobs import claims, queue, running
 from graftwork.jobs.records import LANES, tasks
 from graftwork.pipeline import landing, sources
@@ -100,8 +100,8 @@ def test_retries_end_and_then_the_cursor_stays(location, monkeypatch):
 def test_a_worker_whose_lease_lapsed_cannot_count_its_task_again(engine):
     id = enqueue(engine, write_posts("posts.jsonl", 1))
     running.run_next(engine, "work")
-    slow, _ = claims.claim(engine, "work")
-    assert claims.claim(engine, "work") is None
+    slow, _ = claims.claim_next(engine, "work")
+    assert claims.claim_next(engine, "work") is None
     let_leases_lapse(engine.store)
     drain(engine)
     claims.finish(engine, slow, claims.Result())
@@ -160,7 +160,7 @@ def test_a_queued_tool_runs_with_its_callers_rights(engine):
         queue.submit_tool(reader, "reindex", {})
     id = queue.submit_tool(reader, "status", {})
     drain(engine)
-    assert queue.get(engine.store, id)["result"]["format"] == 2
+    assert queue.get(engine.store, id)["result"]["format"] == FORMAT
 
 
 def test_new_candidates_lead_to_one_evolution_run_though_their_batches_ran_twice(engine, tmp_path):

@@ -6,6 +6,7 @@ import pytest
 
 from graftwork.core import clock
 from graftwork.errors import UsageError
+from graftwork.jobs import health as watch_health
 from graftwork.jobs import watches
 from tests.conftest import embedded_only, write_lines
 from tests.engines import open_engine
@@ -38,7 +39,7 @@ def test_a_watch_shows_its_health(cli, engine, monkeypatch):
     assert (watch["health"], watch["next_at"][10:]) == ("ok", "T07:00:00Z")
     assert watch["last_new_item"] and watch["last_success"]
     assert cli("watch", "run").stdout == "No watch is due.\n"
-    monkeypatch.setattr(watches, "STALE_SECONDS", -5)
+    monkeypatch.setattr(watch_health, "STALE_SECONDS", -5)
     assert health() == "stale"
     Path("notes.jsonl").unlink()
     cli("watch", "run", "--all", status=1)

@@ -54,12 +54,14 @@ def test_no_fault_loses_or_doubles_work(fault, calm, neo4j_server, redis_server)
             stack.callback(worker.kill)
         busy = until(lambda: [task for task in tasks(store) if task.lease and task.kind == "land"])
         if fault == "kill":
-            for pid in busy[0].lease["pid"], parent_of(busy[0].lease["pid"], workers):
-                os.kill(pid, signal.SIGKILL)
+            pool = parent_of(busy[0].lease["pid"])
+            [worker] = [worker for worker in workers if worker.pid == parent_of(pool)]
+            os.killpg(pool, signal.SIGKILL)
+            worker.kill()
         elif fault == "flush":
             client.flushall()
         elif fault == "twice":
-            broker.announce(engine, "work", times=POSTS // 100)
+            broker.announce(engine, tasks(store) * 3)
         else:
             server = redis_server if fault == "restart_redis" else neo4j_server
             server.kill()
@@ -71,11 +73,9 @@ def test_no_fault_loses_or_doubles_work(fault, calm, neo4j_server, redis_server)
     engine.close()
 
 
-def parent_of(pid, workers):
+def parent_of(pid):
     with open(f"/proc/{pid}/stat") as stat:
-        parent = int(stat.read().rpartition(")")[2].split()[1])
-    assert parent in [worker.pid for worker in workers]
-    return parent
+        return int(stat.read().rpartition(")")[2].split()[1])
 
 
 @embedded_only

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from graftwork.cli.commands.jobs import job_lines
 from graftwork.cli.terminal import Terminal
 from graftwork.core.engine import Engine
-from graftwork.jobs.running import see_through
+from graftwork.jobs import waiting
 from graftwork.tools import execute
 from graftwork.workers import loop
 
@@ -25,6 +25,7 @@ def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> int:
         terminal.show(queued, lambda _: queued["job_ids"])
         return 1 if queued["failed"] else 0
     with loop.background(engine):
-        jobs = see_through(engine, queued["job_ids"], math.inf, here=False)
-    terminal.show(queued | {"jobs": jobs}, lambda _: job_lines(jobs))
-    return 1 if queued["failed"] or any(job["status"] != "done" for job in jobs) else 0
+        jobs = waiting.wait_for(engine, queued["job_ids"], math.inf)
+        follow_ups = [] if engine.settings.general.broker else waiting.run_follow_ups(engine)
+    terminal.show(queued | {"jobs": jobs, "follow_ups": follow_ups}, lambda _: job_lines(jobs + follow_ups))
+    return 1 if queued["failed"] or any(job["status"] != "done" for job in jobs + follow_ups) else 0

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from graftwork.access import policy
+from graftwork.access.grants import record_revocation
 from graftwork.cli.terminal import Terminal
 from graftwork.core.engine import Engine
 from graftwork.server import tokens
@@ -16,7 +17,7 @@ def configure(parser: ArgumentParser) -> None:
     add.add_argument("name")
     add.add_argument("--rights", nargs="+", default=["read"], help="from read, write, spend, admin (default: read)")
     actions.add_parser("list", help="list the added tokens")
-    actions.add_parser("revoke", help="end an added token at once").add_argument("name")
+    actions.add_parser("revoke", help="end an added token, its jobs and its watches at once").add_argument("name")
 
 
 def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> None:
@@ -27,6 +28,7 @@ def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> None:
         terminal.show({"tokens": grants}, lambda _: lines or ["None. Add one with `graftwork token add NAME`."])
     elif arguments.action == "revoke":
         tokens.revoke(settings, arguments.name)
+        record_revocation(engine, arguments.name)
         terminal.show({"revoked": arguments.name}, lambda _: [f"Revoked {arguments.name}."])
     else:
         if arguments.action == "add":

@@ -37,15 +37,15 @@ def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> int:
             found, lambda _: [*done, *_lines(found["watches"])] or ["No watches. Try `graftwork watch suggest`."]
         )
         return 0
-    jobs = found["jobs"]
+    jobs = found["jobs"] + found["follow_ups"]
     terminal.show(found, lambda _: job_lines(jobs) if jobs else ["No watch is due."])
     return 1 if any(job["error"] for job in jobs) else 0
 
 
 def _lines(watches: Sequence[Watch]) -> Iterator[str]:
     for watch in watches:
-        yield f"{watch['id']}  {watch['health']:<7}  {watch['target']}"
-        yield f"    {watch['cron'] or 'every ' + str(watch['every'])}; next {watch['next_at']}"
+        yield f"{watch['id']}  {watch['health']:<8}  {watch['target']}"
+        yield f"    {watch['cron'] or 'every ' + str(watch['every'])}; next {watch['next_at']}; owner {watch['owner']}"
         yield f"    last success {watch['last_success'] or 'never'}; last new item {watch['last_new_item'] or 'never'}"
         if watch["last_error"]:
             yield f"    last error {watch['last_error_at']}: {watch['last_error']}"

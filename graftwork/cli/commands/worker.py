@@ -20,8 +20,9 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> None:
     wanted: dict[Lane, int] = {"work": arguments.processes, "fetch": arguments.fetchers}
-    if not (lanes := [lane for lane, count in wanted.items() for _ in range(count)]):
+    counts = {lane: count for lane, count in wanted.items() if count > 0}
+    if not counts:
         raise UsageError("a worker needs at least one process")
     logging.basicConfig(format="graftwork worker: %(message)s")
-    supervise(engine, lanes, arguments.drain, stop_on_signal())
+    supervise(engine, counts, arguments.drain, stop_on_signal())
     terminal.show({"stopped": True}, lambda _: [])

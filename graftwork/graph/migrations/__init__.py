@@ -12,7 +12,7 @@ from graftwork.graph.model import FORMAT
 from graftwork.graph.store import Store
 
 STEPS: dict[int, list[str]] = {
-    2: ["run_traces"],
+    2: ["run_traces", "job_records", "url_credentials"],
 }
 
 

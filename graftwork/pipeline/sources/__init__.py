@@ -1,10 +1,14 @@
 """Sources: which reader a target needs, and running it. A reader is one module with `read(ref, engine)`."""
 
+import os
+import platform
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib import import_module
+from types import ModuleType
 
+from graftwork.access import policy
 from graftwork.core.engine import Engine
 from graftwork.core.items import Found, Outcome, Ref, clean
 from graftwork.errors import SourceError, StoreError, TransientError, UsageError, reason
@@ -16,6 +20,7 @@ SYNONYMS = {"documents": "folder", "docs": "folder", "repo": "repository"}
 GIT_URL = re.compile(r"(?i)(?:git|ssh|file)://.+|\w[\w.-]*@\w[\w.-]*:.+|https?://[^?#]+\.git/?")
 FORGE = re.compile(r"(?i)https://(?:gitlab\.com|codeberg\.org|bitbucket\.org|git\.sr\.ht)/~?[\w.-]+/[\w.-]+/?")
 LARGEST_HASHED = 1 << 30
+SAME_AS_TOOL = {"x.search": "x_search", "x.lookup": "browse_x_post"}
 
 
 def discover(engine: Engine, target: str, kind: str | None = None) -> Ref:
@@ -97,12 +102,22 @@ def as_group(ref: Ref) -> Ref:
 
 
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:
-    """A reference may have waited in a queue, so what its caller may read is checked here, and not only before."""
+    """A reference may have waited in a queue, so what its caller may do is checked here, and not only before."""
+    permit(engine, ref)
     path = None if ref.remote else files.readable(engine, ref.location)
     if path and path.is_file() and path.stat().st_size <= LARGEST_HASHED:
         yield from receipts.once(engine, ref, files.content_hash(path), _read(ref, engine))
     else:
         yield from _read(ref, engine)
+
+
+def preview(ref: Ref, engine: Engine) -> Iterator[Found]:
+    """As `read`, but nothing is paid for. A reader that cannot work for free has a `preview` that names its price."""
+    if priced := getattr(_reader(ref), "preview", None):
+        permit(engine, ref)
+        yield from priced(ref, engine)
+    else:
+        yield from read(ref, engine.acting_as(engine.actor.without("spend")))
 
 
 def attempt(ref: Ref, engine: Engine) -> Iterator[Found]:
@@ -115,7 +130,32 @@ def attempt(ref: Ref, engine: Engine) -> Iterator[Found]:
         yield Outcome("failed", ref.location, reason(error), transient=isinstance(error, TransientError))
 
 
+def permit(engine: Engine, ref: Ref) -> None:
+    """Raises Denied if the policy denies the tool that does what reading this would do."""
+    if tool := SAME_AS_TOOL.get(ref.kind):
+        policy.permit(engine, tool)
+
+
+def check(ref: Ref, engine: Engine) -> None:
+    """Raises the reason why this machine, with its settings, can never read the reference. It asks no one."""
+    require_visible(ref)
+    if ref.kind == "x.search":
+        _reader(ref).ways_to_search(engine)
+
+
+def require_visible(ref: Ref) -> None:
+    if not ref.remote and os.path.isabs(ref.location) and not os.path.lexists(ref.location):
+        raise SourceError(f"the worker on {platform.node()} cannot see this path")
+
+
+def notes_of(ref: Ref) -> list[Outcome]:
+    return [Outcome("skipped", ref.location, ref.note, times=0)] if ref.note else []
+
+
 def _read(ref: Ref, engine: Engine) -> Iterator[Found]:
-    if ref.note:
-        yield Outcome("skipped", ref.location, ref.note, times=0)
-    yield from import_module(f"{__name__}.{ref.kind}").read(ref, engine)
+    yield from notes_of(ref)
+    yield from _reader(ref).read(ref, engine)
+
+
+def _reader(ref: Ref) -> ModuleType:
+    return import_module(f"{__name__}.{ref.kind}")

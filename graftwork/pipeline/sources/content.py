@@ -11,7 +11,7 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from graftwork.core.engine import Engine
-from graftwork.core.items import Found, Outcome, Ref, file_item_id
+from graftwork.core.items import Found, Outcome, Ref, Remember, file_item_id
 from graftwork.errors import SourceError
 from graftwork.graph import tables
 from graftwork.pipeline.sources import as_group, earlier, link_ref
@@ -46,7 +46,9 @@ def read_body(engine: Engine, ref: Ref, body: Body) -> Iterator[Found]:
     kind = kind_of(body.data, suffix, body.media_type, fetched=bool(body.url))
     wanted = ref.read_as
     if ref.watch and not wanted:
-        wanted = _watched_as(engine, ref.watch, kind) or ""
+        wanted = _watched_as(engine, ref.watch)
+        if not wanted and kind == "feed":
+            yield Remember(*tables.CONTENT_KINDS.at(f"kind:{ref.watch}"), kind)
     if wanted == "feed" and kind == "html":
         yield _offered_feed(engine, ref, body)
         return
@@ -87,12 +89,9 @@ def _as_wanted(kind: str, wanted: str) -> str:
     return kind
 
 
-def _watched_as(engine: Engine, watch: str, kind: str) -> str | None:
+def _watched_as(engine: Engine, watch: str) -> str:
     """Once a feed, always a feed: the page that stands in a dead feed's place must not pass for news."""
-    known: str | None = tables.CONTENT_KINDS.get(engine.store, key := f"kind:{watch}")
-    if not known and kind == "feed":
-        tables.CONTENT_KINDS.put(engine.store, {key: kind})
-    return known
+    return tables.CONTENT_KINDS.get(engine.store, f"kind:{watch}") or ""
 
 
 def _collection(engine: Engine, ref: Ref, body: Body, kind: str) -> Iterator[Found]:

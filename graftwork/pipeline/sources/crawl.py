@@ -21,7 +21,7 @@ NOT_A_DOCUMENT = re.compile(
 
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:
     web, ref = engine.settings.read(Web), sources.as_group(ref)
-    level = [Ref("web", ref.location, True, ref.discovered, ref.data, crawl=True, leaf=True, group=ref.group)]
+    level = [Ref("web", ref.location, True, ref.discovered, crawl=True, leaf=True, group=ref.group)]
     seen, sites, budget = {url_id(ref.location)}, {site_of(ref.location)}, web.crawl_pages - 1
     with ThreadPoolExecutor(PER_HOST) as pool:
         for depth in range(web.crawl_depth + 1):
@@ -41,9 +41,7 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
                 why = f"the crawl stopped at {web.crawl_pages} pages (web.crawl_pages)"
                 yield Outcome("skipped", ref.location, why, times=0)
             urls = list(fresh.values())[: max(0, budget)]
-            level = [
-                replace(sources.link_ref(engine, ref, url, crawl=True), discovered=True, data=ref.data) for url in urls
-            ]
+            level = [replace(sources.link_ref(engine, ref, url, crawl=True), discovered=True) for url in urls]
             seen |= fresh.keys()
             budget -= len(fresh)
 

@@ -198,6 +198,7 @@ def _ask(
     sent |= {name.lower(): value for name, value in headers.items()}
     for attempt in range(1, tries + 1):
         politeness.wait_turn(engine, host, pause, web.patience)
+        engine.ensure_wanted()
         try:
             with network.request(engine, url, sent, trusted, web.timeout, post) as answer:
                 received = httpx.Headers(answer.headers)

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from typing import cast
 
 from graftwork.core.engine import Engine
 from graftwork.errors import TransientError
@@ -42,9 +43,7 @@ def _change(engine: Engine, host: str, change: Callable[[float, float], Booking]
             here[key] = change(*here.get(key, (0, 0)))
             return here[key]
 
-    def write() -> Booking:
-        booking = change(*(tables.TURNS.get(engine.store, key) or here.get(key, (0, 0))))
-        tables.TURNS.put(engine.store, {key: booking})
-        return booking
+    def booked(stored: Booking | None) -> Booking:
+        return change(*(stored or here.get(key, (0, 0))))
 
-    return engine.store.atomically(write)
+    return cast(Booking, tables.TURNS.change(engine.store, key, booked))

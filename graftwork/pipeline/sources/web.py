@@ -28,7 +28,7 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
         yield from receipt.replay
         return
     version = {asked: response.headers[given] for given, asked in VALIDATORS.items() if given in response.headers}
-    for found in receipts.record(engine, ref, version, read_body(engine, ref, body_of(engine, response))):
+    for found in receipts.record(ref, version, read_body(engine, ref, body_of(engine, response))):
         yield found
         if isinstance(found, Item) and ref.cited_by and found.id != url_id(ref.location):
             source, relation = ref.cited_by  # whose own edge points at the address before the redirect

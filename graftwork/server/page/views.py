@@ -29,7 +29,7 @@ WEB = re.compile(r"https?://(?:[^/\s@]*@)?(?:www\.)?([^/?#\s]+)", re.IGNORECASE)
 def ideas(engine: Engine, query: Query) -> Values:
     found = call(engine, "ideas", {"status": query.get("status") or None, "limit": query.get("limit", 5)})
     shown = [call(engine, "show", {"id": idea["id"]}) for idea in found["ideas"]]
-    ailing = sum(watch["health"] in ("failing", "stale") for watch in call(engine, "watch", {})["watches"])
+    ailing = sum(watch["health"] in ("failing", "degraded", "stale") for watch in call(engine, "watch", {})["watches"])
     return {**found, "ideas": shown, "ailing": ailing, "store": None if shown else call(engine, "status", {})}
 
 

@@ -13,6 +13,7 @@ from graftwork.pipeline.ingest import ingest_found
 from graftwork.pipeline.landing import land
 from graftwork.pipeline.scoring import verdicts
 from graftwork.pipeline.sources import arxiv, network
+from graftwork.pipeline.writes import settle
 from graftwork.tools import execute
 from tests.conftest import write_files, write_lines
 from tests.pipeline.sources.samples import REMOTE, articles, counts, item, only, pdf, places, prose, rss, take, why
@@ -86,7 +87,9 @@ def test_an_unchanged_feed_still_gets_the_full_text_that_a_stopped_run_owed(engi
     project.change(engine, interests=[INTEREST])
     papers.append(paper(1, INTEREST))
     web.routes["/feed"] = tagged(rss(item("Paper", "https://arxiv.org/abs/2403.00001", f"{INTEREST} " * 4)))
-    land(engine, list(sources.read(sources.discover(engine, web.url("/feed")), engine)))
+    *items, receipt = sources.read(sources.discover(engine, web.url("/feed")), engine)
+    land(engine, items)
+    settle(engine, receipt)
     take(engine, web.url("/feed"), dry_run=True)
     assert not web.asked("/api")
     for _ in range(2):

@@ -6,7 +6,7 @@ import pytest
 from graftwork.errors import NotFound, UsageError
 from graftwork.graph.model import KNOWLEDGE, where
 from graftwork.graph.transfer import export_rows
-from graftwork.jobs import queue, running
+from graftwork.jobs import queue, running, waiting
 from graftwork.pipeline.sources.x import discover_path
 from graftwork.workflows import GraphPlan, Step, WorkflowStore, run_status, run_workflow
 from tests.conftest import embedded_only, graph_of, write_files, write_lines
@@ -59,7 +59,7 @@ def test_no_copy_of_a_forgotten_post_is_left(engine, project, ingest, ingest_lin
     ]
     WorkflowStore(engine).save_workflow("look", GraphPlan(steps))
     run = run_workflow(engine, "look")
-    running.see_through(engine, [queue.submit_tool(engine, "graph_search", {"query": "benchmark"})], 5, here=True)
+    waiting.run_here(engine, [queue.submit_tool(engine, "graph_search", {"query": "benchmark"})])
     engine.call("graph_query", cypher="MATCH (p:SocialPost) RETURN p.text")
 
     assert engine.call("forget", target=url(2), dry_run=True)["ids"] == [node(2), node(3), node(4)] and store.node(
@@ -106,7 +106,7 @@ def test_a_job_queued_earlier_does_not_bring_it_back(engine, ingest_lines, read_
     assert not read_already or running.run_next(engine, "work")
     engine.call("forget", target="@ann")
     assert not copies(engine.store, "zanzibar")
-    [ended] = running.see_through(engine, [job], 5, here=True)
+    [ended] = waiting.run_here(engine, [job])
     assert counts(ended["report"]) == {"added": 1, "skipped": 2} and not copies(engine.store, "zanzibar")
 
 

@@ -108,7 +108,7 @@ def test_a_deleted_post_is_forgotten_but_a_hidden_one_is_kept(engine, x, ingest,
     ingest(url(1), url(2), url(3))
     del x.posts[number(1)]
     x.protected.add(number(2))
-    assert counts(ingest(url(3))) == {"unchanged": 1} and counts(ingest(url(1), dry_run=True)) == {"failed": 1}
+    assert counts(ingest(url(3))) == {"unchanged": 1} and counts(ingest(url(1), dry_run=True)) == {"skipped": 1}
     assert found(engine, "regrettable") == [node(1)]
     assert counts(ingest(url(1), url(2))) == {"skipped": 1, "failed": 1}
     assert found(engine, "words") == [node(2)] and engine.store.get("tombstone", node(1))

@@ -62,16 +62,16 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
     stored = engine.has_store and engine.store.owners([urls.node_id(id)])
     if ref.discovered and engine.has_store and tables.TOMBSTONES.get(engine.store, urls.node_id(id)):
         return iter([Outcome("skipped", urls.node_id(id), "it was forgotten")])
-    if ref.data.get("dry_run") or (ref.discovered and stored):
+    if ref.discovered and stored:
         ways = Access()  # oEmbed is free, and is enough to learn of a deletion
-    fetch(engine, ways, [id], haul, wanted=not ref.discovered, dry_run=bool(ref.data.get("dry_run")))
+    fetch(engine, ways, [id], haul, wanted=not ref.discovered)
     if haul.error:  # raised, so that a queue tries again when X says that it may
         raise haul.error
     complete(engine, ways, haul)
     return haul.found(engine, ref)
 
 
-def fetch(engine: Engine, ways: Access, ids: Sequence[str], haul: Haul, wanted: bool, dry_run: bool = False) -> None:
+def fetch(engine: Engine, ways: Access, ids: Sequence[str], haul: Haul, wanted: bool) -> None:
     """Add these posts to the haul, and note those that X says are deleted. A missing one fails if it is `wanted`."""
     deleted: list[str] = []
     free = [] if ways.token else list(ids)
@@ -98,7 +98,7 @@ def fetch(engine: Engine, ways: Access, ids: Sequence[str], haul: Haul, wanted: 
             except (SourceError, TransientError) as error:
                 haul.fail(urls.post_url(id), error)
     stored = engine.store.owners([urls.node_id(id) for id in deleted]) if deleted and engine.has_store else {}
-    removing = bool(stored) and not dry_run and "write" in engine.actor.rights
+    removing = bool(stored) and "write" in engine.actor.rights
     if removing:
         haul.deleted += stored
     for id in deleted:

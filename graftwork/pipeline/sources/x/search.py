@@ -33,16 +33,21 @@ NOT_CONFIGURED = (
 
 
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:
-    watch = ref.watch
+    query, ways = _request(ref, engine)
+    yield from landing(engine, ref, query, find(engine, ways, query, ref.watch, reuse=True), ref.watch)
+
+
+def preview(ref: Ref, engine: Engine) -> Iterator[Found]:
+    query, ways = _request(ref, engine)
+    price = query.limit * engine.settings.read(X).usd_per_post * bool(ways.token) + grok.SEARCH_USD * ways.grok
+    yield Outcome("unchanged", ref.location, f"not searched in a dry run; it would cost about ${price:.2f}", 0)
+
+
+def _request(ref: Ref, engine: Engine) -> tuple[Query, Access]:
     try:
-        query, ways = Query(ref.location[2:], engine.settings.read(X).search_limit), ways_to_search(engine)
+        return Query(ref.location[2:], engine.settings.read(X).search_limit), ways_to_search(engine)
     except UsageError as error:  # one target's fault, which must not end the ingest of the others
         raise SourceError(str(error)) from error
-    if ref.data.get("dry_run"):
-        price = query.limit * engine.settings.read(X).usd_per_post * bool(ways.token) + grok.SEARCH_USD * ways.grok
-        yield Outcome("unchanged", ref.location, f"not searched in a dry run; it would cost about ${price:.2f}", 0)
-        return
-    yield from landing(engine, ref, query, find(engine, ways, query, watch, reuse=True), watch)
 
 
 def ways_to_search(engine: Engine) -> Access:

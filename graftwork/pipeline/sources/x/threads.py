@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
 
 from graftwork.core.engine import Engine
-from graftwork.core.items import Item, Outcome, Ref
+from graftwork.core.items import Item, Neighbours, Outcome, Ref
 from graftwork.graph import tables
 from graftwork.graph.store import Store
 from graftwork.pipeline.sources.x import urls
@@ -22,16 +22,16 @@ AT_ONCE = 1000
 
 def items(
     engine: Engine, ref: Ref, contents: Iterable[Post | Outcome], continuations: Iterable[Post]
-) -> Iterator[Item | Outcome]:
+) -> Iterator[Item | Neighbours | Outcome]:
     """`continuations` are those posts among the contents that reply to their own author."""
-    follow, dry_run = engine.settings.read(X).follow_links, ref.data.get("dry_run")
-    store = engine.store if engine.has_store or not dry_run else None
+    follow = engine.settings.read(X).follow_links
+    store = engine.store if engine.has_store else None
     neighbours: defaultdict[str, set[str]] = defaultdict(set)
     for post in continuations:
         neighbours[post.id].add(post.replies_to)
         neighbours[post.replies_to].add(post.id)
-    if store and neighbours and not dry_run:
-        store.atomically(lambda: _remember(store, neighbours))
+    if neighbours:
+        yield Neighbours(neighbours)
     in_threads: list[Post] = []
     rest, came_along, originals = iter(contents), set[str](), set[str]()
     while some := list(islice(rest, AT_ONCE)):
@@ -77,12 +77,6 @@ def _improved(store: Store | None, ref: Ref, posts: list[Post]) -> dict[str, Pos
         post.source = post.source or (urls.post_url(post.id) if ref.remote else ref.location)
     poor = [post.id for post in posts if post.bare or post.lacks_body]
     return best_copies([*posts, *(stored_posts(store, poor).values() if store and poor else ())])
-
-
-def _remember(store: Store, neighbours: Mapping[str, set[str]]) -> None:
-    known = tables.X_THREADS.get_many(store, neighbours)
-    merged = {id: sorted(others.union(known.get(id, ()))) for id, others in neighbours.items()}
-    tables.X_THREADS.put(store, {id: others for id, others in merged.items() if others != known.get(id)})
 
 
 def _threads(store: Store | None, read: Mapping[str, Post], neighbours: Mapping[str, set[str]]) -> Iterator[list[Post]]:

@@ -1,0 +1,50 @@
+"""Takes credentials out of what a reader yields, before any of it is queued, stored or reported."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import partial
+
+from graftwork.core.items import Found, Item, Outcome, Ref, Remember
+from graftwork.graph.model import Props
+from graftwork.text.credentials import map_strings, without_credentials, without_secrets
+
+ADDRESSES = ("source", "url", "links")
+"""The properties that hold nothing but URLs."""
+
+
+def redacted(found: Found, secrets: Collection[str]) -> Found:
+    """`secrets` are the credentials that it was read with, which its source may repeat anywhere."""
+    if isinstance(found, Item):
+        _redact_item(found, secrets)
+    elif secrets and isinstance(found, Outcome):
+        return found._replace(
+            item=without_credentials(found.item, secrets), reason=without_credentials(found.reason, secrets)
+        )
+    elif secrets and isinstance(found, Remember) and any(secret in repr(found.value) for secret in secrets):
+        return found._replace(value=None)
+    return found
+
+
+def redacted_props(props: Props, secrets: Collection[str]) -> Props:
+    addresses = {key: map_strings(props[key], without_credentials) for key in ADDRESSES if key in props}
+    props = props | addresses
+    if secrets:
+        props = map_strings(props, partial(without_secrets, secrets=secrets))
+    return props
+
+
+def _redact_item(item: Item, secrets: Collection[str]) -> None:
+    """In place, so that the reader's receipt names the item as it is stored."""
+    item.source = without_credentials(item.source, secrets)
+    item.props = redacted_props(item.props, secrets)
+    if not secrets:
+        return
+    blank = partial(without_secrets, secrets=secrets)
+    item.places = [(len(blank(item.text[:start])), name) for start, name in item.places]
+    item.title = blank(item.title)
+    item.text = blank(item.text)
+    item.follow = [_redacted_ref(ref, secrets) for ref in item.follow]
+
+
+def _redacted_ref(ref: Ref, secrets: Collection[str]) -> Ref:
+    return replace(ref, location=without_secrets(ref.location, secrets))

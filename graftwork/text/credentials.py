@@ -1,0 +1,144 @@
+"""Credentials in URLs: finding them, and taking them out of whatever is stored or shown.
+
+A credential is a URL's user and password, a query parameter that is named like one, or the random part of a private
+feed's path.
+"""
+
+import re
+from collections.abc import Callable, Collection
+from typing import Any
+from urllib.parse import unquote
+
+REDACTED = "redacted"
+SHORTEST = 8
+"""A shorter value is taken out of its own place in its URL, but is not looked for anywhere else."""
+UNMISTAKABLE = 16
+"""A value this long is no ordinary word, so it is taken out of prose too."""
+
+URL = re.compile(r"://[^\s<>\"']*[^\s<>\"'.,:;)\]]")
+USER = re.compile(r"(?i)(https?://|://(?=[^/?#\s@]*:))([^/?#\s]*@)")
+"""On the web a user's name alone may be a token; elsewhere, as in `ssh://git@`, only a password is a secret."""
+SECRET_NAME = re.compile(
+    r"(?i).*(token|secret|password|passwd|signature|credential|(api|access|auth|feed|rss|private|user|pass)[_-]?key)"
+    r"|auth|authorization|jwt|pass|pwd|sig"
+)
+DOUBTFUL_NAME = re.compile(r"(?i)(.*[_-])?(key|code|hash|auth|session|sid|uid|uuid)|[kt]")
+"""Such a parameter is a credential only if its value looks random."""
+PUBLIC_NAME = re.compile(r"(?i)(next|page|next[_-]?page|continuation|pagination)[_-]?token")
+RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w.~%+/=-]{12,512}")
+RANDOM_SEGMENT = re.compile(
+    r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?=\D*\d)[\w-]{0,15}?[a-z\d]{16}[\w-]{0,200}"
+)
+FEED_PATH = re.compile(r"(?i)/(private|secret|tokens?|feeds?|rss|atom)(/|\.\w+$|$)|\.(rss|atom)$")
+
+
+def without_credentials(text: str, secrets: Collection[str] = ()) -> str:
+    """The text with the credentials taken out of each URL in it, and with these known secrets blanked."""
+    if "://" in text:
+        text = USER.sub(r"\1", text)
+        text = URL.sub(lambda url: _split(url[0])[0], text)
+    return without_secrets(text, secrets)
+
+
+def without_secrets(text: str, secrets: Collection[str]) -> str:
+    """The text with only these secrets blanked. Its other URLs, which may be examples, stay as they are written."""
+    for secret in secrets:
+        if secret in text:
+            text = _blanked(text, secret)
+    return text
+
+
+def credentials_in(url: str) -> list[str]:
+    """The parts of a URL that are credentials, exactly as they are written in it."""
+    found = [user for _, user in USER.findall(url)]
+    for address in URL.findall(USER.sub(r"\1", url)):
+        found += _split(address)[1]
+    return found
+
+
+def secrets_in(url: str) -> list[str]:
+    """The values of a URL's credentials that are worth looking for in what it leads to, longest first."""
+    values = set()
+    for credential in credentials_in(url):
+        if credential.endswith("@"):
+            user, _, password = credential[:-1].partition(":")
+            value = password if len(password) >= SHORTEST else user
+        else:
+            value = credential.split("=", 1)[-1]
+        values.update([value, unquote(value)])
+    return sorted((value for value in values if len(value) >= SHORTEST), key=lambda value: (-len(value), value))
+
+
+def sealed(value: Any, url: str) -> Any:
+    """A JSON value with a placeholder wherever it repeats one of this URL's credentials."""
+    return _replaced(value, _placeholders(url))
+
+
+def unsealed(value: Any, url: str) -> Any:
+    return _replaced(value, {placeholder: secret for secret, placeholder in _placeholders(url).items()})
+
+
+def map_strings(value: Any, change: Callable[[str], str]) -> Any:
+    """A copy of a JSON value with each of its strings changed. Keys stay as they are."""
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, dict):
+        return {key: map_strings(inner, change) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [map_strings(inner, change) for inner in value]
+    return value
+
+
+def _placeholders(url: str) -> dict[str, str]:
+    secrets = dict.fromkeys([*credentials_in(url), *secrets_in(url)])
+    return {secret: f"<credential {number}>" for number, secret in enumerate(secrets)}
+
+
+def _replaced(value: Any, replacements: dict[str, str]) -> Any:
+    if not replacements:
+        return value
+    pattern = re.compile("|".join(map(re.escape, sorted(replacements, key=len, reverse=True))))
+    return map_strings(value, lambda text: pattern.sub(lambda found: replacements[found[0]], text))
+
+
+def _blanked(text: str, secret: str) -> str:
+    if len(secret) >= UNMISTAKABLE:
+        return text.replace(secret, REDACTED)
+    return URL.sub(lambda url: url[0].replace(secret, REDACTED), text)
+
+
+def _split(url: str) -> tuple[str, list[str]]:
+    """A URL from its `://` on, without the credentials in its path and query; and those credentials."""
+    address, hash_mark, fragment = url.partition("#")
+    path, _, query = address.partition("?")
+    found = _secret_segments(path)
+    for segment in found:
+        path = path.replace(segment, REDACTED)
+    kept = []
+    for parameter in query.split("&") if query else ():
+        if _is_secret_parameter(parameter):
+            found.append(parameter)
+        else:
+            kept.append(parameter)
+    if not found:
+        return url, []
+    if kept:
+        path += "?" + "&".join(kept)
+    return path + hash_mark + fragment, found
+
+
+def _secret_segments(path: str) -> list[str]:
+    if not FEED_PATH.search(path):
+        return []
+    _, _, _host, *segments = path.split("/")
+    stems = [segment.partition(".")[0] for segment in segments]
+    return [stem for stem in stems if len(stem) < 256 and RANDOM_SEGMENT.fullmatch(stem)]
+
+
+def _is_secret_parameter(parameter: str) -> bool:
+    name, _, value = parameter.partition("=")
+    if not value or len(name) > 64 or PUBLIC_NAME.fullmatch(name):
+        return False
+    if SECRET_NAME.fullmatch(name):
+        return True
+    return bool(DOUBTFUL_NAME.fullmatch(name) and RANDOM.fullmatch(value))
