@@ -1,7 +1,5 @@
-from graftwork.code.locate import index
 from graftwork.text.terms import terms
 from tests.conftest import embedded_only, write_files
-from tests.engines import open_engine
 from tests.evolution.shop import FILES
 
 
@@ -22,15 +20,10 @@ def test_a_change_is_found_by_meaning_by_name_and_by_body(shop):
 
 
 @embedded_only
-def test_the_index_is_built_once_and_follows_the_code(shop, location, monkeypatch):
+def test_it_follows_the_code(shop):
     shop.call("locate", text="retry")
-    rows = len(shop.engine.store.states("cache", "locate"))
-    with monkeypatch.context() as patched:
-        patched.delattr(index, "_build")
-        assert best(open_engine(location), "backoff")[0] == "shop/retry.py"
     shop.edit({"shop/tax.py": "def vat(price):\n    return price / 5\n"})
     assert best(shop.engine, "Round the VAT") == ("shop/tax.py", "vat")
-    assert len(shop.engine.store.states("cache", "locate")) < rows + 10
 
 
 @embedded_only

@@ -54,6 +54,10 @@ class Index:
         """The `Role` of each file."""
         return np.array([role_of(path) for path in self.paths], np.int8)
 
+    @cached_property
+    def is_code(self) -> NDArray[np.bool_]:
+        return self.having_role(Role.CODE, Role.EXAMPLE, Role.TEST)
+
     def having_role(self, *roles: Role) -> NDArray[np.bool_]:
         return np.isin(self.roles, roles)
 
@@ -80,11 +84,15 @@ class Index:
         if not wanted:
             return []
         uses = np.min([self.uses_by_file(lines) for lines in self.lines(wanted).values()], axis=0)
-        files = np.flatnonzero((uses > 0) & self.having_role(Role.CODE, Role.EXAMPLE, Role.TEST))
+        files = np.flatnonzero((uses > 0) & self.is_code)
         return [self.paths[file] for file in files[np.argsort(-uses[files], kind="stable")]]
 
     def uses_by_file(self, lines: Numbers) -> Numbers:
         return np.diff(lines.searchsorted(self.starts))
+
+    def in_file(self, lines: Numbers, file: int) -> Numbers:
+        first, last = lines.searchsorted(self.starts[file : file + 2])
+        return lines[first:last]
 
     def files_of(self, lines: Numbers) -> Numbers:
         return self.starts.searchsorted(lines, "right") - 1

@@ -23,13 +23,13 @@ class Role(IntEnum):
     EXAMPLE = 4
     TEST = 5
     ASIDE = 6
-    """A document about something other than what the product does: plans, proposals, people."""
+    """A document about something other than what the product does: plans, proposals, people, or a test's input."""
 
 
 def role_of(path: str) -> Role:
-    if is_test(path):
-        return Role.TEST
     kind = kind_of(path)
+    if is_test(path):
+        return Role.ASIDE if kind in (DOCUMENT, MANIFEST, LOCKFILE) else Role.TEST
     if kind in (MANIFEST, LOCKFILE):
         return Role.MANIFEST
     if kind != DOCUMENT:

@@ -3,203 +3,131 @@
 import math
 import posixpath
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Iterable
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from graftwork.classifiers.vectors import Vectors
-from graftwork.code.facts import split_id
-from graftwork.code.locate import index as code_index
-from graftwork.code.locate.index import Index
+from graftwork.code.facts import file_id, split_id
+from graftwork.code.index import Index, among, exact, rarity, windows
+from graftwork.code.index.segments import NOTHING, Numbers
+from graftwork.code.index.windows import Scores
+from graftwork.code.locate.paths import Paths
+from graftwork.code.locate.query import CodeVectors, Query, code_vectors
 from graftwork.core.engine import Engine
-from graftwork.graph import tables
-from graftwork.graph.model import CODE, where
-from graftwork.text.terms import URL, WORD, stems, terms
+from graftwork.graph.model import where
+from graftwork.text.terms import WORD, stems
 from graftwork.text.words import split, spoken
 
-T = TypeVar("T")
-Scores = NDArray[np.float64]
-MOST_CHARACTERS = 4000
-HALF_WEIGHT_AT = 20
-"""A text says what it is about first: the term at this position counts half as much as the first."""
-STEP = 3
-"""A window is two steps of this many lines."""
 MARKED = re.compile(r"`+([^`]+)`+|(\w+)\(\)")
+BEST_IMPORTERS = 30
+WINDOW_LINES = 6
+WINDOW_CHARACTERS = 300
+
+__all__ = ["broad", "close", "code_vectors"]
 
 
-class CodeVectors(NamedTuple):
-    """The vectors that describe files, classes and documented functions."""
-
-    ids: list[str]
-    files: NDArray[np.intp]
-    """The position of each one's file."""
-    is_file: NDArray[np.bool_]
-    vectors: Vectors
-
-
-class Query(NamedTuple):
-    text: str
-    weights: dict[str, float]
-    """Of each term that the code has."""
-    postings: dict[str, dict[int, int]]
-    rarity: dict[str, float]
-    scale: float
-    """What sums over the terms are divided by, so that long and short texts compare."""
-    vector: Vectors | None
-    cosines: Vectors
-    """With each of the code's vectors."""
-
-
-class Reading(NamedTuple):
-    """One file, read closely."""
-
-    lines: list[str]
-    uses: dict[str, list[int]]
-    """For each term, the line (from 0) of each use."""
-    pairs: Counter[tuple[str, str]]
-    words: Counter[str]
-
-
-def code_vectors(engine: Engine) -> CodeVectors:
-    index = code_index.current(engine)
-
-    def load() -> CodeVectors:
-        keys, vectors = engine.store.vectors(CODE)
-        positions = {path: position for position, path in enumerate(index.paths)}
-        files = np.array([positions.get(split_id(id)[0].removeprefix("file:"), -1) for id, _ in keys], np.intp)
-        ids = [id for (id, _), file in zip(keys, files, strict=True) if file >= 0]
-        is_file = np.array([id.startswith("file:") for id in ids], bool)
-        return CodeVectors(ids, files[files >= 0], is_file, vectors[files >= 0])
-
-    state = index.version, bool(engine.store.unembedded(1, [CODE])), tables.EMBEDDER.get(engine.store)
-    return engine.cached("code_vectors", state, load)
-
-
-def ask(engine: Engine, index: Index, code: CodeVectors, text: str) -> Query:
-    text = URL.sub(" ", text[:MOST_CHARACTERS])
-    every = terms(text)
-    first = {term: position for position, term in reversed(list(enumerate(every)))}
-    weights = {t: (1 + math.log(times)) / (1 + first[t] / HALF_WEIGHT_AT) for t, times in Counter(every).items()}
-    postings = index.postings(weights)
-    vector = engine.embedder.encode(text).vector if code.ids else None
-    return Query(
-        text,
-        {term: weights[term] for term in postings},
-        postings,
-        {term: _rarity(len(row), len(index.paths)) for term, row in postings.items()},
-        math.sqrt(sum(weights.values()) or 1),
-        vector,
-        np.empty(0, np.float32) if vector is None else code.vectors @ vector,
-    )
-
-
-def broad(index: Index, code: CodeVectors, query: Query) -> dict[str, Scores]:
+def broad(engine: Engine, index: Index, code: CodeVectors, query: Query) -> dict[str, Scores]:
     """Signals for every file."""
-    sizes = np.array(index.lengths) / max(1.0, float(np.mean(index.lengths)))
+    sizes = index.lengths / max(1.0, float(index.lengths[index.is_code].mean()))
     words = np.zeros(len(sizes))
-    for term, row in query.postings.items():
-        files, uses = np.array(list(row)), np.array(list(row.values()))
+    for weight, _, uses in query.terms.values():
         # BM25, with more weight for a term that files use again and again: that marks a subject, not a passing word.
-        weight = query.weights[term] * query.rarity[term] * math.log1p(uses.mean())
-        words[files] += weight * uses / (uses + 3 * (0.25 + 0.75 * sizes[files]))
-    importers, imported = np.array(index.imports, np.intp).reshape(-1, 2).T
-    used = np.bincount(imported, _relative(words)[importers] ** 3, len(sizes))
-    symbols, whole = np.full((2, len(sizes)), query.cosines.min() if code.ids else 0.0, float)
+        burst = math.log1p(uses.sum() / np.count_nonzero(uses))
+        words += weight * burst * uses / (uses + 3 * (0.25 + 0.75 * sizes))
+    least = float(query.cosines.min()) if code.ids else 0.0
+    symbols = np.full(len(sizes), least)
     np.maximum.at(symbols, code.files, query.cosines)
+    whole = np.full(len(sizes), least)
     whole[code.files[code.is_file]] = query.cosines[code.is_file]
     return {
         "words": np.log1p(words / query.scale),
-        "path": _path_likeness(tuple(index.paths), query.text),
+        "path": _relative(_paths(engine, index).likeness(query.text)),
         "size": np.log(sizes + 0.01),
-        "used_by_matches": used / np.sqrt(np.bincount(imported, minlength=len(sizes)) + 1),
+        "used_by_matches": _used_by(index, _relative(words)),
         "file_meaning": whole,
         "symbol_meaning": symbols,
     }
 
 
-def close(engine: Engine, index: Index, query: Query, readings: Mapping[int, Reading]) -> dict[str, Scores]:
-    """Signals for the files that were read, in their order."""
-    windows = [_best_window(reading, query) for reading in readings.values()]
-    marked = [word for found in MARKED.findall(query.text) for word in WORD.findall("".join(found))]
-    names = {*marked, *(word for word in WORD.findall(query.text) if len(split(word)) > 1)}
-    excerpts = [
-        spoken(" ".join([posixpath.splitext(index.paths[file])[0], *lines]))[:300]
-        for file, (_, lines) in zip(readings, windows, strict=True)
-    ]
-    meaning = np.zeros(len(windows)) if query.vector is None else engine.embedder.embed(excerpts) @ query.vector
-    defined = defaultdict[str, Counter[str]](Counter)
-    for node in engine.store.named(names, where("Class", "Function")) if names else ():
-        defined[split_id(node.id)[0]][node.name] = 1
+def close(engine: Engine, index: Index, query: Query, files: list[int]) -> dict[str, Scores]:
+    """Signals for the shortlisted files, in their order."""
+    best = [_best_window(index, query, file) for file in files]
+    names = _names(query.text)
+    pairs = [pair for pair in set(pairwise(stems(query.text))) if pair[0] != pair[1] and query.terms.keys() >= {*pair}]
+    together = [among(query.terms[first].lines, query.terms[second].lines) for first, second in sorted(pairs)]
     return {
-        "defines": _shared([defined[index.paths[file]] for file in readings], names) / query.scale,
-        "window": _relative(np.array([score for score, _ in windows])),
-        "window_meaning": meaning.astype(float),
-        "phrases": _shared([r.pairs for r in readings.values()], set(pairwise(stems(query.text)))) / query.scale,
-        "names": _shared([r.words for r in readings.values()], names) / query.scale,
+        "defines": _shared(_definitions(index, names, files), len(files)) / query.scale,
+        "window": _relative(np.array([score for score, _ in best])),
+        "window_meaning": _window_meaning(engine, index, query, [line for _, line in best]),
+        "phrases": _shared((index.uses_by_file(lines)[files] for lines in together), len(files)) / query.scale,
+        "names": _shared((index.uses_by_file(exact.candidates(index, n))[files] for n in names), len(files))
+        / query.scale,
     }
 
 
-@lru_cache(64)
-def read(source: str) -> Reading:
-    lines, uses = source.split("\n"), defaultdict[str, list[int]](list)
-    for number, line in enumerate(lines):
-        for term in terms(line):
-            uses[term].append(number)
-    return Reading(lines, dict(uses), Counter(pairwise(stems(source))), Counter(WORD.findall(source)))
+def _paths(engine: Engine, index: Index) -> Paths:
+    def build() -> Paths:
+        return Paths([path if is_code else "" for path, is_code in zip(index.paths, index.is_code, strict=True)])
+
+    return engine.cached("code_paths", index.version, build)
 
 
-def _best_window(reading: Reading, query: Query) -> tuple[float, list[str]]:
-    """The few lines where most of the text's rare terms meet."""
-    scores = np.zeros(len(reading.lines) // STEP + 1)
-    for term in query.weights.keys() & reading.uses.keys():
-        steps = np.bincount(np.array(reading.uses[term]) // STEP, minlength=len(scores) + 1)
-        uses = steps[:-1] + steps[1:]
-        scores += query.weights[term] * query.rarity[term] * uses / (uses + 0.5)
-    start = int(scores.round(9).argmax()) * STEP
-    return float(scores.max()), reading.lines[start : start + 2 * STEP]
-
-
-def _shared(files: Sequence[Counter[T]], wanted: Iterable[T]) -> Scores:
-    """BM25 within the shortlist, for things that are too many to index."""
-    scores = np.zeros(len(files))
-    for thing in wanted:
-        uses = np.array([file.get(thing, 0) for file in files])
-        scores += _rarity(int(np.count_nonzero(uses)), 4 * len(files)) * uses / (uses + 1.2)
+def _used_by(index: Index, words: Scores) -> Scores:
+    """How far the files that match best import each file, where few others do."""
+    best = {file_id(index.paths[file]): words[file] for file in np.argsort(-words, kind="stable")[:BEST_IMPORTERS]}
+    used: dict[str, float] = {}
+    for edge in index.store.edges(best, "out", ["IMPORTS"]):
+        if edge.target.removeprefix("file:") in index.positions:
+            used[edge.target] = used.get(edge.target, 0.0) + best[edge.source] ** 3
+    scores = np.zeros(len(words))
+    for id, importers in index.store.degrees(used, "in", ["IMPORTS"]).items():
+        scores[index.positions[id.removeprefix("file:")]] = used[id] / math.sqrt(importers + 1)
     return scores
 
 
-def _path_likeness(paths: tuple[str, ...], text: str) -> Scores:
-    """By runs of letters, since file names join and shorten words: `tmpdir`, `memusage`."""
-    holders, sizes = _path_runs(paths)
-    scores = np.zeros(len(paths))
-    for run in _runs(text) & holders.keys():
-        scores[holders[run]] += _rarity(len(holders[run]), len(paths))
-    return _relative(scores / (1.6 + 0.6 * sizes))
+def _best_window(index: Index, query: Query, file: int) -> tuple[float, int]:
+    """The score and the middle line of the few lines where most of the text's rare terms meet."""
+    rows = [index.in_file(term.lines, file) for term in query.terms.values()]
+    anchors = np.unique(np.concatenate([NOTHING, *rows]))
+    if not len(anchors):
+        return 0.0, int(index.starts[file])
+    scores = windows.spread(rows, anchors).near(np.array([term.weight for term in query.terms.values()]))
+    return float(scores.max()), int(anchors[scores.round(9).argmax()])
 
 
-@lru_cache(1)
-def _path_runs(paths: tuple[str, ...]) -> tuple[dict[str, list[int]], Scores]:
-    holders, sizes = defaultdict[str, list[int]](list), np.zeros(len(paths))
-    for position, path in enumerate(paths):
-        runs = _runs(posixpath.splitext(path)[0].removesuffix("__init__"))
-        sizes[position] = len(runs)
-        for run in runs:
-            holders[run].append(position)
-    return dict(holders), sizes / max(1.0, sizes.mean())
+def _window_meaning(engine: Engine, index: Index, query: Query, middles: list[int]) -> Scores:
+    if query.vector is None:
+        return np.zeros(len(middles))
+    places = [index.place(line) for line in middles]
+    texts = index.texts(file for file, _ in places)
+    excerpts = []
+    for file, middle in places:
+        first = max(0, middle - WINDOW_LINES // 3)
+        lines = texts[file][first : first + WINDOW_LINES]
+        excerpts.append(spoken(" ".join([posixpath.splitext(index.paths[file])[0], *lines]))[:WINDOW_CHARACTERS])
+    return (engine.embedder.embed(excerpts) @ query.vector).astype(float)
 
 
-def _runs(text: str) -> set[str]:
-    words = (f"^{word}$" for word in re.findall(r"[^\W_]+", text.lower()))
-    return {word[start : start + 4] for word in words for start in range(len(word) - 3)}
+def _names(text: str) -> list[str]:
+    """What the text writes as code."""
+    marked = " ".join(found[1] or found[2] for found in MARKED.finditer(text))
+    return sorted({*WORD.findall(marked), *(word for word in WORD.findall(text) if len(split(word)) > 1)})
 
 
-def _rarity(holders: int, files: int) -> float:
-    return math.log(1 + (files - holders + 0.5) / (holders + 0.5))
+def _definitions(index: Index, names: list[str], files: list[int]) -> Iterable[Numbers]:
+    """For each name, which of the files define it."""
+    nodes = index.store.named(names, where("Class", "Function")) if names else []
+    defined = {(node.name, split_id(node.id)[0]) for node in nodes}
+    return (np.array([(name, index.paths[file]) in defined for file in files], np.int64) for name in names)
+
+
+def _shared(things: Iterable[Numbers], files: int) -> Scores:
+    """BM25 within the shortlist, given each thing's uses in each of its files."""
+    scores = np.zeros(files)
+    for uses in things:
+        scores += rarity(int(np.count_nonzero(uses)), 4 * files) * uses / (uses + 1.2)
+    return scores
 
 
 def _relative(scores: Scores) -> Scores:
