@@ -24,6 +24,8 @@ def isolated(tmp_path, monkeypatch):
     """No test sees the developer's config, keys or store."""
     for name in [name for name in os.environ if name.startswith(("GRAFTWORK_", "XAI_", "OPENAI_", "X_"))]:
         monkeypatch.delenv(name)
+    for service in "DEPS_OSV", "DEPS_INSIGHTS", "GITHUB_API", "GITHUB_RAW":  # `deps` needs no address to be typed
+        monkeypatch.setenv(f"GRAFTWORK_{service}", "no-stand-in")
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     monkeypatch.chdir(tmp_path)

@@ -14,7 +14,7 @@ from tests.jobs.posts import write_posts
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 ONLY_PARSED = re.compile(
-    r"://|\b(x|arxiv|github):|HANDLE|RUN|\.zip|results\.jsonl|knowledge_assimilation|x_research|--only auth"
+    r"://|\b(x|arxiv|github):| deps\b|HANDLE|RUN|\.zip|results\.jsonl|knowledge_assimilation|x_research|--only auth"
     r"|^graftwork (implement|serve|mcp|scheduler|worker|demo|reindex|ask --agent)\b"
 )
 ID = re.compile(r"\bID\b|\b0f69b2c2\b")

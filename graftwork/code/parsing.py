@@ -91,6 +91,7 @@ def _parse(job: Job, only_compare: bool) -> Parsed:
             nodes.add_packages(patch, manifest, job.project_id)
             patch.state[tables.CODE_MANIFESTS.at(path)] = list(manifest)
         except SourceError as error:
+            stored.add_unreadable(patch, path)
             note = f"its packages are left out, since {error}"
     return Parsed(path, fingerprint, patch, note=note)
 

@@ -78,6 +78,7 @@ TURNS = Table[Any]("cache", "turn:", independent=True)
 LISTED = Table[list[str]]("listed", exported=True, holds_paths=True)  # by list: the ids of its feeds and posts
 CONTENT_KINDS = Table[str]("cache", "kind:")
 RECEIPTS = Table[Record]("cache", "receipt:")
+RELEASES_READ = Table[Record]("cache", "releases:")
 X_THREADS = Table[list[str]]("x_thread", exported=True)
 X_CURSORS = Table[Record]("x_cursor", exported=True)
 X_HELD = Table[Record]("cache", "x_held:", private=scrubs.held_posts)

@@ -23,7 +23,7 @@ def enqueue(engine: Engine, targets: Annotated[list[str], Len(1, 10_000)], kind:
     """Queue targets for a worker to ingest, one job each. A target that is already queued keeps its job.
 
     Args:
-        targets: Folders, files, URLs or searches.
+        targets: Folders, files, URLs, searches, or `deps` for news of the project's dependencies.
         kind: Read them as this kind, instead of going by their name and content.
     """
     found = discover(engine, targets, kind)

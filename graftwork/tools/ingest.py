@@ -11,7 +11,7 @@ def ingest(
     """Read, classify and store these targets now.
 
     Args:
-        targets: Folders, files, URLs or searches.
+        targets: Folders, files, URLs, searches, or `deps` for news of the project's dependencies.
         kind: Read them as this kind, instead of going by their name and content.
         embed: If false, write structure and full text only; a later ingest completes the rest.
         dry_run: Read and count, but store nothing.

@@ -35,7 +35,7 @@ def watch(
 
     Args:
         target: What to watch. To remove a watch, its id will also do.
-        every: An interval such as 30m, 1h or 7d.
+        every: An interval such as 30m, 1h or 7d. For `deps` it is 1d unless given.
         cron: A cron expression, in UTC.
         kind: Read the target as this kind, instead of going by its name and content.
         even_early: Run every watch, due or not. A search of X runs early only with the spend right.
@@ -52,10 +52,13 @@ def watch(
 
 def _add(engine: Engine, target: str, kind: str | None, every: str | None, cron: str | None) -> watches.Watch:
     policy.permit(engine, "ingest")
-    watched = None if kind else watches.watched_as(engine.store, target)
+    is_deps = target.strip() == "deps"  # its reference carries settings, which may have changed
+    watched = None if kind or is_deps else watches.watched_as(engine.store, target)
     ref = watched or reference(engine, target, kind)
     sources.permit(engine, ref)
     feasibility.require_runnable(engine.acting_as(watches.owner_for(engine, ref)), ref)
+    if ref.kind == "deps" and not cron:
+        every = every or "1d"
     return watches.add(engine, target, ref, every, cron)
 
 

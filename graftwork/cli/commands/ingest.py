@@ -1,4 +1,4 @@
-"""Read, score and store folders, files, URLs and searches."""
+"""Read, score and store folders, files, URLs, searches and `deps`."""
 
 from argparse import ArgumentParser, Namespace
 

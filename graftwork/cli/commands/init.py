@@ -4,7 +4,13 @@ from argparse import ArgumentParser, Namespace
 
 from graftwork.cli.terminal import Terminal
 from graftwork.core.engine import Engine
+from graftwork.graph.model import where
 from graftwork.tools import execute
+
+NEXT_STEP = (
+    "For your first ideas, run `graftwork ingest deps && graftwork evolve`. It reads your dependencies' advisories "
+    "and release notes, and so sends their names; --dry-run lists them."
+)
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -16,4 +22,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> int:
     asked = {"path": arguments.path, "interests": arguments.interest, "embed": not arguments.no_embed}
-    return terminal.report(execute(engine, "init", asked | {"replace": arguments.replace}))
+    status = terminal.report(execute(engine, "init", asked | {"replace": arguments.replace}))
+    if engine.store.select(where("Package"), limit=1):
+        terminal.say(NEXT_STEP)
+    return status

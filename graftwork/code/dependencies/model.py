@@ -25,6 +25,8 @@ class Dependency:
     """Whether it is the language itself. Its name is then python, node, go, rust or java."""
     origin: str = ""
     """Where it comes from, if not from the public registry."""
+    traced: bool = False
+    """Whether a lockfile says which index served it."""
     import_names: tuple[str, ...] = ()
     manifest: str = ""
     """The file that declares it, or the lockfile if none does."""

@@ -157,13 +157,13 @@ def _spans(ecosystem: str, events: list[Record]) -> list[Span]:
 
 
 def _in_order(ecosystem: str, points: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    """At one version, a fix ends the span before it and `last_affected` ends the span that begins there."""
+    """A version that both introduces and fixes the flaw changes nothing: it joins two spans, or is an empty one."""
+    cancelled = {version for kind, version in points if kind == "fixed" and ("introduced", version) in points}
     beginning = [point for point in points if point == ("introduced", "0")]
-    rest = [point for point in points if point not in beginning]
-    if any(versions.sort_key(ecosystem, version) is None for _, version in rest):
-        return points
-    ranks = {"fixed": 0, "introduced": 1}
-    return beginning + sorted(rest, key=lambda point: (versions.sort_key(ecosystem, point[1]), ranks.get(point[0], 2)))
+    rest = [point for point in points if point not in beginning and point[1] not in cancelled]
+    if all(versions.sort_key(ecosystem, version) is not None for _, version in rest):
+        rest.sort(key=lambda point: (versions.sort_key(ecosystem, point[1]), point[0] != "introduced"))
+    return beginning + rest
 
 
 def _limited(ecosystem: str, span: Span, limit: str) -> Span:

@@ -45,7 +45,7 @@ def resolve(declarations: Mapping[str, Declaration]) -> list[Dependency]:
     for path, declared in sorted(declarations.items()):
         if not FIXTURE.search(path):
             by_ecosystem[declared.ecosystem].append(_file(path, declared))
-    found = []
+    found: list[Dependency] = []
     for files in by_ecosystem.values():
         found += _with_own_packages(_resolve_ecosystem(files), files)
     return sorted(_merged(found), key=lambda d: (not d.direct, d.dev, d.ecosystem, d.name, d.part, d.version or ""))
@@ -92,8 +92,8 @@ def _locks_for(manifest: File, around: list[File]) -> list[File]:
 
 
 def _index_for(file: File, others: list[File]) -> str:
-    """The private index that may serve the file's packages. Lists of requirements include each other."""
-    return next((other.declared.index for other in others if other.declared.index and other.covers(file)), "")
+    """The private indexes that may serve the file's packages. Lists of requirements include each other."""
+    return origins.combined(other.declared.searched for other in others if other.covers(file))
 
 
 def _inherited(entry: Entry, around: list[File]) -> Entry:
@@ -114,8 +114,10 @@ def _direct(manifest: File, entry: Entry, locks: list[File], index: str) -> list
         found = []
         for locked in _locked_entries(manifest, entry, lock):
             place = (lock.path, locked.line) if lock is not manifest else None
-            origin = entry.origin or _origin(lock, locked, index)
-            found.append(replace(declared, version=locked.version, origin=origin, locked_at=place))
+            origin = entry.origin or _origin(locked, index)
+            found.append(
+                replace(declared, version=locked.version, origin=origin, traced=locked.traced, locked_at=place)
+            )
         if found:
             lock.askers += found
             return found
@@ -138,15 +140,13 @@ def _locked_entries(manifest: File, entry: Entry, lock: File) -> list[Entry]:
     return admitted
 
 
-def _origin(file: File, entry: Entry, index: str) -> str:
-    """A lockfile says which index served each package, and a list of pins does not."""
-    is_silent = file.path.endswith(("pdm.lock", ".txt", ".in")) or "requirements" in file.path.rpartition("/")[2]
-    return entry.origin or (index if is_silent else "")
+def _origin(entry: Entry, index: str) -> str:
+    return entry.origin or ("" if entry.traced else index)
 
 
 def _transitive(file: File, index: str) -> Iterator[Dependency]:
     taken = {(asker.name, asker.version) for asker in file.askers}
-    needs = defaultdict(set)
+    needs: defaultdict[str, set[str]] = defaultdict(set)
     for entry in file.declared.entries:
         needs[entry.name].update(entry.needs)
     reached_from = defaultdict(list)
@@ -159,7 +159,7 @@ def _transitive(file: File, index: str) -> Iterator[Dependency]:
         askers = reached_from[entry.name]
         dev = entry.dev or file.is_dev or (bool(askers) and all(dev for _, dev in askers))
         via = tuple(dict.fromkeys(name for name, _ in askers))
-        yield replace(_dependency(file, entry), dev=dev, via=via, origin=_origin(file, entry, index))
+        yield replace(_dependency(file, entry), dev=dev, via=via, origin=_origin(entry, index))
 
 
 def _reachable(start: str, needs: Mapping[str, set[str]]) -> set[str]:
@@ -182,6 +182,7 @@ def _dependency(file: File, entry: Entry) -> Dependency:
         entry.dev or file.is_dev,
         entry.runtime,
         entry.origin,
+        entry.traced,
         (entry.alias,) if entry.alias else (),
         file.path,
         entry.line,

@@ -25,6 +25,8 @@ class Entry(NamedTuple):
     """In a lockfile, the requests that this version answers, as `request_in` and `request_for` spell them."""
     inherited: bool = False
     """Whether the workspace's manifest holds its range and origin."""
+    traced: bool = False
+    """Whether the file says which index served it. If not, an empty origin only means that none is named."""
 
 
 class Declaration(NamedTuple):
@@ -33,8 +35,8 @@ class Declaration(NamedTuple):
     name: str = ""
     description: str = ""
     aliases: Mapping[str, list[str]] = {}
-    index: str = ""
-    """The origin of an index that is searched for every package of the file, besides or instead of the public one."""
+    searched: str = ""
+    """As an origin, the indexes that are searched for all of its packages, besides or instead of the public one."""
 
 
 def request_in(folder: str, name: str) -> str:

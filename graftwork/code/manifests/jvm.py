@@ -15,6 +15,7 @@ GRADLE_DEPENDENCY = (
 GRADLE_JAVA = (
     r"(?:JavaLanguageVersion\.of\(|jvmToolchain\(|sourceCompatibility\s*=?\s*['\"]?(?:\w+\.VERSION_)?)([\d._]+)"
 )
+GRADLE_REPOSITORY = re.compile(r"""\bmaven\s*(?:\(|\{[^}]*?(?:url|setUrl)\b)\s*=?\s*(?:uri)?\(?["']?([^\s"')]+)""")
 GRADLE_VARIABLE = re.compile(r"""\b(\w+)\s*=\s*["']([^"'$\n]+)["']""")
 VARIABLE = re.compile(r"\$\{([\w.-]+)\}|\$(\w+)")
 
@@ -39,7 +40,9 @@ def pom(text: str) -> Declaration:
 
     if key := next((key for key in JAVA_PROPERTIES if key in properties), ""):
         entries += _java(_expanded(properties[key], properties), Lines(text).of(f"<{re.escape(key)}>"))
-    return Declaration("maven", entries, own.get("artifactId", ""), own.get("description", ""))
+    repositories = "".join(re.findall(r"(?s)<repositories>.*?</repositories>", text))
+    index = origins.of_indexes(re.findall(r"<url>\s*([^<\s]+)", repositories))
+    return Declaration("maven", entries, own.get("artifactId", ""), own.get("description", ""), searched=index)
 
 
 def gradle(text: str) -> Declaration:
@@ -54,7 +57,7 @@ def gradle(text: str) -> Declaration:
         entries.append(Entry(name, version, line=line, dev=dev, origin=_origin(name, own_group)))
     for line, found in lines.each(GRADLE_JAVA)[:1]:
         entries += _java(found[1].replace("_", "."), line)
-    return Declaration("maven", entries)
+    return Declaration("maven", entries, searched=origins.of_indexes(GRADLE_REPOSITORY.findall(lines.text)))
 
 
 def _pom_entries(text: str, properties: dict[str, str], own_group: str) -> list[Entry]:

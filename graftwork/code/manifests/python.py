@@ -41,7 +41,7 @@ def pyproject(text: str) -> Declaration:
     entries += runtime_entry("python", python, lines.of(r"^requires-python\b", r"^python[ \t]*="))
     about = poetry | project
     name = string(about.get("name"))
-    return Declaration("pypi", entries, name, string(about.get("description")), index=_searched_index(indexes, uv))
+    return Declaration("pypi", entries, name, string(about.get("description")), searched=_searched_index(indexes, uv))
 
 
 def pipfile(text: str) -> Declaration:
@@ -56,7 +56,7 @@ def pipfile(text: str) -> Declaration:
     minor = string(requires.get("python_version"))
     line = lines.of(r"^python_(?:full_)?version\b")
     entries += runtime_entry("python", minor and f"=={minor}.*", line, string(requires.get("python_full_version")))
-    return Declaration("pypi", entries, index=_searched_index(indexes[:1], {}))
+    return Declaration("pypi", entries, searched=_searched_index(indexes[:1], {}))
 
 
 def setup_cfg(text: str) -> Declaration:
@@ -78,7 +78,7 @@ def setup_py(text: str) -> Declaration:
     with warnings.catch_warnings(action="ignore"):
         tree = ast.parse(text)
     assigned = {}
-    arguments = {}
+    arguments: dict[str, ast.expr] = {}
     for node in ast.walk(tree):
         if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
             assigned[node.targets[0].id] = node.value
@@ -188,8 +188,8 @@ def source_origin(source: Table, indexes: Iterable[Table]) -> str:
 
 
 def _searched_index(indexes: list[Table], uv: Table) -> str:
-    """The first private index that may serve any package, as against only those that name it."""
+    """The private indexes that may serve any package, as against only those that name it."""
     searched = [index for index in indexes if not index.get("explicit") and index.get("priority") != "explicit"]
     urls = [index.get("url") for index in searched]
     urls += [uv.get("index-url"), *uv.get("extra-index-url", []), *uv.get("find-links", [])]
-    return next(filter(None, (origins.of_index(url) for url in urls if url)), "")
+    return origins.of_indexes(filter(None, urls))

@@ -8,7 +8,7 @@ from graftwork.code.manifests.entries import Declaration, Entry, Lines, python_n
 
 REQUIREMENT = re.compile(
     r"\s*(?P<name>[A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*"
-    r"(?:(?P<range>[<>=!~(][^;#\\]*?)\s*(?:[;#\\]|\s--|$)|@\s*(?P<location>\S+)|[;#\\]|--|$)"
+    r"(?:(?P<range>[<>=!~(][^;#\\]*?)\s*(?:[;#\\]|\s-|$)|@\s*(?P<location>\S+)|[;#\\]|(?<=\s)-|$)"
 )
 EGG = re.compile(r"\s*(?:(?:-e|--editable)[\s=]*)?(?P<location>[^\s#]+)#(?:\S*&)?egg=(?P<name>[A-Za-z0-9][\w.-]*)")
 INDEX_OPTION = re.compile(r"(?m)^[ \t]*(?:-i|--index-url|--extra-index-url|-f|--find-links)[ \t=]*(\S+)")
@@ -16,8 +16,8 @@ ARCHIVE = re.compile(r"\.(?:whl|zip|tar\.gz)$")
 VIA = re.compile(r"#\s*via\b((?:.*)(?:\n[ \t]+#.*)*)")
 """The comment in which pip-compile and `uv pip compile` say what asked for a package."""
 INSTALLS_ITSELF = re.compile(r"(?m)^(?:-e|--editable)[ =]*\.(?:\[.*\])?[ \t]*(?:#|$)")
-BLOCK = r"^.*(?:\n[ \t]+(?:#|--).*)*"
-"""A line, with the indented hashes and comments that belong to it."""
+BLOCK = r"^(?:[^#\n]*\\\n)*.*(?:\n[ \t]+(?:#|--).*)*"
+"""A line, with its continuations and the indented hashes and comments that belong to it."""
 
 
 def parse_line(text: str, line: int = 0, dev: bool = False) -> Entry | None:
@@ -37,7 +37,7 @@ def requirements(text: str) -> Declaration:
     # A hand-written list that installs the project, whose needs stand elsewhere, adds the tools for working on it.
     dev = INSTALLS_ITSELF.search(text) is not None and not VIA.search(text)
     for line, block in Lines(text).each(BLOCK):
-        if not (entry := parse_line(block[0].partition("\n")[0], line, dev)):
+        if not (entry := parse_line(block[0].replace("\\\n", "").partition("\n")[0], line, dev)):
             continue
         askers = _askers(block[0])
         packages = [python_name(asker) for asker in askers if re.fullmatch(r"[\w.-]+", asker)]
@@ -45,8 +45,7 @@ def requirements(text: str) -> Declaration:
             needs[package].append(entry.name)
         entries.append(entry._replace(direct=not askers or len(packages) < len(askers)))
     entries = [entry._replace(needs=needs[entry.name]) for entry in entries]
-    indexes = [origins.of_index(url) for url in INDEX_OPTION.findall(text)]
-    return Declaration("pypi", entries, index=next(filter(None, indexes), ""))
+    return Declaration("pypi", entries, searched=origins.of_indexes(INDEX_OPTION.findall(text)))
 
 
 def constraints(text: str) -> Declaration:

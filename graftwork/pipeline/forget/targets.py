@@ -102,6 +102,8 @@ def _by_url(store: Store, url: str) -> set[str]:
 
 def _by_path(engine: Engine, target: str) -> set[str]:
     store = engine.store
+    if target == "deps":
+        return set(store.group(target))
     root = project.load(engine).root
     try:
         path = Path(target).expanduser().resolve()

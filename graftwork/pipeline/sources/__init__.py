@@ -36,6 +36,10 @@ def discover(engine: Engine, target: str, kind: str | None = None) -> Ref:
     scheme = scheme.lower() if colon else ""
     if kind in (None, "x") and (ref := x.discover_name(target)):
         return ref
+    if target == "deps" and not kind:
+        from graftwork.pipeline.sources import deps
+
+        return deps.reference(engine)
     if scheme in ("arxiv", "github"):
         if not rest.strip():
             raise SourceError(f"write what to search for after {scheme}:")

@@ -1,8 +1,11 @@
 """GitHub, through its REST API: searches, and single repositories."""
 
+import math
+import re
+import threading
 from base64 import b64decode
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 from urllib.parse import quote
 
@@ -11,7 +14,7 @@ from graftwork.core.items import Found, Item, Outcome, Ref
 from graftwork.core.settings import secret
 from graftwork.errors import SourceError, TransientError
 from graftwork.pipeline.sources import politeness, receipts
-from graftwork.pipeline.sources.fetcher import Refused, fetch, retry_after
+from graftwork.pipeline.sources.fetcher import Refused, Response, fetch, retry_after
 from graftwork.pipeline.sources.formats.dates import stamp_of
 from graftwork.pipeline.sources.ids import github_repository, host_of, repository_id
 from graftwork.pipeline.sources.repository import describe
@@ -19,81 +22,154 @@ from graftwork.pipeline.sources.repository import describe
 PAGE = 100
 MOST_RESULTS = 1000
 """The API gives no more."""
+ABOUT = "full_name", "description", "topics", "pushed_at", "default_branch"
+THROTTLED = re.compile(r"(?i)rate limit|abuse detection")
+FIRST_WAIT = 60.0
+LONGEST_WAIT = 3600.0
+"""Where a limit comes with no time, GitHub asks for a minute's wait, and for longer each time that it recurs."""
 
 
 @dataclass(frozen=True)
 class Github:
     SECTION: ClassVar[str] = "github"
     api: str = "https://api.github.com"
+    raw: str = "https://raw.githubusercontent.com"
     token: str = ""
     results: int = 20
 
 
+@dataclass
+class _Standing:
+    """Where this process stands with the API."""
+
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    requests_left: int | None = None
+    next_wait: float = FIRST_WAIT
+
+
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:
-    if name := github_repository(ref.location):
-        about = ref.data.get("about") or _get(engine, f"repos/{name}")
-        if about is None or (about.get("private") and engine.actor.remote):  # the token is the operator's
-            raise SourceError("GitHub has no such repository, or it is private (see the setting github.token)")
-        yield from receipts.once(
-            engine, replace(ref, data=ref.data | {"about": 0}), _version(about), _one(engine, ref, about)
-        )
-    else:
+    name = github_repository(ref.location)
+    if not name:
         yield from _search(engine, ref, ref.location.partition(":")[2])
+        return
+    about = ref.data.get("about") or ask(engine, f"repos/{name}")
+    if about is None or not _may_see(engine, about):
+        raise SourceError("GitHub has no such repository, or it is private (see the setting github.token)")
+    version = [about.get(key) for key in ("pushed_at", "description", "topics")]
+    however_found = replace(ref, data=ref.data | {"about": 0})
+    yield from receipts.once(engine, however_found, version, _repository(engine, ref, about))
 
 
-def _version(about: dict[str, Any]) -> list[Any]:
-    return [about.get(key) for key in ("pushed_at", "description", "topics")]
-
-
-def _search(engine: Engine, ref: Ref, query: str) -> Iterator[Found]:
-    """By best match; under a watch, the most recently updated, since the best matches seldom change."""
-    wanted = min(engine.settings.read(Github).results, MOST_RESULTS)
-    asked: dict[str, Any] = {"q": query, "per_page": min(PAGE, wanted)} | ({"sort": "updated"} if ref.watch else {})
-    count = total = 0
-    for number in range(1, -(-wanted // PAGE) + 1):
-        page = _get(engine, "search/repositories", asked | {"page": number}) or {}
-        total, hits = page.get("total_count", 0), page.get("items", [])[: wanted - count]
-        if page.get("incomplete_results"):
-            yield Outcome("skipped", ref.location, "GitHub's search ran out of time, so results may be missing", 0)
-        for hit in (hit for hit in hits if not (hit.get("private") and engine.actor.remote)):
-            about = {key: hit.get(key) for key in ("full_name", "description", "topics", "pushed_at", "default_branch")}
-            yield Ref("github", f"https://github.com/{hit['full_name']}", True, True, {"about": about})
-        count += len(hits)
-        if not hits or count >= total:
-            break
-    if not count or count < total:
-        why = f"the first {count} of {total:,} results were read (github.results)" if count else "it found nothing"
-        yield Outcome("skipped", ref.location, why, times=0)
-
-
-def _one(engine: Engine, ref: Ref, about: dict[str, Any]) -> Iterator[Item]:
-    name = about["full_name"]
-    readme = _get(engine, f"repos/{name}/readme") or {}
-    tree = (
-        _get(engine, f"repos/{name}/git/trees/{quote(about.get('default_branch') or 'HEAD')}", {"recursive": 1}) or {}
-    )
-    paths = [entry["path"] for entry in tree.get("tree", ()) if entry["type"] == "blob"]
-    id, url = repository_id("github.com", name), f"https://github.com/{name}"
-    item = describe(id, name, b64decode(readme.get("content") or ""), paths, ref, url, about.get("description") or "")
-    item.props |= {"url": url, "topics": about.get("topics") or None, "published_at": stamp_of(about.get("pushed_at"))}
-    yield item
-
-
-def _get(engine: Engine, path: str, params: dict[str, Any] | None = None) -> Any:
-    """The JSON answer, or None for what is missing or empty."""
+def ask(engine: Engine, path: str, params: dict[str, Any] | None = None) -> Any:
+    """The API's JSON answer, or None for what is missing or empty."""
     settings = engine.settings.read(Github)
     headers = {"accept": "application/vnd.github+json", "x-github-api-version": "2022-11-28"}
     if settings.token:
         headers["authorization"] = f"Bearer {secret(settings.token)}"
+    url = f"{settings.api.rstrip('/')}/{path}"
+    # One at a time, as GitHub asks, so that no request follows one that met a limit.
+    with _standing(engine).lock:
+        response = fetch(engine, url, params=params, headers=headers, service=True, check=False)
+        _obey_limits(engine, response)
+    if response.status in (404, 409):
+        return None
     try:
-        return fetch(engine, f"{settings.api.rstrip('/')}/{path}", params=params, headers=headers, service=True).json()
+        return response.checked().json()
     except Refused as refusal:
-        response = refusal.response
-        if response.status in (404, 409):
-            return None
-        if (wait := retry_after(response)) is not None:
+        raise SourceError(f"GitHub answered {response.status}: {_message(response)}".rstrip(": ")) from refusal
+
+
+def requests_left(engine: Engine) -> int | None:
+    """In this hour, as the API last said."""
+    return _standing(engine).requests_left
+
+
+def raw_text(engine: Engine, repository: str, path: str) -> str:
+    """A file on a public repository's default branch. Empty if there is none."""
+    address = engine.settings.read(Github).raw.rstrip("/")
+    response = fetch(engine, f"{address}/{repository}/HEAD/{quote(path)}", service=True, check=False)
+    if response.status == 404:
+        return ""
+    if response.status == 429 and retry_after(response) is None:
+        politeness.leave_alone(engine, host_of(address), FIRST_WAIT)
+    return response.checked().body.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+
+
+def paths_in(tree: dict[str, Any] | None) -> list[str]:
+    return [entry["path"] for entry in (tree or {}).get("tree", ()) if entry["type"] == "blob"]
+
+
+def _standing(engine: Engine) -> _Standing:
+    return engine.cached("standing with GitHub", None, _Standing)
+
+
+def _obey_limits(engine: Engine, response: Response) -> None:
+    """Keep every worker away from the API while a limit lasts. Raises TransientError if this request met one."""
+    settings = engine.settings.read(Github)
+    standing = _standing(engine)
+    left = response.headers.get("x-ratelimit-remaining", "")
+    if left.isdecimal() and response.headers.get("x-ratelimit-resource", "core") == "core":
+        standing.requests_left = int(left)
+    wait = retry_after(response)
+    is_limited = response.status == 429
+    if response.status == 403:
+        is_limited = wait is not None or THROTTLED.search(_message(response)) is not None
+    if not is_limited:
+        standing.next_wait = FIRST_WAIT
+        if left == "0" and wait:
             politeness.leave_alone(engine, host_of(settings.api), wait)
-            remedy = "" if settings.token else "; the setting github.token raises it"
-            raise TransientError(f"GitHub's rate limit is reached for {wait:.0f} s{remedy}", wait) from refusal
-        said = response.json().get("message", "") if response.body.startswith(b"{") else ""
-        raise SourceError(f"GitHub answered {response.status}: {said}".rstrip(": ")) from refusal
+        return
+    if wait is None:
+        wait = standing.next_wait
+        standing.next_wait = min(2 * wait, LONGEST_WAIT)
+    politeness.leave_alone(engine, host_of(settings.api), wait)
+    remedy = "" if settings.token else "; the setting github.token raises it"
+    raise TransientError(f"GitHub's rate limit is reached for {wait:.0f} s{remedy}", wait)
+
+
+def _message(response: Response) -> str:
+    return str(response.json().get("message", "")) if response.body.startswith(b"{") else ""
+
+
+def _may_see(engine: Engine, about: dict[str, Any]) -> bool:
+    """The token is the operator's, so it opens no private repository to a remote caller."""
+    return not (about.get("private") and engine.actor.remote)
+
+
+def _search(engine: Engine, ref: Ref, query: str) -> Iterator[Found]:
+    wanted = min(engine.settings.read(Github).results, MOST_RESULTS)
+    asked: dict[str, Any] = {"q": query, "per_page": min(PAGE, wanted)}
+    if ref.watch:  # the best matches seldom change
+        asked["sort"] = "updated"
+    count = 0
+    total = 0
+    for number in range(1, math.ceil(wanted / PAGE) + 1):
+        page = ask(engine, "search/repositories", asked | {"page": number}) or {}
+        total = page.get("total_count", 0)
+        hits = page.get("items", [])[: wanted - count]
+        if page.get("incomplete_results"):
+            yield Outcome("skipped", ref.location, "GitHub's search ran out of time, so results may be missing", 0)
+        yield from (_found(hit) for hit in hits if _may_see(engine, hit))
+        count += len(hits)
+        if not hits or count >= total:
+            break
+    if not count:
+        yield Outcome("skipped", ref.location, "it found nothing", times=0)
+    elif count < total:
+        yield Outcome("skipped", ref.location, f"the first {count} of {total:,} results were read (github.results)", 0)
+
+
+def _found(hit: dict[str, Any]) -> Ref:
+    about = {key: hit.get(key) for key in ABOUT}
+    return Ref("github", f"https://github.com/{hit['full_name']}", remote=True, discovered=True, data={"about": about})
+
+
+def _repository(engine: Engine, ref: Ref, about: dict[str, Any]) -> Iterator[Item]:
+    name = about["full_name"]
+    url = f"https://github.com/{name}"
+    branch = quote(about.get("default_branch") or "HEAD")
+    readme = b64decode((ask(engine, f"repos/{name}/readme") or {}).get("content") or "")
+    paths = paths_in(ask(engine, f"repos/{name}/git/trees/{branch}", {"recursive": 1}))
+    item = describe(repository_id("github.com", name), name, readme, paths, ref, url, about.get("description") or "")
+    item.props |= {"url": url, "topics": about.get("topics") or None, "published_at": stamp_of(about.get("pushed_at"))}
+    yield item

@@ -21,10 +21,15 @@ from graftwork.pipeline.candidates import decisions
 README_PARAGRAPHS = 3
 SENTENCE_WORDS = 8
 NOT_PROSE = re.compile(r"\[[^][]*\]\([^)]*\)|\]\([^)]*\)|<[^<>]*>|https?://\S+|(?m:^\s*(\.\. |:\w+:).*)")
+FENCED = re.compile(r"(?s)```.*?(```|$)")
+LANGUAGES = {"pypi": " python", "cargo": " rust", "gem": " ruby"}
 EVERY_README = ("license", "licence", "open", "free", "sponsor", "funding", "support", "documentation", "readme")
 TOPICS = 6
 SHORT_INTEREST = 4
 """In words. A longer interest is searched for by its key phrases."""
+
+Topic = tuple[str, str]
+"""A phrase, and why it is suggested."""
 
 
 @dataclass(frozen=True)
@@ -39,45 +44,55 @@ class Suggestion(TypedDict):
 
 
 def suggestions(engine: Engine) -> list[Suggestion]:
-    """Papers, repositories and news in turn, each kind best first, without what is watched already."""
+    """The dependencies, and then papers, repositories and news in turn, without what is watched already."""
     reasons: dict[str, str] = {}
-    for phrase, why in _topics(engine):
+    for phrase, why in chain(_interests(engine), _accepted_concepts(engine), _own_concepts(engine)):
         reasons.setdefault(phrase, why)
     topics = list(reasons.items())[:TOPICS]
-    kinds = (
-        [Suggestion(target=f'arxiv:"{phrase}"', why=f"papers on {why}") for phrase, why in topics],
-        [Suggestion(target=f"github:{phrase} stars:>50", why=f"repositories on {why}") for phrase, why in topics],
-        _dependencies(engine),
-    )
+    papers = [Suggestion(target=f'arxiv:"{phrase}"', why=f"papers on {why}") for phrase, why in topics]
+    code = [Suggestion(target=f"github:{phrase} stars:>50", why=f"repositories on {why}") for phrase, why in topics]
+    news = list(_dependencies(engine))
+    found = [Suggestion(target="deps", why="advisories and release notes of your dependencies")] if news else []
+    found += filter(None, chain.from_iterable(zip_longest(papers, code, news)))
     watched = {watch["target"] for watch in tables.WATCHES.all(engine.store).values()}
-    return [one for one in chain.from_iterable(zip_longest(*kinds)) if one and one["target"] not in watched]
+    return [suggestion for suggestion in found if suggestion["target"] not in watched]
 
 
-def _topics(engine: Engine) -> Iterator[tuple[str, str]]:
-    own = project.load(engine)
-    for interest in own.interests:
+def _interests(engine: Engine) -> Iterator[Topic]:
+    for interest in project.load(engine).interests:
         words = re.findall(r"[\w+#.-]+", interest)
         phrases = [" ".join(words)] if len(words) <= SHORT_INTEREST else _key_phrases(engine, [interest])[:2]
         yield from ((phrase.lower(), "one of your interests") for phrase in phrases if phrase)
-    wanted = [id for id, made in decisions.latest(engine.store).items() if made["decision"] != "dismiss"]
-    counts = Counter(name for node in engine.store.nodes(wanted).values() for name in node.props.get("concepts", ()))
-    yield from ((name, "a concept in ideas that you accepted") for name, n in counts.most_common(2) if n > 1)
-    phrases = [
-        p
-        for p in _key_phrases(engine, _self_description(engine))
-        if not {own.name.lower(), *EVERY_README} & {*p.split()}
-    ]
-    yield from ((phrase, "a concept in the project's README") for phrase in phrases)
+
+
+def _accepted_concepts(engine: Engine) -> Iterator[Topic]:
+    accepted = [id for id, made in decisions.latest(engine.store).items() if made["decision"] != "dismiss"]
+    counts: Counter[str] = Counter()
+    for node in engine.store.nodes(accepted).values():
+        counts.update(node.props.get("concepts", ()))
+    for name, count in counts.most_common(2):
+        if count > 1:
+            yield name, "a concept in ideas that you accepted"
+
+
+def _own_concepts(engine: Engine) -> Iterator[Topic]:
+    unwanted = {project.load(engine).name.lower(), *EVERY_README}
+    for phrase in _key_phrases(engine, _self_description(engine)):
+        if unwanted.isdisjoint(phrase.split()):
+            yield phrase, "a concept in the project's README"
 
 
 def _self_description(engine: Engine) -> list[str]:
     """The manifest's description and the README's first prose, without its badges, menus and code."""
-    store, repository = engine.store, engine.store.node(PROJECT_ID)
-    readmes = store.select(where("File").having("id", "prefix", ["file:README", "file:readme", "file:Readme"]), limit=1)
-    readme = "\n\n".join(p.text for p in store.passages([node.id for node in readmes]) if p.space == PROJECT_DOCS)
-    paragraphs = [NOT_PROSE.sub(" ", part) for part in re.sub(r"(?s)```.*?(```|$)", "", readme).split("\n\n")]
+    store = engine.store
+    repository = store.node(PROJECT_ID)
     about = [repository.props["description"]] if repository and "description" in repository.props else []
-    return about + [text for text in paragraphs if len(re.findall(r"\w+", text)) >= SENTENCE_WORDS][:README_PARAGRAPHS]
+    readmes = store.select(where("File").having("id", "prefix", ["file:README", "file:readme", "file:Readme"]), limit=1)
+    passages = store.passages([node.id for node in readmes])
+    readme = "\n\n".join(passage.text for passage in passages if passage.space == PROJECT_DOCS)
+    paragraphs = [NOT_PROSE.sub(" ", part) for part in FENCED.sub("", readme).split("\n\n")]
+    prose = [text for text in paragraphs if len(re.findall(r"\w+", text)) >= SENTENCE_WORDS]
+    return about + prose[:README_PARAGRAPHS]
 
 
 def _key_phrases(engine: Engine, passages: list[str]) -> list[str]:
@@ -92,13 +107,14 @@ def _key_phrases(engine: Engine, passages: list[str]) -> list[str]:
 
 def _dependencies(engine: Engine) -> Iterator[Suggestion]:
     """Those that most of the project's files use come first."""
-    store, news = engine.store, engine.settings.read(Suggest).news
+    store = engine.store
+    news = engine.settings.read(Suggest).news
     packages = store.nodes([edge.target for edge in store.edges([PROJECT_ID], "out", ["DEPENDS_ON"])])
     uses = Counter(edge.target for edge in store.edges(packages, "in") if not is_test(edge.source.partition(":")[2]))
     for package in sorted(packages.values(), key=lambda node: (-uses[node.id], node.id)):
         if hosted := re.match(r"github\.com/[\w.-]+/[\w.-]+", package.name):
             yield Suggestion(target=f"https://{hosted[0]}/releases.atom", why=f"releases of {package.name}")
         else:
-            language = {"pypi": " python", "cargo": " rust", "gem": " ruby"}.get(package.props.get("ecosystem", ""), "")
+            language = LANGUAGES.get(package.props.get("ecosystem", ""), "")
             query = quote(re.split(r"[:/]", package.name)[-1] + language)
             yield Suggestion(target=news.replace("{query}", query), why=f"news of {package.name}, a dependency")

@@ -256,7 +256,7 @@ def test_suggestions_come_from_interests_the_readme_and_dependencies(engine, tmp
     }
     execute(engine, "init", {"path": str(write_files(tmp_path / "app", files)), "interests": ["Rate limiting"]})
     targets = [one["target"] for one in execute(engine, "watch_suggest", {"limit": 50})["suggestions"]]
-    assert targets[:2] == ['arxiv:"rate limiting"', "github:rate limiting stars:>50"]
+    assert targets[:3] == ["deps", 'arxiv:"rate limiting"', "github:rate limiting stars:>50"]
     assert "https://github.com/invented/clock/releases.atom" in targets
     assert any("redis" in target for target in targets) and any("task queue" in target for target in targets)
     assert all(sources.discover(engine, target).remote for target in targets)

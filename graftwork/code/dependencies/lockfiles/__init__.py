@@ -8,7 +8,8 @@ from graftwork.errors import SourceError
 
 READERS = {
     r"uv\.lock": "python.uv",
-    r"(?:poetry|pdm)\.lock": "python.poetry",
+    r"poetry\.lock": "python.poetry",
+    r"pdm\.lock": "python.pdm",
     r"pylock(?:\.[\w-]+)?\.toml": "python.pylock",
     r"Pipfile\.lock": "python.pipenv",
     r"[\w.-]*constraints[\w.-]*\.txt|constraints/[\w.-]+\.txt|requirements[\w.-]*\.lock": "python.pins",
@@ -30,6 +31,8 @@ def is_lockfile(path: str) -> bool:
 
 
 def locked(path: str, text: str) -> Declaration:
+    if not text.strip():
+        return Declaration("")
     if "<<<<<<< " in text and CONFLICT.search(text):
         raise SourceError("it holds a merge conflict")
     try:

@@ -31,6 +31,7 @@ def package_lock(text: str) -> Declaration:
             direct=False,
             dev=bool(package.get("dev")),
             origin=origins.PATH if package.get("link") else tarball_origin(package.get("resolved") or ""),
+            traced=bool(package.get("resolved")),
             needs=needs_of(package),
             answers=answers[place],
         )
@@ -48,7 +49,7 @@ def tarball_origin(url: str) -> str:
 
 
 def needs_of(package: Table) -> list[str]:
-    names = []
+    names: list[str] = []
     for section in ("dependencies", "optionalDependencies", "peerDependencies"):
         names += package.get(section) or ()
     return names

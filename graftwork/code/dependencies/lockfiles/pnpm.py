@@ -21,7 +21,7 @@ def pnpm_lock(text: str) -> Declaration:
     if "lockfileVersion" not in lock:
         raise ValueError("no lockfileVersion")
     answers = _answers(lock)
-    needs = defaultdict(list)
+    needs: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     for section in ("packages", "snapshots"):
         for key, package in lock.part(section).items():
             needs[_identity(key, package)] += needs_of(package)
@@ -49,7 +49,9 @@ def _origin(key: str, package: Outline) -> str:
     if tarball := TARBALL.search(resolution):
         return tarball_origin(tarball[1])
     found = KEY.match(key)
-    return origins.of_index(f"https://{found['host']}") if found and found["host"] else ""
+    if not found:
+        return origins.of_location(key)
+    return origins.of_index(f"https://{found['host']}") if found["host"] else ""
 
 
 def _answers(lock: Outline) -> defaultdict[tuple[str, str], list[str]]:

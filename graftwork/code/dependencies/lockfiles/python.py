@@ -11,7 +11,7 @@ from graftwork.code.manifests.python import source_origin
 from graftwork.code.manifests.requirements import constraints as pins
 from graftwork.code.manifests.requirements import parse_line
 
-__all__ = ["pins", "pipenv", "poetry", "pylock", "uv"]
+__all__ = ["pdm", "pins", "pipenv", "poetry", "pylock", "uv"]
 
 Table = dict[str, Any]
 
@@ -28,7 +28,6 @@ def uv(text: str) -> Declaration:
 
 
 def poetry(text: str) -> Declaration:
-    """PDM's lockfile differs only in listing requirements where Poetry has a table of them."""
     entries = []
     for line, package in packages(text):
         needed = map(parse_line, package.get("dependencies", ()))
@@ -39,6 +38,11 @@ def poetry(text: str) -> Declaration:
     return Declaration("pypi", entries)
 
 
+def pdm(text: str) -> Declaration:
+    """It is laid out as Poetry's is, but does not say which index served a package."""
+    return Declaration("pypi", [entry._replace(traced=False) for entry in poetry(text).entries])
+
+
 def pylock(text: str) -> Declaration:
     entries = []
     for line, package in packages(text, "packages"):
@@ -47,7 +51,7 @@ def pylock(text: str) -> Declaration:
             origin = origins.PATH
         elif "vcs" in package or "archive" in package:
             origin = origins.REPOSITORY
-        entries.append(_entry(package, line, origin))
+        entries.append(_entry(package, line, origin)._replace(traced="index" in package))
     return Declaration("pypi", entries)
 
 
@@ -67,7 +71,8 @@ def pipenv(text: str) -> Declaration:
 
 
 def _entry(package: Table, line: int, origin: str) -> Entry:
-    return Entry(python_name(package["name"]), "", package.get("version", ""), line, direct=False, origin=origin)
+    name = python_name(package["name"])
+    return Entry(name, "", package.get("version", ""), line, direct=False, origin=origin, traced=True)
 
 
 def _uv_origin(source: Table) -> str:

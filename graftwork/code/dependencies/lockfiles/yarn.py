@@ -25,6 +25,7 @@ def yarn_lock(text: str) -> Declaration:
             line=package.line,
             direct=False,
             origin=requests[0].origin or _origin(package),
+            traced="resolved" in package,
             needs=needs_of(package),
             answers=[request_for(request.name, request.requirement) for request in requests],
         )

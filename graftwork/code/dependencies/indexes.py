@@ -1,0 +1,118 @@
+"""The private indexes that package managers are set to use, by the project's files, the user's and the environment.
+
+These files may also hold tokens. Only the settings that name an index are taken from them, and of those only the host.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+from graftwork.code.dependencies.lockfiles.outline import outline
+from graftwork.code.dependencies.model import Dependency
+from graftwork.code.manifests import origins
+
+NPM_REGISTRY = re.compile(r"""(?im)^[ \t]*"?(?:--)?(?:(@[^\s:]+):)?registry"?[ \t=]+["']?([^\s"']+)""")
+PYTHON_INDEXES = re.compile(r"(?m)^[ \t]*(?:(?:extra[-_])?index[-_]url|find[-_]links|url)[ \t]*[=:](.*(?:\n[ \t]+.*)*)")
+PYTHON_VARIABLES = re.compile(r"(?:PIP|UV)_(?:(?:EXTRA_)?INDEX_URL|(?:DEFAULT_)?INDEX|FIND_LINKS)|PDM_PYPI_URL")
+URL = re.compile(r"[a-z]+://[^\s\"',|]+")
+GO_PRIVATE = "GOPRIVATE", "GONOPROXY", "GONOSUMDB"
+SYSTEM_FOLDERS = "/etc", "/etc/xdg", "/Library/Application Support"
+
+
+class Rule(NamedTuple):
+    ecosystem: str
+    pattern: str
+    """A glob for the first steps of a name, such as `@acme`. Empty for whatever no lockfile traces elsewhere."""
+    origin: str
+
+    def applies(self, dependency: Dependency) -> bool:
+        if dependency.ecosystem != self.ecosystem:
+            return False
+        if not self.pattern:
+            return not dependency.traced
+        steps = dependency.name.split("/")[: self.pattern.count("/") + 1]
+        return fnmatchcase("/".join(steps).lower(), self.pattern.lower())
+
+
+def configured(root: Path | None, parts: Iterable[str]) -> list[Rule]:
+    """The rules of this machine, and of the project's folders if it can see them."""
+    folders = {Path.home()}
+    if root:
+        for part in {"", *parts}:
+            folders |= {root / part, *(root / part).parents}
+    rules = [*_npm(sorted(folders)), *_python(sorted(folders)), *_go(), *_maven()]
+    return sorted({rule for rule in rules if rule.origin})
+
+
+def _npm(folders: list[Path]) -> Iterator[Rule]:
+    variables = {name.lower(): value for name, value in os.environ.items()}
+    files = [folder / name for folder in folders for name in (".npmrc", ".yarnrc")]
+    files += [
+        Path(variables[name]) for name in ("npm_config_userconfig", "npm_config_globalconfig") if name in variables
+    ]
+    for file in files:
+        for scope, url in NPM_REGISTRY.findall(_text(file)):
+            yield Rule("npm", scope, origins.of_index(url))
+    for name, url in variables.items():
+        if setting := re.fullmatch(r"npm_config_(?:(@.+):)?registry|yarn_(?:npm_registry_server|registry)", name):
+            yield Rule("npm", setting[1] or "", origins.of_index(url))
+    for folder in folders:
+        yield from _yarn_and_pnpm(folder)
+
+
+def _yarn_and_pnpm(folder: Path) -> Iterator[Rule]:
+    yarn = outline(_text(folder / ".yarnrc.yml"))
+    for scope, settings in {"": yarn, **yarn.part("npmScopes")}.items():
+        if url := settings.text("npmRegistryServer"):
+            yield Rule("npm", scope and f"@{scope}", origins.of_index(url))
+    for scope, registry in outline(_text(folder / "pnpm-workspace.yaml")).part("registries").items():
+        yield Rule("npm", "" if scope == "default" else scope, origins.of_index(registry.value))
+
+
+def _python(folders: list[Path]) -> Iterator[Rule]:
+    settings = [value for name, value in os.environ.items() if PYTHON_VARIABLES.fullmatch(name)]
+    for file in _python_files(folders):
+        settings += PYTHON_INDEXES.findall(_text(file))
+    yield Rule("pypi", "", origins.of_indexes(URL.findall(" ".join(settings))))
+
+
+def _python_files(folders: list[Path]) -> Iterator[Path]:
+    config_folders = [*_config_folders(), *map(Path, SYSTEM_FOLDERS)]
+    yield from (folder / "uv.toml" for folder in folders)
+    yield from (folder / "uv/uv.toml" for folder in config_folders)
+    named = os.environ.get("PIP_CONFIG_FILE", "")
+    if named == os.devnull:  # pip's way to turn off all of its files
+        return
+    yield Path(named)
+    environments = [folder / name for folder in folders for name in (".venv", "venv", ".pip")]
+    for folder in (*environments, *config_folders, *(folder / "pip" for folder in config_folders)):
+        yield from (folder / "pip.conf", folder / "pip.ini")
+
+
+def _go() -> Iterator[Rule]:
+    files = [Path(os.environ.get("GOENV", "")), *(folder / "go/env" for folder in _config_folders())]
+    settings = dict(re.findall(r"(?m)^(GO\w+)=(.*)", "\n".join(map(_text, files))))
+    settings |= {name: value for name, value in os.environ.items() if name.startswith("GO") and value}
+    for name in GO_PRIVATE:
+        patterns = [pattern.strip(" /") for pattern in settings.get(name, "").split(",")]
+        yield from (Rule("go", pattern, f"what {name} names") for pattern in patterns if pattern)
+    # Go tells the public checksum database of every other module, whichever proxy serves it, unless that is off.
+    if settings.get("GOSUMDB") == "off":
+        yield Rule("go", "", origins.of_indexes(URL.findall(settings.get("GOPROXY", ""))))
+
+
+def _maven() -> Iterator[Rule]:
+    urls = re.findall(r"<url>\s*([^<\s]+)", re.sub(r"(?s)<!--.*?-->", "", _text(Path.home() / ".m2/settings.xml")))
+    yield Rule("maven", "", origins.of_indexes(urls))
+
+
+def _config_folders() -> list[Path]:
+    named = [os.environ[name] for name in ("XDG_CONFIG_HOME", "APPDATA") if os.environ.get(name)]
+    return [*map(Path, named), Path.home() / ".config", Path.home() / "Library/Application Support"]
+
+
+def _text(file: Path) -> str:
+    return file.read_text("utf-8-sig", "replace") if os.path.isfile(file) and os.access(file, os.R_OK) else ""
