@@ -1,7 +1,7 @@
 # Set NEO4J_PASSWORD and REDIS_PASSWORD first. See docs/deployment.md.
 x-graftwork: &graftwork
+  # No shared `image`: Compose builds the services side by side, and two that write one tag can collide.
   build: .
-  image: graftwork
   init: true
   restart: unless-stopped
   stop_grace_period: 70s
@@ -11,6 +11,20 @@ x-graftwork: &graftwork
     NEO4J_USERNAME: neo4j
     NEO4J_PASSWORD: ${NEO4J_PASSWORD:?set NEO4J_PASSWORD}
     GRAFTWORK_SERVER_HOST: 0.0.0.0
+    # A name with no value is passed on from the host, where it is set there.
+    GRAFTWORK_BUDGET_DAILY_USD:
+    GRAFTWORK_POLICY_DENY:
+    GRAFTWORK_POLICY_TENANT:
+    GRAFTWORK_LLM_PROVIDER:
+    GRAFTWORK_LLM_BASE_URL:
+    GRAFTWORK_LLM_MODEL:
+    GRAFTWORK_LLM_API_KEY:
+    GRAFTWORK_X_BEARER_TOKEN:
+    GRAFTWORK_GITHUB_TOKEN:
+    GITHUB_TOKEN:
+    OPENAI_API_KEY:
+    X_BEARER_TOKEN:
+    XAI_API_KEY:
   volumes:
     - models:/home/graftwork/.cache/graftwork
     - config:/home/graftwork/.config/graftwork

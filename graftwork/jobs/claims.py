@@ -13,7 +13,7 @@ from graftwork.graph import tables
 from graftwork.graph.store import Store
 from graftwork.jobs import follow_up, health, queue
 from graftwork.jobs.queue import Outbox
-from graftwork.jobs.records import LONG_WAIT_SECONDS, Lane, Record, Task, Work, tasks
+from graftwork.jobs.records import Lane, Record, Task, Work, tasks, tasks_of
 from graftwork.pipeline.driver import Checkpoints, project_to_prune
 
 TRIES = 3
@@ -129,8 +129,8 @@ def finish(engine: Engine, task: Task, result: Result) -> None:
         job["tasks_left"] -= 1
         _count_result(store, job, result)
         queue.add_tasks(store, job, result.more, outbox)
-        if any(work.delay > LONG_WAIT_SECONDS for work in result.more):
-            _note_long_wait(store, job, outbox)
+        if job["error"] and _only_waits(store, job):
+            store.atomically(lambda: _pause(engine, job, outbox))
         if not job["tasks_left"] and _needs_completing(engine, job):
             queue.add_tasks(store, job, [Work("complete")], outbox)
         if job["tasks_left"]:
@@ -165,8 +165,18 @@ def _count_result(store: Store, job: Record, result: Result) -> None:
         job["error"] = printable(result.setback)
 
 
-def _note_long_wait(store: Store, job: Record, outbox: Outbox) -> None:
+def _only_waits(store: Store, job: Record) -> bool:
+    """Whether all that is left of the job is retries that are far off."""
+    left = tasks_of(store, job["id"])
+    return bool(left) and all(task.is_far_off for task in left)
+
+
+def _pause(engine: Engine, job: Record, outbox: Outbox) -> None:
+    """The job may stay open for a day. Its watch's health, its ideas and the job after it do not wait for that."""
+    store = engine.store
     health.record_wait(store, job)
+    if targets_of(job):
+        follow_up.queue_after(engine, job, outbox)
     if tables.LATEST_JOBS.get(store, job["request"]) != job["id"]:
         queue.stop_waiting(store, job["id"], outbox)
 

@@ -39,37 +39,33 @@ def error_of(report: Report) -> str | None:
 
 def record_run(store: Store, job: Record, incomplete: Collection[str]) -> None:
     """Inside the transaction that ends the job. `incomplete` has the sources that might work another time."""
-    watch = _watch_of(store, job)
-    if not watch:
-        return
+    if watch := _watch_of(store, job):
+        watch["owed"] = _owed(watch.get("owed", {}), incomplete)
+        report = job["report"]
+        trouble = job["error"] or (_teasers(report) if report["partial"] else None)
+        _record(store, watch, job, trouble)
+
+
+def record_wait(store: Store, job: Record) -> None:
+    """What is left of the job waits long for another try. Its watch must not look well meanwhile."""
+    if watch := _watch_of(store, job):
+        _record(store, watch, job, job["error"])
+
+
+def _record(store: Store, watch: dict[str, Any], job: Record, trouble: str | None) -> None:
     report = job["report"]
     now = clock.now()
-    watch["failing"] = 0 < report["failed"] == job["progress"]
-    watch["degraded"] = bool(report["failed"] or report["partial"])
+    watch["degraded"] = bool(trouble)
+    watch["failing"] = bool(trouble) and report["failed"] == job["progress"]
     watch["newest"] = max(watch["newest"], job["newest"])
-    watch["owed"] = _owed(watch.get("owed", {}), incomplete)
     if not watch["failing"]:
         watch["last_success"] = now
-    if watch["degraded"]:
-        watch["last_error"] = job["error"] or _teasers(report)
+    if trouble:
+        watch["last_error"] = trouble
         watch["last_error_at"] = now
     if report["added"] or report["updated"] or report["skipped_because"].get(SCORED_LOW):
         watch["last_new_item"] = now
     tables.WATCHES.put(store, {watch["id"]: watch})
-
-
-def record_wait(store: Store, job: Record) -> None:
-    """A part of the job waits long for another try. Its watch must not look well until the job ends."""
-
-    def write() -> None:
-        if not (watch := _watch_of(store, job)):
-            return
-        has_nothing_else = job["tasks_left"] == 1 and not job["progress"]
-        watch.update(failing=has_nothing_else, degraded=True, last_error=job["error"], last_error_at=clock.now())
-        tables.WATCHES.put(store, {watch["id"]: watch})
-
-    if job["watch"]:
-        store.atomically(write, keys=[tables.WATCHES.at(job["watch"])])
 
 
 def _watch_of(store: Store, job: Record) -> dict[str, Any] | None:

@@ -17,7 +17,7 @@ from graftwork.errors import NotFound, UsageError
 from graftwork.graph import tables
 from graftwork.graph.model import digest
 from graftwork.graph.store import Store
-from graftwork.jobs.records import LONG_WAIT_SECONDS, Job, Record, Status, Task, Work, actor_row, public, tasks_of
+from graftwork.jobs.records import Job, Record, Status, Task, Work, actor_row, public, tasks_of
 from graftwork.text.credentials import map_strings, sealed, unsealed, without_credentials
 
 T = TypeVar("T")
@@ -118,7 +118,7 @@ def load_of(store: Store, job: Record, task: Task) -> list[Any]:
 def stop_waiting(store: Store, id: str, outbox: Outbox) -> None:
     """Have the job's far-off retries try once, now, so that one slow source cannot hold up the job that follows."""
     for task in tasks_of(store, id):
-        if task.not_before > time.time() + LONG_WAIT_SECONDS:
+        if task.is_far_off:
             task.not_before = time.time()
             task.is_last_try = True
             task.save(store)

@@ -4,6 +4,7 @@ An open job's row is the lock for all that belongs to it: its tasks, and the loa
 stays until the job ends, so that no task is added twice.
 """
 
+import time
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, TypeVar
@@ -80,6 +81,10 @@ class Task:
     @property
     def load_key(self) -> str:
         return self.key.partition("/")[2]
+
+    @property
+    def is_far_off(self) -> bool:
+        return self.not_before > time.time() + LONG_WAIT_SECONDS
 
     def save(self, store: Store) -> None:
         tables.TASKS.put(store, {self.key: asdict(self)})

@@ -119,9 +119,9 @@ def _app(engine: Engine) -> Any:
 
 def _send(app: Any, producer: Any, task: Task) -> None:
     """A worker holds a delayed message in its memory, so one that is far off is left to a later sweep."""
-    delay = task.not_before - time.time()
-    if delay > LONG_WAIT_SECONDS:
+    if task.is_far_off:
         return
+    delay = task.not_before - time.time()
     app.send_task(
         TASK_NAMES[task.kind],
         kwargs={"job": task.job, "target": task.target, "key": task.key},

@@ -27,6 +27,13 @@ def test_ports_are_on_loopback_and_no_password_is_built_in():
     assert "\nUSER graftwork\n" in (ROOT / "Dockerfile").read_text()
 
 
+def test_each_service_has_its_own_image_and_the_hosts_keys_and_budget():
+    for name in "worker", "scheduler", "server":
+        assert "image" not in SERVICES[name]
+        passed_on = {name for name, value in SERVICES[name]["environment"].items() if value is None}
+        assert passed_on >= {"X_BEARER_TOKEN", "XAI_API_KEY", "GRAFTWORK_LLM_PROVIDER", "GRAFTWORK_BUDGET_DAILY_USD"}
+
+
 class ComposedRedis(services.Redis):
     def command(self):
         name, *options = SERVICES["redis"]["command"]
@@ -42,7 +49,7 @@ def test_the_services_carry_a_watch_from_the_scheduler_to_the_graph(neo4j_url, t
     engine, port = open_engine(neo4j_url), str(services.free_port())
     engine.call("watch", action="add", target=write_posts("posts.jsonl", 5), every="1h")
     with provided(ComposedRedis, tmp_path / "redis") as broker, ExitStack() as stack:
-        given = SERVICES["worker"]["environment"]
+        given = {name: value for name, value in SERVICES["worker"]["environment"].items() if value}
         env = given | os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
         env["GRAFTWORK_BROKER"] = given["GRAFTWORK_BROKER"].replace("redis:6379", f"127.0.0.1:{broker.port}")
         env |= {"GRAFTWORK_STORE": neo4j_url, "GRAFTWORK_SERVER_HOST": "127.0.0.1", "GRAFTWORK_SERVER_PORT": port}

@@ -1,9 +1,10 @@
 """A crawl of one site, breadth first, bounded by depth and by count."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import chain
 from urllib.parse import urldefrag, urlsplit
 
 from graftwork.core.engine import Engine
@@ -20,30 +21,38 @@ NOT_A_DOCUMENT = re.compile(
 
 
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:
-    web, ref = engine.settings.read(Web), sources.as_group(ref)
-    level = [Ref("web", ref.location, True, ref.discovered, crawl=True, leaf=True, group=ref.group)]
-    seen, sites, budget = {url_id(ref.location)}, {site_of(ref.location)}, web.crawl_pages - 1
+    web = engine.settings.read(Web)
+    ref = sources.as_group(ref)
+    start = Ref("web", ref.location, True, ref.discovered, crawl=True, leaf=True, group=ref.group)
+    links = yield from _read_level(engine, [start])
+    homes = [ref.location, *links[:1]]  # a page's first link is to itself, where its redirects ended
+    sites = {site_of(url) for url in homes}
+    seen = {url_id(url) for url in homes}
+    pages_left = web.crawl_pages - 1
+    for _ in range(web.crawl_depth):
+        fresh = {url_id(url): url for url in links if _is_wanted(url, sites) and url_id(url) not in seen}
+        seen.update(fresh)
+        urls = list(fresh.values())[: max(0, pages_left)]
+        level = [replace(sources.link_ref(engine, ref, url, crawl=True), discovered=True) for url in urls]
+        links = yield from _read_level(engine, level)
+        pages_left -= len(fresh)
+        if pages_left < 0:
+            why = f"the crawl stopped at {web.crawl_pages} pages (web.crawl_pages)"
+            yield Outcome("skipped", ref.location, why, times=0)
+            return
+
+
+def _read_level(engine: Engine, pages: list[Ref]) -> Generator[Found, None, list[str]]:
+    """Yields what the pages give, and returns their links."""
+    links = []
     with ThreadPoolExecutor(PER_HOST) as pool:
-        for depth in range(web.crawl_depth + 1):
-            links = []
-            for found in (f for page in pool.map(lambda r: list(sources.attempt(r, engine)), level) for f in page):
-                if isinstance(found, Ref):
-                    links.append(urldefrag(found.location).url)
-                else:
-                    yield found
-            if depth == 0 and links:
-                sites.add(site_of(links[0]))  # a page's first link is to itself, where its redirects ended
-                seen.add(url_id(links[0]))
-            fresh = {url_id(url): url for url in links if _is_wanted(url, sites) and url_id(url) not in seen}
-            if depth == web.crawl_depth:
-                return
-            if len(fresh) > budget >= 0:
-                why = f"the crawl stopped at {web.crawl_pages} pages (web.crawl_pages)"
-                yield Outcome("skipped", ref.location, why, times=0)
-            urls = list(fresh.values())[: max(0, budget)]
-            level = [replace(sources.link_ref(engine, ref, url, crawl=True), discovered=True) for url in urls]
-            seen |= fresh.keys()
-            budget -= len(fresh)
+        finds = pool.map(lambda page: list(sources.attempt(page, engine)), pages)
+        for found in chain.from_iterable(finds):
+            if isinstance(found, Ref):
+                links.append(urldefrag(found.location).url)
+            else:
+                yield found
+    return links
 
 
 def _is_wanted(url: str, sites: set[str]) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from graftwork.core.engine import Engine
-from graftwork.core.items import Found, Item, Outcome, Ref
+from graftwork.core.items import Found, Item, Outcome, Ref, clean
 from graftwork.errors import SourceError, TransientError
 from graftwork.pipeline import sources
 from graftwork.pipeline.sources import receipts
@@ -29,13 +29,22 @@ def _read(ref: Ref, engine: Engine) -> Iterator[Found]:
         yield Outcome("failed", ref.location, why, times=0, transient=isinstance(error, TransientError))
         return
     if item.label == "Article" and item.content_type != "research_paper":
-        # A player or a gallery can have less text than its entry. And a feed's date is stated, not inferred.
-        if len(item.text) < len(teaser.text) // 2:
-            item = replace(item, text=teaser.text, places=[], first_hand=False)
-        item.title = item.title if item.title and not item.places else teaser.title or item.title
-        item.props |= {"published_at": teaser.published_at} if teaser.published_at else {}
-        credit(item, *(() if item.shared else teaser.authors))
+        _take_from_feed(item, teaser)
     yield item
+
+
+def _take_from_feed(item: Item, teaser: Text) -> None:
+    """Give a page what its entry says better."""
+    if len(item.text) < len(teaser.text) // 2:  # a player or a gallery
+        item.text = clean(teaser.text).strip()
+        item.places = []
+        item.first_hand = False
+    if teaser.title and (item.places or not item.title):  # a PDF's own title is a guess
+        item.title = teaser.title
+    if teaser.published_at:  # a feed's date is stated, not inferred
+        item.props["published_at"] = teaser.published_at
+    if not item.shared:
+        credit(item, *teaser.authors)
 
 
 def linked_item(engine: Engine, link: Ref) -> Item:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import httpcore
 import httpx
@@ -23,10 +23,12 @@ from graftwork.pipeline.sources.ids import host_of, normal_query
 
 ROBOT = "Graftwork"
 REDIRECTS = 10
+REDIRECTING = (301, 302, 303, 307, 308)
 TRIES = 3
 ROBOTS_SECONDS = 3600
 LONGEST_CRAWL_DELAY = 60.0
 LONGEST_RETRY_AFTER = 86400.0
+GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 NETWORK_ERRORS = (
     OSError,
     httpcore.NetworkError,
@@ -89,6 +91,16 @@ class Response:
         raise Refused(f"it is blocked: {message}" if self.status in (403, 451) else message, self)
 
 
+class _Request(NamedTuple):
+    url: httpx.URL
+    home: str
+    """The host and port that may be private."""
+    pause: float = 0
+    tries: int = TRIES
+    headers: Mapping[str, str] = {}
+    post: Any = None
+
+
 def fetch(
     engine: Engine,
     url: str,
@@ -113,32 +125,61 @@ def fetch(
         check: If false, an error status is returned like any other, and is not tried again.
         post: A JSON value to POST, for a query that is safe to repeat. It is never sent on to another host.
     """
-    web, target = engine.settings.read(Web), _parse(url)
-    if params:
-        target = target.copy_merge_params(params)
-    first, own = target, dict(headers or {})
-    if target.userinfo:
-        own["authorization"] = "Basic " + b64encode(f"{target.username}:{target.password}".encode()).decode()
-    home = host_of(url) if service else "" if engine.actor.remote else via if discovered else host_of(url)
+    usual_pause = engine.settings.read(Web).pause if pause is None else pause
+    first = _parse(url).copy_merge_params(params) if params else _parse(url)
+    own_headers = {**(headers or {}), **_basic_authorization(first)}
+    home = _trusted_host(engine, url, service, via if discovered else None)
+    target = first
     address = ""
     for _ in range(REDIRECTS + 1):
         target = target.copy_with(userinfo=b"", fragment=None)
-        address, trusted = address or str(target), is_trusted(engine, str(target), home)
-        gap = web.pause if pause is None else pause
-        if discovered:
-            gap = max(gap, _consult_robots(engine, target, home))
-        same_place = target.netloc == first.netloc and target.scheme in (first.scheme, "https")
-        if post is not None and not same_place:
+        address = address or str(target)
+        crawl_delay = _consult_robots(engine, target, home) if discovered else 0
+        request = _Request(target, home, max(usual_pause, crawl_delay), TRIES if check else 1)
+        if _is_same_place(target, first):
+            request = request._replace(headers=own_headers, post=post)
+        elif post is not None:
             raise SourceError(f"{host_of(url)} redirects to another host")
-        response = _ask(engine, web, target, own if same_place else {}, trusted, gap, TRIES if check else 1, post)
-        if response.status not in (301, 302, 303, 307, 308):
+        response = _ask(engine, request)
+        if response.status not in REDIRECTING:
             return replace(response.checked() if check else response, address=address)
-        if "location" not in response.headers:
-            raise SourceError("the server redirected without saying where to")
-        target = _parse(response.headers["location"], target)
-        if response.status in (301, 308) or not normal_query(target.query.decode()):
+        target = _redirected(response, target)
+        if not _is_passing(response, target):
             address = ""
     raise SourceError(f"it redirects more than {REDIRECTS} times")
+
+
+def _trusted_host(engine: Engine, url: str, service: bool, via: str | None) -> str:
+    """The one host and port that may be private for this request and its redirects, if there is one."""
+    if service:
+        return host_of(url)
+    if engine.actor.remote:
+        return ""
+    if via is not None:
+        return via
+    return host_of(url)
+
+
+def _basic_authorization(url: httpx.URL) -> dict[str, str]:
+    if not url.userinfo:
+        return {}
+    return {"authorization": "Basic " + b64encode(f"{url.username}:{url.password}".encode()).decode()}
+
+
+def _is_same_place(target: httpx.URL, first: httpx.URL) -> bool:
+    """Whether credentials that were meant for `first` may go to `target`."""
+    return target.netloc == first.netloc and target.scheme in (first.scheme, "https")
+
+
+def _redirected(response: Response, base: httpx.URL) -> httpx.URL:
+    if "location" not in response.headers:
+        raise SourceError("the server redirected without saying where to")
+    return _parse(response.headers["location"], base)
+
+
+def _is_passing(redirect: Response, target: httpx.URL) -> bool:
+    """Whether it leads for the moment to an address with a query, such as a signed one, which names nothing."""
+    return redirect.status not in (301, 308) and bool(normal_query(target.query.decode()))
 
 
 def retry_after(response: Response) -> float | None:
@@ -155,11 +196,14 @@ def retry_after(response: Response) -> float | None:
 
 def inflate(chunks: Iterable[bytes], limit: int, packed: bool = True) -> bytes:
     """Join a body, unpacking gzip or zlib, and stop as soon as it is larger than `limit`."""
-    body, received, unpacker = bytearray(), 0, zlib.decompressobj(zlib.MAX_WBITS | 32)
+    body = bytearray()
+    received = 0
+    unpacker = zlib.decompressobj(GZIP_OR_ZLIB)
     for chunk in chunks:
         received += len(chunk)
         while packed and chunk and len(body) <= limit:
-            unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32) if unpacker.eof else unpacker
+            if unpacker.eof:  # a gzip file may have several members
+                unpacker = zlib.decompressobj(GZIP_OR_ZLIB)
             try:
                 body += unpacker.decompress(chunk, limit + 1 - len(body))
             except zlib.error as error:
@@ -183,42 +227,41 @@ def _parse(url: str, base: httpx.URL | None = None) -> httpx.URL:
     raise SourceError(f"{url[:200]} is not an http or https address")
 
 
-def _ask(
-    engine: Engine,
-    web: Web,
-    url: httpx.URL,
-    headers: Mapping[str, str],
-    trusted: bool,
-    pause: float,
-    tries: int,
-    post: Any = None,
-) -> Response:
-    host = host_of(str(url))
-    sent = {"user-agent": web.user_agent, "accept": "*/*", "accept-encoding": "gzip"}
-    sent |= {name.lower(): value for name, value in headers.items()}
-    for attempt in range(1, tries + 1):
-        politeness.wait_turn(engine, host, pause, web.patience)
+def _ask(engine: Engine, request: _Request) -> Response:
+    """One answer from one address, after any short pauses that its server asks for."""
+    web = engine.settings.read(Web)
+    host = host_of(str(request.url))
+    for attempt in range(1, request.tries + 1):
+        is_last = attempt == request.tries
+        politeness.wait_turn(engine, host, request.pause, web.patience)
         engine.ensure_wanted()
         try:
-            with network.request(engine, url, sent, trusted, web.timeout, post) as answer:
-                received = httpx.Headers(answer.headers)
-                packed = received.get("content-encoding", "").lower() in ("gzip", "x-gzip", "deflate")
-                body = inflate(answer.iter_stream(), web.megabytes << 20, packed)
+            response = _send(engine, web, request)
         except NETWORK_ERRORS as error:
             # A server may close a pooled connection just as it is used again.
-            if attempt == 1 < tries and isinstance(error, httpcore.RemoteProtocolError | httpcore.ReadError):
+            if attempt == 1 and not is_last and isinstance(error, httpcore.RemoteProtocolError | httpcore.ReadError):
                 continue
             raise _failure(error, host, web) from error
-        response = Response(str(url), answer.status, received, body)
         wait = retry_after(response) if response.status in (429, 503) else None
-        if wait is None and response.status == 429 and attempt < tries:
-            wait = attempt * (4 * pause)  # it did not say for how long
+        if wait is None and response.status == 429 and not is_last:
+            wait = attempt * (4 * request.pause)  # it did not say for how long
         if wait is None:
             break
         politeness.leave_alone(engine, host, wait)
         if wait > web.patience:
             break
     return response
+
+
+def _send(engine: Engine, web: Web, request: _Request) -> Response:
+    headers = {"user-agent": web.user_agent, "accept": "*/*", "accept-encoding": "gzip"}
+    headers |= {name.lower(): value for name, value in request.headers.items()}
+    trusted = is_trusted(engine, str(request.url), request.home)
+    with network.request(engine, request.url, headers, trusted, web.timeout, request.post) as answer:
+        received = httpx.Headers(answer.headers)
+        packed = received.get("content-encoding", "").lower() in ("gzip", "x-gzip", "deflate")
+        body = inflate(answer.iter_stream(), web.megabytes << 20, packed)
+    return Response(str(request.url), answer.status, received, body)
 
 
 def _failure(error: Exception, host: str, web: Web) -> Exception:
@@ -248,9 +291,9 @@ def _consult_robots(engine: Engine, url: httpx.URL, home: str) -> float:
 
 def _robots_file(engine: Engine, address: str, home: str) -> Response:
     """As RFC 9309 has it: a missing file allows everything, and one that the server fails to give allows nothing."""
-    web, target = engine.settings.read(Web), httpx.URL(address)
+    target = httpx.URL(address)
     for _ in range(REDIRECTS):
-        response = _ask(engine, web, target, {}, is_trusted(engine, str(target), home), 0, TRIES)
+        response = _ask(engine, _Request(target, home))
         if response.status >= 500 or response.status == 429:
             raise TransientError(f"the site's robots.txt answered {response.status}", retry_after(response))
         if not 300 < response.status < 400 or "location" not in response.headers:
@@ -261,5 +304,6 @@ def _robots_file(engine: Engine, address: str, home: str) -> Response:
 
 def is_trusted(engine: Engine, url: str, home: str) -> bool:
     """Whether the URL may be private: it is on the host that the operator typed, or on one that the settings list."""
-    host, listed = host_of(url), engine.settings.read(Web).private_hosts
+    host = host_of(url)
+    listed = engine.settings.read(Web).private_hosts
     return host == home or host in listed or host.rpartition(":")[0] in listed

@@ -31,11 +31,18 @@ def resolve(host: str, port: int) -> list[str]:
 def is_public(address: str) -> bool:
     ip = ipaddress.ip_address(address)
     if isinstance(ip, ipaddress.IPv6Address):
-        carried = ipaddress.IPv4Address(ip.packed[-4:]) if ip in NAT64 else ip.ipv4_mapped or ip.sixtofour
-        if not carried and ip.is_site_local:
+        if carried := _carried_ipv4(ip):
+            return is_public(str(carried))
+        if ip.is_site_local:
             return False
-        ip = carried or ip
     return ip.is_global and not ip.is_multicast and not ip.is_reserved
+
+
+def _carried_ipv4(ip: ipaddress.IPv6Address) -> ipaddress.IPv4Address | None:
+    """The IPv4 address that a packet to this one ends up at, if it only wraps one."""
+    if ip in NAT64:
+        return ipaddress.IPv4Address(ip.packed[-4:])
+    return ip.ipv4_mapped or ip.sixtofour
 
 
 def public_addresses(host: str, port: int) -> list[str]:

@@ -2,9 +2,11 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import cast
 
+from graftwork.core import leases
 from graftwork.core.engine import Engine
 from graftwork.errors import TransientError
 from graftwork.graph import tables
@@ -33,6 +35,16 @@ def wait_turn(engine: Engine, host: str, pause: float, patience: float) -> None:
 
 def leave_alone(engine: Engine, host: str, seconds: float) -> None:
     _change(engine, host, lambda free, closed: (free, max(closed, time.time() + seconds)))
+
+
+@contextmanager
+def one_at_a_time(engine: Engine, service: str) -> Iterator[None]:
+    """For a service that allows a single connection, from all of a user's machines together."""
+    name = f"connection:{service}"
+    among_threads = engine.cached(name, None, threading.Lock)
+    among_processes = leases.exclusive(engine.store, name) if engine.has_store else nullcontext()
+    with among_threads, among_processes:
+        yield
 
 
 def _change(engine: Engine, host: str, change: Callable[[float, float], Booking]) -> Booking:

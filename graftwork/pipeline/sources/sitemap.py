@@ -2,8 +2,9 @@
 
 import heapq
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import Any
 
 from graftwork.core.engine import Engine
 from graftwork.core.items import Found, Outcome, Ref
@@ -20,17 +21,21 @@ MOST_SITEMAPS = 50
 def listed(engine: Engine, ref: Ref, body: Body, kind: str) -> Iterator[Found]:
     limit = engine.settings.read(Web).sitemap_pages
     pages, maps = _locations(body.data)
-    waiting, seen, is_cut = deque(maps), {ref.location}, False
+    waiting = deque(maps)
+    seen = {ref.location}
+    is_cut = False
     while waiting and len(seen) <= MOST_SITEMAPS:
         if (url := waiting.popleft()) in seen:
             continue
         seen.add(url)
         try:
-            more, deeper = _locations(web.body_of(engine, web.get(engine, link_ref(engine, ref, url))).data)
+            response = web.get(engine, link_ref(engine, ref, url))
+            more, deeper = _locations(web.body_of(engine, response).data)
         except (SourceError, TransientError) as error:
             yield Outcome("failed", url, str(error), transient=isinstance(error, TransientError))
             continue
-        is_cut |= len(pages := pages | more) > limit
+        pages |= more
+        is_cut = is_cut or len(pages) > limit
         pages = _newest(pages, limit)
         waiting += deeper
     if is_cut or waiting or len(pages) > limit:
@@ -52,12 +57,13 @@ def _locations(data: bytes) -> tuple[dict[str, str], list[str]]:
     root = load_xml(data)
     if not root.tag.endswith(("urlset", "sitemapindex")):
         raise SourceError("it is not a sitemap")
-    pages, maps = (
-        {
-            url: stamp_of(entry.findtext("{*}lastmod")) or ""
-            for entry in root.iterchildren(tag)
-            if (url := (entry.findtext("{*}loc") or "").strip())
-        }
-        for tag in ("{*}url", "{*}sitemap")
-    )
-    return pages, list(_newest(maps, len(maps)))
+    maps = _dated(root.iterchildren("{*}sitemap"))
+    return _dated(root.iterchildren("{*}url")), list(_newest(maps, len(maps)))
+
+
+def _dated(entries: Iterable[Any]) -> dict[str, str]:
+    dates = {}
+    for entry in entries:
+        if url := (entry.findtext("{*}loc") or "").strip():
+            dates[url] = stamp_of(entry.findtext("{*}lastmod")) or ""
+    return dates

@@ -31,9 +31,13 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
     for found in receipts.record(ref, version, read_body(engine, ref, body_of(engine, response))):
         yield found
         if isinstance(found, Item) and ref.cited_by and found.id != url_id(ref.location):
-            source, relation = ref.cited_by  # whose own edge points at the address before the redirect
-            edge = Edge(source, relation, found.id)
-            yield Patch(f"redirect:{digest(source, relation, ref.location)}", digest(edge), edges=[edge])
+            yield _citation(ref.location, *ref.cited_by, found.id)
+
+
+def _citation(url: str, citing: str, relation: str, cited: str) -> Patch:
+    """The citing item's own edge points at the address before the redirect. This one points at what was there."""
+    edge = Edge(citing, relation, cited)
+    return Patch(f"redirect:{digest(citing, relation, url)}", digest(edge), edges=[edge])
 
 
 def get(engine: Engine, ref: Ref, headers: dict[str, str] | None = None) -> Response:
@@ -41,7 +45,8 @@ def get(engine: Engine, ref: Ref, headers: dict[str, str] | None = None) -> Resp
 
 
 def body_of(engine: Engine, response: Response) -> Body:
-    data, declared = response.body, response.headers.get("content-type", "").lower()
+    data = response.body
+    declared = response.headers.get("content-type", "").lower()
     if data.startswith(b"\x1f\x8b"):
         data = inflate([data], engine.settings.read(Web).megabytes << 20)
     charset = re.search(r'charset="?([\w-]+)', declared)

@@ -1,6 +1,7 @@
 """arXiv, GitHub and git, against loopback servers."""
 
 import subprocess
+import threading
 import time
 from base64 import b64encode
 from dataclasses import replace
@@ -17,7 +18,7 @@ from graftwork.pipeline.writes import settle
 from graftwork.tools import execute
 from tests.conftest import write_files, write_lines
 from tests.pipeline.sources.samples import REMOTE, articles, counts, item, only, pdf, places, prose, rss, take, why
-from tests.web_server import Reply, html_page, tagged
+from tests.web_server import Reply, html_page, in_turn, tagged
 
 INTEREST = "Task queues with leases: retrying failed jobs when a worker crashes, with at-least-once delivery."
 PASTRY = "We compare butter and lard in puff pastry, and find that chilled dough gives flakier croissants."
@@ -29,10 +30,10 @@ def atom(entries, total):
     return f'<?xml version="1.0" encoding="UTF-8"?><feed xmlns="http://www.w3.org/2005/Atom" {search}>{body}</feed>'
 
 
-def paper(number, summary="An abstract\n  on two lines.", version=1):
+def paper(number, summary="An abstract\n  on two lines.", version=1, day="03-01"):
     url = f"http://arxiv.org/abs/2403.{number:05}v{version}"
     return (
-        f"<entry><id>{url}</id><published>2024-03-01T10:{number // 60:02}:{number % 60:02}Z</published>"
+        f"<entry><id>{url}</id><published>2024-{day}T10:{number // 60:02}:{number % 60:02}Z</published>"
         f'<title>Paper\n {number}</title><summary>{summary}</summary><link href="{url}" rel="alternate"/>'
         "<author><name>Ada Invented</name></author></entry>"
     )
@@ -117,12 +118,31 @@ def test_a_search_is_paged_and_a_watch_reads_back_to_what_it_has_seen(engine, we
     monkeypatch.setattr(arxiv, "PAGE", 20)
     monkeypatch.setenv("GRAFTWORK_ARXIV_RESULTS", "30")
     watched = replace(sources.discover(engine, "arxiv:queues"), discovered=True, watch="w")
-    papers += map(paper, range(100, 0, -1))
+    papers += map(paper, range(100, 70, -1))
+    papers += (paper(number, day="02-01") for number in range(70, 0, -1))
     report = ingest_found(engine, [watched], embed=False)
     assert counts(report) == {"added": 30} and "30 of 100" in report["notes"][0]
     assert [(r.query["start"], r.query["max_results"]) for r in web.requests] == [("0", "20"), ("20", "10")]
     papers[:0] = map(paper, range(160, 100, -1))
-    assert counts(ingest_found(engine, [watched], embed=False)) == {"added": 60, "unchanged": 20}
+    assert counts(ingest_found(engine, [watched], embed=False)) == {"added": 60, "unchanged": 30}
+    papers.insert(90, paper(161, day="02-26"))  # moderation held it for four days
+    assert counts(ingest_found(engine, [watched], embed=False)) == {"added": 1, "unchanged": 90}
+
+
+def test_arxiv_gets_one_connection_at_a_time_and_its_406_is_waited_out(engine, web, papers):
+    papers += map(paper, range(1, 5))
+    answer = web.routes["/api"]
+    connection = threading.Lock()
+
+    def slowly(request):
+        if not connection.acquire(blocking=False):
+            return Reply(status=403)
+        time.sleep(0.05)
+        connection.release()
+        return answer(request)
+
+    web.routes["/api"] = in_turn(Reply(status=406), slowly)
+    assert counts(take(engine, *(f"arxiv:2403.0000{number}" for number in range(1, 5)))) == {"added": 4}
 
 
 def test_arxivs_empty_and_error_replies(engine, web, papers):
@@ -142,6 +162,7 @@ def test_queries_are_put_in_arxivs_syntax():
         arxiv.search_query('cs.SE "call graph" c++ OR rust') == 'cat:cs.SE AND all:"call graph" AND all:c++ OR all:rust'
     )
     assert arxiv.search_query("ti:leases ANDNOT au:someone") == "ti:leases ANDNOT au:someone"
+    assert arxiv.search_query("quant-ph (ion OR atom) trap") == "cat:quant-ph AND ( all:ion OR all:atom ) AND all:trap"
 
 
 @pytest.fixture
