@@ -1,21 +1,21 @@
 """From the text of a SKILL.md to its front matter and its steps, each with its line. No I/O."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from textwrap import dedent
 from typing import Any, NamedTuple
 
 import orjson
 
-from graftwork.errors import UsageError
+from graftwork.errors import SourceError, UsageError
+from graftwork.pipeline.sources.formats import front_matter
+from graftwork.pipeline.sources.formats.data import load_yaml
 
-FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
 STEP_HEADING = re.compile(
     r" {0,3}(?P<level>#{2,6})[ \t]+\**step[ \t]+(?P<number>\d{1,6}(?:\.\d{1,3}|[a-z])?)\b(?P<title>.*)", re.I
 )
 NUMBERED_ITEM = re.compile(r" ?(?P<number>\d{1,6})[.)][ \t]+(?:\*\*|__)(?P<title>.+?)(?:\*\*|__)(?P<rest>.*)")
 HEADING = re.compile(r" {0,3}(#{1,6})[ \t]")
-FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 MARK = re.compile(r"\[(skill|depends[_ -]on)[ \t]*:([^\[\]\n]*)\]", re.I)
 
 
@@ -40,40 +40,37 @@ class Draft(NamedTuple):
 
 
 def parse(text: str) -> tuple[dict[str, Any], list[Draft]]:
-    front = FRONT_MATTER.match(text)
+    front = front_matter.FENCED.match(text) if text.startswith("---") else None
     head = front[0] if front else ""
-    lines = list(_lines(text[len(head) :], head.count("\n") + 1))
+    lines = _lines(text[len(head) :], head.count("\n") + 1)
     if not any(line.text.strip() for line in lines):
         raise UsageError("it has no steps and no text")
     drafts = _steps(lines, STEP_HEADING) or _steps(lines, NUMBERED_ITEM) or [_draft(lines[0].number, "1", "", lines)]
-    return mapping(front[1] or "", 2) if front else {}, drafts
+    return mapping(front[2] or "", 2) if front else {}, drafts
 
 
 def mapping(text: str, first_line: int = 1) -> dict[str, Any]:
-    """A YAML or JSON object, as JSON values. Aliases are refused, since a few of them can stand for gigabytes."""
-    import yaml
-
+    """A YAML or JSON object, as JSON values."""
     try:
-        if any(isinstance(token, yaml.AliasToken) for token in yaml.scan(text)):
-            raise UsageError(f"line {first_line}: YAML aliases are not read here; write the value out")
-        value = orjson.loads(orjson.dumps(yaml.safe_load(text), str, orjson.OPT_NON_STR_KEYS))
-    except (yaml.YAMLError, RecursionError, ValueError, TypeError) as error:
-        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "it cannot be read")
-        raise UsageError(f"line {first_line + (mark.line if mark else 0)}: this is not YAML: {problem}") from error
+        loaded = load_yaml("\n" * (first_line - 1) + text, as_written=False)
+        value = orjson.loads(orjson.dumps(loaded, str, orjson.OPT_NON_STR_KEYS))
+    except (SourceError, orjson.JSONEncodeError) as error:
+        raise UsageError(str(error)) from error
     if not isinstance(value, dict | None):
         raise UsageError(f"line {first_line}: this should be names with values")
     return value or {}
 
 
-def _lines(text: str, first: int) -> Iterator[Line]:
-    fence = ""
-    for number, line in enumerate(text.split("\n"), first):
-        found = FENCE.match(line)
-        yield Line(number, line, bool(fence or found))
-        if found and not fence:
-            fence = "" if found[1] in line[found.end() :] else found[1]
-        elif found and line.strip().startswith(fence) and not line[found.end() :].strip():
-            fence = ""
+def _lines(text: str, first: int) -> list[Line]:
+    from markdown_it import MarkdownIt
+
+    # Steps are often indented, or stand inside a tag, and their fences count all the same.
+    parser = MarkdownIt().disable(["code", "html_block", "inline"])
+    fenced: set[int] = set()
+    for token in parser.parse(text):
+        if token.type == "fence" and token.map:
+            fenced.update(range(*token.map))
+    return [Line(first + index, line, index in fenced) for index, line in enumerate(text.split("\n"))]
 
 
 def _steps(lines: Sequence[Line], start: re.Pattern[str]) -> list[Draft]:
@@ -95,9 +92,12 @@ def _steps(lines: Sequence[Line], start: re.Pattern[str]) -> list[Draft]:
 def _draft(at: int, number: str, title: str, body: Sequence[Line]) -> Draft:
     marks: dict[str, Mark] = {}
     for line in [Line(at, title, False), *body]:
-        for kind, value in () if line.fenced else MARK.findall(line.text):
-            marks.setdefault(kind.lower()[:5], Mark(value.strip(" \t`"), line.number))
+        if line.fenced:
+            continue
+        for kind, value in MARK.findall(line.text):
+            name = "skill" if kind.lower() == "skill" else "depends_on"
+            marks.setdefault(name, Mark(value.strip(" \t`"), line.number))
     first, *rest = [line.text if line.fenced else MARK.sub("", line.text).rstrip() for line in body]
     text = (first.strip() + "\n" + dedent("\n".join(rest))).strip()
     skill = marks["skill"].value if "skill" in marks else ""
-    return Draft(at, number.lower(), MARK.sub("", title).strip(" \t:.-–—*#`"), text, skill, marks.get("depen"))
+    return Draft(at, number.lower(), MARK.sub("", title).strip(" \t:.-–—*#`"), text, skill, marks.get("depends_on"))

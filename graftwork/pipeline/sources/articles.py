@@ -12,7 +12,8 @@ def article(text: Text, id: str, ref: Ref, url: str = "") -> Item:
         props["date"] = text.period
     item = Item(id, "Article", text.title, text.text, url or ref.location, text.content_type, places=text.places)
     item.props = {key: value for key, value in props.items() if value}
-    item.discovered, item.group = ref.discovered, ref.group
+    item.discovered = ref.discovered
+    item.group = ref.group
     if is_web(text.canonical) and url_id(text.canonical) != id:
         item.edges.append(Edge(id, "DUPLICATE_OF", url_id(text.canonical)))
     return link(credit(item, *text.authors), text.links)

@@ -1,12 +1,13 @@
 """Which knowledge packs there are, and what is wrong with one."""
 
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import replace
 
 from typing_extensions import TypedDict
 
 from graftwork.core.engine import Engine
-from graftwork.core.items import Item, Outcome, Ref
+from graftwork.core.items import Found, Item, Outcome, Ref
 from graftwork.core.report import MOST_ERRORS, Failure
 from graftwork.errors import SourceError, reason
 from graftwork.graph.model import Node, Patch, where
@@ -46,25 +47,34 @@ def listing(engine: Engine) -> list[Summary]:
 def check(engine: Engine, target: str) -> Packs:
     """Read the pack and its files as an ingest would, but for its URLs."""
     try:
-        waiting = deque([sources.discover(engine, target, "pack")])
+        first = sources.discover(engine, target, "pack")
     except (SourceError, OSError) as error:
         return Packs(packs=[], errors=[Failure(item=target, reason=reason(error))])
-    nodes, errors, items = [], [], 0
-    while waiting:
-        ref = waiting.popleft()
-        for found in sources.attempt(replace(ref, fresh=True), engine):
-            if isinstance(found, Item) or (isinstance(found, Ref) and found.remote):
-                items += 1
-            elif isinstance(found, Ref):
-                waiting.append(found)
-            elif isinstance(found, Patch):
-                nodes += found.nodes
-            elif isinstance(found, Outcome) and found.status == "failed":
-                errors.append(Failure(item=found.item, reason=found.reason))
+    nodes: list[Node] = []
+    errors = []
+    items = 0
+    for found in _read_locally(engine, first):
+        if isinstance(found, Item | Ref):
+            items += 1
+        elif isinstance(found, Patch):
+            nodes += found.nodes
+        elif isinstance(found, Outcome) and found.status == "failed":
+            errors.append(Failure(item=found.item, reason=found.reason))
     if not items and not errors:
         errors.append(Failure(item=target, reason="it holds no nodes and no documents"))
     stored = engine.store.nodes([node.id for node in nodes]) if engine.has_store else {}
     return Packs(packs=[_summary(n, target, items, n.id in stored) for n in nodes[:1]], errors=errors[:MOST_ERRORS])
+
+
+def _read_locally(engine: Engine, first: Ref) -> Iterator[Found]:
+    """All that a reference gives, with references to files followed and those to URLs passed on."""
+    waiting = deque([first])
+    while waiting:
+        for found in sources.attempt(replace(waiting.popleft(), fresh=True), engine):
+            if isinstance(found, Ref) and not found.remote:
+                waiting.append(found)
+            else:
+                yield found
 
 
 def _summary(node: Node, target: str, items: int, ingested: bool) -> Summary:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
+from itertools import chain
 from typing import Any
 
 from graftwork.core.engine import Engine
@@ -15,8 +16,9 @@ from graftwork.pipeline.sources.content import Body
 from graftwork.pipeline.sources.formats import Text, feeds, opening
 from graftwork.pipeline.sources.ids import arxiv_paper, is_web, url_id
 
-SHORTEST_WHOLE = {True: 1500, False: 300}
-"""In characters, for what a feed calls a summary and for what it calls the content."""
+SHORTEST_SUMMARY = 1500
+SHORTEST_CONTENT = 300
+"""In characters. Anything shorter is a teaser."""
 TRAILS_OFF = re.compile(r"(?i)(\.\.\.|…)\W*$|\b(read more|continue reading|keep reading|read the (rest|full))\b.*$")
 
 
@@ -64,19 +66,25 @@ def _ids(engine: Engine, ref: Ref, entries: Sequence[feeds.Entry], has_page: Seq
         if not has_page[number]:
             choices[number] = [file_item_id(feed_id, clean(name)) for name in _names(entry)]
     different = {tuple(ids) for ids in choices.values()}
-    uses = Counter(id for ids in different for id in set(ids))
+    uses = Counter(chain.from_iterable(map(set, different)))
     pages = {url_id(entries[number].url) for number in choices}
     stored = earlier.stored(engine, uses.keys() | pages)
 
     chosen: dict[str, str] = {}
-    taken = set()
+    unclaimed = dict(stored)
     for number, ids in choices.items():
-        entry = entries[number]
-        older = [*reversed(ids), url_id(entry.url)] if entry.url else ids[::-1]
-        kept = [id for id in older if id in stored and id not in taken and _is_stored_as(entry, stored[id])]
-        unique = [id for id in ids if uses[id] == 1]
-        taken.add(chosen.setdefault(ids[-1], [*kept, *unique, ids[-1]][0]))
+        if ids[-1] not in chosen:
+            unique = next((id for id in ids if uses[id] == 1), ids[-1])
+            chosen[ids[-1]] = _claim_stored(entries[number], ids, unclaimed) or unique
     return {number: chosen[ids[-1]] for number, ids in choices.items()}
+
+
+def _claim_stored(entry: feeds.Entry, ids: Sequence[str], unclaimed: dict[str, Node]) -> str | None:
+    for id in [*reversed(ids), url_id(entry.url)]:
+        if id in unclaimed and _is_stored_as(entry, unclaimed[id]):
+            del unclaimed[id]
+            return id
+    return None
 
 
 def _names(entry: feeds.Entry) -> list[str]:
@@ -105,12 +113,14 @@ def _as_json(text: Text) -> dict[str, Any]:
 
 
 def _linked(engine: Engine, ref: Ref, entry: feeds.Entry) -> Found:
-    text, paper = entry.text.text, arxiv_paper(entry.url)
-    if paper and len(text) >= SHORTEST_WHOLE[False]:
+    text = entry.text.text
+    paper = arxiv_paper(entry.url)
+    if paper and len(text) >= SHORTEST_CONTENT:
         from graftwork.pipeline.sources.arxiv import abstract
 
         return replace(abstract(paper, entry.text, ref), first_hand=False)
-    if len(text) < SHORTEST_WHOLE[entry.is_summary] or TRAILS_OFF.search(text[-150:]):
+    shortest = SHORTEST_SUMMARY if entry.is_summary else SHORTEST_CONTENT
+    if len(text) < shortest or TRAILS_OFF.search(text[-150:]):
         link = link_ref(engine, ref, entry.url)
         data = {"id": ref.group, "link": link.to_json(), "text": _as_json(entry.text)}
         return Ref("entry", entry.url, True, ref.discovered, data, group=ref.group)

@@ -21,35 +21,42 @@ IGNORED = "git ignores it, so it is read only if the file itself is named"
 
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:
     folder = Path(ref.location)
-    root = project.load(engine).root
-    own = Path(root) if root and folder in Path(root).parents else None
     listed = list(listing.files(folder))
     skipped = Counter({IGNORED: _unlisted(folder, {file.path for file in listed})})
     if not listed and not skipped[IGNORED]:
         yield Outcome("skipped", ref.location, "it holds no documents", times=0)
+    root = project.load(engine).root
+    own = Path(root) if root and folder in Path(root).parents else None
     refs = []
-    for name, why, failed in listed:
-        try:
-            if failed:
-                raise SourceError(failed)
-            if why := why or _why_left_out(folder, name, own):
-                skipped[why] += 1
-            elif child := _reference(folder / name):
-                refs.append(replace(child, discovered=ref.discovered, leaf=True))
-            else:
-                skipped["it is not a kind of document that is read"] += 1
-        except (SourceError, OSError) as error:
-            yield Outcome("failed", str(folder / name), reason(error))
+    for file in listed:
+        found = _sorted_out(folder, file, own)
+        if isinstance(found, Ref):
+            refs.append(replace(found, discovered=ref.discovered, leaf=True))
+        elif found.status == "skipped":
+            skipped[found.reason] += 1
+        else:
+            yield found
     copies = _copies(engine, [child.location for child in refs if child.kind == "document"])
     skipped["it is a copy of another file in the folder"] = len(copies)
     yield from (Outcome("skipped", ref.location, why, times) for why, times in skipped.items() if times)
     yield from (child for child in refs if child.location not in copies)
 
 
-def _why_left_out(folder: Path, name: str, project_root: Path | None) -> str:
-    if project_root and (folder / name).is_relative_to(project_root):
-        return "it belongs to the project"
-    return "it is part of a saved page" if local.is_part_of_a_page(folder, name) else ""
+def _sorted_out(folder: Path, file: listing.Listed, project_root: Path | None) -> Ref | Outcome:
+    """How to read a file, or why it is not read."""
+    path = folder / file.path
+    if file.failed:
+        return Outcome("failed", str(path), file.failed)
+    if file.skipped:
+        return Outcome("skipped", str(path), file.skipped)
+    if project_root and path.is_relative_to(project_root):
+        return Outcome("skipped", str(path), "it belongs to the project")
+    try:
+        if local.is_part_of_a_page(folder, file.path):
+            return Outcome("skipped", str(path), "it is part of a saved page")
+        return _reference(path) or Outcome("skipped", str(path), "it is not a kind of document that is read")
+    except (SourceError, OSError) as error:
+        return Outcome("failed", str(path), reason(error))
 
 
 def _unlisted(folder: Path, listed: Collection[str]) -> int:
@@ -83,7 +90,9 @@ def _copies(engine: Engine, paths: Sequence[str]) -> set[str]:
     for path in sorted(paths, key=lambda path: (len(path), path)):
         with suppress(OSError):  # it is reported when it is read
             by_size[Path(path).stat().st_size].append(path)
-    for alike in (alike for size, alike in by_size.items() if size and len(alike) > 1):
+    for size, alike in by_size.items():
+        if not size or len(alike) == 1:
+            continue
         first: dict[str, str] = {}
         for path in alike:
             with suppress(OSError):

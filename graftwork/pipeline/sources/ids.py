@@ -80,7 +80,9 @@ def content_id(title: str, text: str) -> str:
 
 def credit(item: Item, *authors: str) -> Item:
     for author in authors:
-        if name := (written := " ".join(clean(author).split())[:200]).casefold():
+        written = " ".join(clean(author).split())[:200]
+        name = written.casefold()
+        if name:
             item.shared.append(Node(f"person:name:{name}", "Person", {"name": name}))
             item.edges.append(Edge(item.id, "CREATED_BY_PERSON", f"person:name:{name}", {"alias": written}))
     return item

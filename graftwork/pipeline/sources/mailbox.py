@@ -35,7 +35,7 @@ def items(engine: Engine, file: BinaryIO, ref: Ref) -> Iterator[Found]:
         attachments += message.attachments
         yield article(message.text, f"article:{digest('mail', message.key)}", ref)
     if is_empty:
-        raise SourceError("it is empty")
+        raise SourceError("it holds no messages")
     yield from left_out(attachments, ref)
     if messages:
         yield from earlier.drop_raw_copy(engine, ref)

@@ -58,13 +58,16 @@ def pack_id(pack: Pack) -> str:
 
 
 def _documents(engine: Engine, ref: Ref, id: str, bundle: str) -> Iterator[Found]:
-    group, members, is_complete = f"{id}/files", [], True
+    group = f"{id}/files"
+    members = []
+    is_complete = True
     for found in folder.read(ref, engine):
         if isinstance(found, Ref) and found.kind == "document":
             members.append(file_item_id(found.location))
             yield replace(found, group=group)
         elif not isinstance(found, Ref) or found.location != bundle:
-            is_complete &= not (isinstance(found, Outcome) and found.status == "failed")
+            if isinstance(found, Outcome) and found.status == "failed":
+                is_complete = False
             yield found
     if is_complete:
         edges = [Edge(id, "CONTAINS", member) for member in members]
@@ -101,7 +104,8 @@ def faults_of(pack: Pack) -> list[tuple[str, str]]:
 
 
 def item_of(node: PackNode, group: str, ref: Ref) -> Item:
-    id, given = f"{group}:{node.id}", dict(node.props)
+    id = f"{group}:{node.id}"
+    given = dict(node.props)
     label, content_type = KINDS.get(node.type, (node.type.title().replace("_", ""), "document"))
     title = str(given.pop("title", "") or given.get("name") or node.id)
     text = given.pop("content", "") or given.pop("text", "") or _summary(given)
@@ -110,8 +114,11 @@ def item_of(node: PackNode, group: str, ref: Ref) -> Item:
         given.setdefault("date", given.pop("published_at"))
     props = {f"pack_{key}" if key in OWN_PROPERTIES or key == "text" else key: value for key, value in given.items()}
     props |= {key: str(props[key]) for key in ("name", "url") if key in props}
-    props |= {"record_id": node.id, "node_type": node.type} | ({"published_at": published_at} if published_at else {})
-    label = f"Pack{label}" if label.lower() in OWN_LABELS else label
+    props |= {"record_id": node.id, "node_type": node.type}
+    if published_at:
+        props["published_at"] = published_at
+    if label.lower() in OWN_LABELS:
+        label = f"Pack{label}"
     item = Item(id, label, title, str(text), ref.location, content_type, props, discovered=ref.discovered, group=group)
     return credit(item, *names_in(given.get("author") or given.get("authors")))
 

@@ -153,8 +153,8 @@ class _Reading:
         content = content_id(" ".join(clean(said.title).split()), clean(said.text).strip())
         if record.url:
             return f"article:{digest(content, url_id(record.url))}"
-        if said.authors or record.date:
-            return f"article:{digest(content, said.authors, said.published_at or record.date)}"
+        if said.authors or record.date or record.note:
+            return f"article:{digest(content, said.authors, said.published_at or record.date, record.note)}"
         return content
 
     def _is_copy_of(self, record: Record, stored: Node) -> bool:

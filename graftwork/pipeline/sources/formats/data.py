@@ -24,17 +24,17 @@ def load_json(text: str | bytes) -> Any:
         raise SourceError(f"it is not valid JSON: {error}") from error
 
 
-def load_yaml(text: str) -> Any:
-    """Plain JSON values. A scalar stays text unless it reads back the same: `1.10`, `007` and `no` are not changed."""
+def load_yaml(text: str, as_written: bool = True) -> Any:
+    """With `as_written`, a scalar stays text unless it reads back the same: `1.10`, `007` and `no` are not changed."""
     import yaml
 
     try:
         _measure(text)
-        return yaml.load(text, _loader())
+        return yaml.load(text, _loader() if as_written else yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         line = f" on line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise SourceError(f"it is not valid YAML{line}: {error.problem}") from error
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, ValueError) as error:
         raise SourceError(f"it is not valid YAML: {error}") from error
 
 
@@ -42,7 +42,8 @@ def _measure(text: str) -> None:
     """Refuse what would be too deep or too large with its aliases written out, before any of it is built."""
     import yaml
 
-    size, limit = 0, 4 * len(text) + 1_000_000
+    size = 0
+    limit = 4 * len(text) + 1_000_000
     sizes: dict[str | None, int] = {}
     inside: list[tuple[str | None, int]] = []
     for event in yaml.parse(text, _loader()):
@@ -69,10 +70,11 @@ def _loader() -> Any:
     import yaml
 
     def scalar(loader: Any, node: Any) -> Any:
-        for kind in int, float:
-            if re.fullmatch(r"-?[\d.]{1,18}", node.value) and node.value.count(".") == (kind is float):
-                return number if str(number := kind(node.value)) == node.value else node.value
-        return {"true": True, "false": False}.get(node.value.lower(), node.value)
+        written = node.value
+        if re.fullmatch(r"-?[\d.]{1,18}", written) and written.count(".") < 2 and re.search(r"\d", written):
+            number = float(written) if "." in written else int(written)
+            return number if str(number) == written else written
+        return {"true": True, "false": False}.get(written.lower(), written)
 
     loader: Any = type("Loader", (getattr(yaml, "CSafeLoader", yaml.SafeLoader),), {})
     for tag in "int", "float", "bool", "timestamp", "binary", "value":

@@ -40,7 +40,7 @@ def read(archive: Archive) -> Text:
     core = archive.xml("docProps/core.xml")
     relations = archive.xml("word/_rels/document.xml.rels")
     document = _Document(archive.xml("word/styles.xml"))
-    parts = []
+    parts: list[Part] = []
     for story in body, archive.xml("word/footnotes.xml"), archive.xml("word/endnotes.xml"):
         etree.strip_elements(story, "{*}Fallback", "{*}moveFrom", "{*}tabs", "{*}del")
         parts += document.parts(story)
@@ -94,27 +94,34 @@ class _Document:
         reference = paragraph.find("{*}pPr/{*}pStyle")
         style = self.style_name(reference)
         runs = list(self.runs(paragraph))
-        numbering = self.setting(paragraph, "{*}pPr/{*}numPr")
-        is_entry = style.startswith(("list bullet", "list number")) or (
-            numbering is not None and _value(numbering.find("{*}numId")) != "0"
-        )
-        if CODE.search(style) or (runs and not is_entry and all(is_code for is_code, _ in runs)):
+        depth = self.list_depth(paragraph, style)
+        is_set_as_code = bool(runs) and all(is_code for is_code, _ in runs)
+        if CODE.search(style) or (is_set_as_code and not depth):
             return Part("code", "".join(text for _, text in runs))
         if not (text := self.text(paragraph).strip()):
             return None
         if len(self.opening) < 12:
             self.opening.append((style, text))
-        outline = _value(self.setting(paragraph, "{*}pPr/{*}outlineLvl"))
+        if level := self.heading_level(paragraph, style):
+            return Part("heading", text, level=level)
+        return Part("entry" if depth else "paragraph", text, depth)
+
+    def heading_level(self, paragraph: _Element, style: str) -> int:
         if heading := re.fullmatch(r"title|heading ?([1-9])", style):
-            return Part("heading", text, level=int(heading[1] or 1))
-        if re.fullmatch(r"[0-8]", outline):
-            return Part("heading", text, level=int(outline) + 1)
-        if not is_entry:
-            return Part("paragraph", text)
+            return int(heading[1] or 1)
+        outline = _value(self.setting(paragraph, "{*}pPr/{*}outlineLvl"))
+        return int(outline) + 1 if re.fullmatch(r"[0-8]", outline) else 0
+
+    def list_depth(self, paragraph: _Element, style: str) -> int:
+        numbering = self.setting(paragraph, "{*}pPr/{*}numPr")
+        if numbering is not None and _value(numbering.find("{*}numId")) == "0":  # numbering is turned off
+            return 0
         level = _value(paragraph.find("{*}pPr/{*}numPr/{*}ilvl"))
         if level.isdecimal():
-            return Part("entry", text, int(level[:2]) + 1)
-        return Part("entry", text, int(style[-1]) if style[-1:].isdecimal() else 1)
+            return int(level[:2]) + 1
+        if listed := re.fullmatch(r"list (?:bullet|number) ?([1-9])?", style):
+            return int(listed[1] or 1)
+        return 0 if numbering is None else 1
 
     def setting(self, paragraph: _Element, path: str) -> _Element | None:
         """The paragraph's own, else its style's."""
@@ -165,14 +172,19 @@ def _equation(element: _Element) -> str:
     if name == "rad":
         return f"({terms['e']})^(1/{terms['deg']})" if terms["deg"] else f"sqrt({terms['e']})"
     if name == "nary":
-        limits = [f"{mark}{layout.grouped(terms[key])}" for mark, key in (("_", "sub"), ("^", "sup")) if terms[key]]
-        return f"{_sign(element, 'chr', '∫')}{''.join(limits)} {terms['e']}"
+        return f"{_sign(element, 'chr', '∫')}{_limits(terms)} {terms['e']}"
     texts = [text for _, text in children]
     if name == "d":
         return _sign(element, "begChr", "(") + _sign(element, "sepChr", "|").join(texts) + _sign(element, "endChr", ")")
     if name in SEPARATORS:
         return SEPARATORS[name].join(texts)
     return layout.in_a_row([(text, child in EQUATIONS) for child, text in children])
+
+
+def _limits(terms: dict[str, str]) -> str:
+    lower = f"_{layout.grouped(terms['sub'])}" if terms["sub"] else ""
+    upper = f"^{layout.grouped(terms['sup'])}" if terms["sup"] else ""
+    return lower + upper
 
 
 def _sign(element: _Element, name: str, default: str) -> str:

@@ -65,8 +65,7 @@ def record_of(row: Mapping[str, Any]) -> Record:
     url = cell(row, URLS)
     title = cell(row, TITLES)
     text = cell(row, TEXTS)
-    is_summary = not row.keys().isdisjoint(SAVED) and text == cell(row, SUMMARIES)
-    is_bookmark = bool(url) and (not text or is_summary) and row.keys().isdisjoint(OF_CITATIONS)
+    is_bookmark = bool(url) and _lacks_its_page(row, text)
     said = _readable(text or cell(row, EXCERPTS), url)
     said.title = "" if title == url else title
     if said.text != text and "&" in title:
@@ -78,6 +77,13 @@ def record_of(row: Mapping[str, Any]) -> Record:
     if not url and (doi := cell(row, ("doi",))):
         url = doi if "://" in doi else f"https://doi.org/{doi}"
     return Record(said, cell(row, ("id",)), url, cell(row, NOTES), date, is_bookmark)
+
+
+def _lacks_its_page(row: Mapping[str, Any], text: str) -> bool:
+    """A citation does not: its address leads to a publisher's paywall."""
+    if not row.keys().isdisjoint(OF_CITATIONS):
+        return False
+    return not text or (not row.keys().isdisjoint(SAVED) and text == cell(row, SUMMARIES))
 
 
 def cell(row: Mapping[str, Any], names: Sequence[str]) -> str:
@@ -96,8 +102,8 @@ def cell(row: Mapping[str, Any], names: Sequence[str]) -> str:
 def _as_text(value: Any) -> str | None:
     """WordPress, Google Reader and Readwise each put a text inside an object."""
     if isinstance(value, dict):
-        texts = (value.get(key) for key in ("rendered", "content", "text"))
-        return next((text for text in texts if isinstance(text, str)), None)
+        inner = (value.get(key) for key in ("rendered", "content", "text"))
+        return next((text for text in inner if isinstance(text, str)), None)
     if not isinstance(value, list):
         return str(value)
     texts = [_as_text(member) if isinstance(member, dict) else member for member in value]

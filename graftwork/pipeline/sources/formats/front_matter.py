@@ -7,7 +7,7 @@ from typing import Any
 from graftwork.errors import SourceError
 from graftwork.pipeline.sources.formats.data import load_yaml
 
-FENCED = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.{0,100000}?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
+FENCED = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(?:(.{0,100000}?)\n)??(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
 HEADER = re.compile(r"([A-Za-z][\w-]*(?: [\w-]+)?):(?:[ \t]+|(?=\n))(.*(?:\n[ \t]+\S.*)*)\n")
 TITLE_BLOCK = re.compile(r"% +(\S.*)\n(?:%(.*)\n)?(?:%(.*)\n)?\n")
 LONGEST_HEADERS = 20_000
@@ -15,7 +15,7 @@ LONGEST_HEADERS = 20_000
 
 def split(text: str) -> tuple[dict[str, Any], str]:
     """The fields by their names in lower case, and the text after them. What is no table of fields stays text."""
-    if (fenced := FENCED.match(text)) and (fields := _table(fenced[1], fenced[2])):
+    if (fenced := FENCED.match(text)) and (fields := _table(fenced[1], fenced[2] or "")):
         return fields, text[fenced.end() :]
     if block := TITLE_BLOCK.match(text[:LONGEST_HEADERS]):
         return {"title": block[1], "author": block[2], "date": block[3]}, text[block.end() :]

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
+from itertools import chain
 from urllib.parse import urljoin, urlsplit
 
 from lxml import etree
@@ -182,8 +183,8 @@ def fragment_tree(markup: str) -> etree._Element:
 
 
 def _links_in(content: Iterable[Located], url: str) -> list[str]:
-    targets = (link.get("href") for one in content for link in one.links)
-    return list(_absolute(filter(None, targets), url))
+    links = chain.from_iterable(one.links for one in content)
+    return list(_absolute(filter(None, (link.get("href") for link in links)), url))
 
 
 def _absolute(links: Iterable[str], base: str) -> Iterator[str]:

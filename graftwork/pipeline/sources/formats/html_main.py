@@ -61,9 +61,9 @@ def _letters(text: str) -> str:
 
 
 def _matching(parts: Sequence[Located], main_text: str) -> set[int]:
-    """The numbers of the parts whose words are in the main text."""
+    """The numbers of the parts whose words are in the main text. Each of its lines and runs vouches for one part."""
     whole = _letters(main_text)
-    lines = Counter(_letters(line) for line in main_text.split("\n"))
+    lines = Counter(filter(None, map(_letters, main_text.split("\n"))))
     runs = Counter(whole[start : start + RUN] for start in _word_starts(main_text))
     keys = [_letters(one.plain) for one in parts]
     chosen = set()
@@ -75,18 +75,23 @@ def _matching(parts: Sequence[Located], main_text: str) -> set[int]:
             chosen.add(number)
             runs.subtract(own)
             lines[key] -= 1
-    # A short text, such as "Home", counts only as a whole line, and only beside or between longer ones.
+    return chosen | _short_matches(keys, chosen, lines)
+
+
+def _short_matches(keys: Sequence[str], chosen: set[int], lines: Counter[str]) -> set[int]:
+    """A short text, such as "Home", counts only as a whole line, and only beside or between longer ones."""
     first = min(chosen, default=0)
-    last = max(chosen, default=len(parts))
-    while first > 0 and keys[first - 1] and lines[keys[first - 1]] > 0:
+    last = max(chosen, default=len(keys))
+    while first > 0 and lines[keys[first - 1]] > 0:
         first -= 1
-    while last + 1 < len(parts) and keys[last + 1] and lines[keys[last + 1]] > 0:
+    while last + 1 < len(keys) and lines[keys[last + 1]] > 0:
         last += 1
+    matches = set()
     for number, key in enumerate(keys):
-        if key and number not in chosen and lines[key] > 0 and (first <= number <= last or len(key) > RUN):
-            chosen.add(number)
+        if number not in chosen and lines[key] > 0 and (first <= number <= last or len(key) > RUN):
+            matches.add(number)
             lines[key] -= 1
-    return chosen
+    return matches
 
 
 def _word_starts(text: str) -> list[int]:
@@ -153,7 +158,9 @@ class _Furniture:
     """Menus, sidebars and the like. An element that holds much of the main text is none, whatever it is called."""
 
     def __init__(self, content: Sequence[_Element]) -> None:
-        held = Counter(above for element in content for above in (element, *element.iterancestors()))
+        held = Counter(content)
+        for element in content:
+            held.update(element.iterancestors())
         self.known = {element: False for element, count in held.items() if 2 * count > len(content)}
 
     def holds(self, element: _Element | None) -> bool:

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from dataclasses import dataclass, field
+from itertools import chain
 
 from lxml import etree
 from lxml.etree import _Element
@@ -192,7 +193,7 @@ def _data_rows(table: _Element) -> list[list[_Element]]:
     if table.get("role") == "presentation" or next(table.iterdescendants("table", "pre", "h1", "h2"), None) is not None:
         return []
     rows = [list(row.iterchildren("td", "th")) for row in table.iter("tr")]
-    cells = [cell for row in rows for cell in row]
+    cells = list(chain.from_iterable(rows))
     lengths = [_length(cell) for cell in cells]
     captions = table.findall("caption")
     has_loose_text = _length(table) > sum(lengths) + sum(map(_length, captions))

@@ -11,7 +11,7 @@ BOOK = re.compile(r"(.*) \(([^()]+)\)")
 
 def from_clippings(text: str) -> Iterator[Row]:
     """Each clipping has its book, a line on where and when it was made, and its words. A bookmark has no words."""
-    for number, clipping in enumerate(re.split(r"(?m)^={10}$", text), 1):
+    for number, clipping in enumerate(re.split(r"(?m)^={10}[ \t]*$", text), 1):
         book, _, rest = clipping.strip("\ufeff \n").partition("\n")
         words = rest.partition("\n")[2].strip()
         named = BOOK.fullmatch(book.strip())

@@ -29,7 +29,7 @@ OPENINGS = {
     "mailbox": re.compile(rb"From .*\d\d:\d\d.*\r?\n[\w-]+: "),
     "bibtex": re.compile(rb"(?i)(?:%.*\n\s*)*+@[a-z]+ ?\{\s*[^\s,]+\s*(,\s*[\w-]+\s*)?="),
     "ris": re.compile(rb"(?:.*\n){0,6}?TY {1,2}- [A-Za-z]+\s*\n[A-Z][A-Z0-9] {1,2}- "),
-    "clippings": re.compile(rb".+\n- .+\|.+\n\r?\n(?:.*\n){1,30}?={10}\r?\n"),
+    "clippings": re.compile(rb".+\n- .+\|.+\n[ \t\r]*\n(?:.*\n){1,30}?={10}\s"),
     "latex": re.compile(rb"(?:%.*\n\s*)*+\\documentclass"),
     "subtitles": re.compile(rb"WEBVTT"),
 }

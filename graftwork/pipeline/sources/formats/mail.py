@@ -1,10 +1,11 @@
 """Mail, mailboxes, and pages saved as MHTML."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from email import message_from_bytes, policy
 from email.message import EmailMessage
 from email.utils import getaddresses
+from itertools import chain
 from typing import BinaryIO, NamedTuple, cast
 
 from graftwork.errors import SourceError
@@ -31,7 +32,7 @@ def messages_in(mailbox: BinaryIO) -> Iterator[tuple[int, bytes]]:
     message = bytearray()
     start = 1
     for number, line in enumerate(iter(lambda: mailbox.readline(LARGEST_MESSAGE), b""), 1):
-        if SEPARATOR.match(line[:300]):
+        if SEPARATOR.match(line[:300]) and b"\r" not in line.rstrip():
             if message.strip():
                 yield start, bytes(message)
             message = bytearray()
@@ -49,7 +50,7 @@ def read(data: bytes) -> Message:
     if counted := re.match(rb"(\d{1,9}) *\r?\n", data):  # Apple Mail puts the length first, and its own notes last
         data = data[counted.end() :][: int(counted[1])]
     try:
-        return _message(cast(EmailMessage, message_from_bytes(data, policy=policy.default)))
+        return _message(message_from_bytes(data, policy=policy.default))
     except RecursionError:
         raise SourceError(TOO_DEEP) from None
     except (LookupError, AttributeError, ValueError) as error:
@@ -61,15 +62,22 @@ def _message(message: EmailMessage) -> Message:
         raise SourceError("it is not a mail message: it has no headers, or is not saved as UTF-8")
     attachments: list[str] = []
     bodies = list(_bodies(message, attachments))
-    headers = [str(message.get(name, "")) for name in ("message-id", "from", "date", "subject")]
-    key = digest(ascii(headers), [ascii(body.get_payload()).replace("\\r", "").rstrip("\\n'") for body in bodies])
     if not bodies and not message["subject"]:
         raise SourceError("the message has no text, or is encrypted")
-    if bodies and not message["to"] and (address := str(bodies[0].get("content-location", ""))):
-        return Message(key, _saved_page(bodies[0], address), [])
+    is_page = bool(bodies) and not message["to"] and "content-location" in bodies[0]
+    text = _saved_page(bodies[0]) if is_page else _letter(message, bodies)
+    return Message(_key(message, bodies), text, [] if is_page else attachments)
 
+
+def _key(message: EmailMessage, bodies: Sequence[EmailMessage]) -> str:
+    """Some senders give every message the same Message-ID, so the words count too."""
+    headers = [str(message.get(name, "")) for name in ("message-id", "from", "date", "subject")]
+    return digest(ascii(headers), ascii([_decoded(body).strip() for body in bodies]))
+
+
+def _letter(message: EmailMessage, bodies: Sequence[EmailMessage]) -> Text:
     texts = [_text(body) for body in bodies]
-    words = "\n\n".join(text.text.strip() for text in texts if text.text.strip())
+    words = "\n\n".join(filter(None, (text.text.strip() for text in texts)))
     if len(words) > MOST_CHARACTERS:
         raise SourceError(TOO_LONG)
     personal = set(markup.urls_in(str(message.get("list-unsubscribe", ""))))
@@ -77,14 +85,15 @@ def _message(message: EmailMessage) -> Message:
     def is_personal(url: str) -> bool:
         return url.rstrip(".,") in personal or PERSONAL_LINK.search(url) is not None
 
-    found = Text(
+    written = {name.lower(): value for name, value in message.raw_items()}
+    links = chain.from_iterable(text.links for text in texts)
+    return Text(
         str(message.get("subject", "")),
         markup.URL.sub(lambda url: "" if is_personal(url[0]) else url[0], words),
         [name or address for name, address in getaddresses([str(message.get("from", ""))])],
-        stamp_of(dict((name.lower(), value) for name, value in message.raw_items()).get("date")),  # noqa: C402
-        links=[link for text in texts for link in text.links if not is_personal(link)],
+        stamp_of(written.get("date")),
+        links=[link for link in links if not is_personal(link)],
     )
-    return Message(key, found, attachments)
 
 
 def _bodies(part: EmailMessage, attachments: list[str]) -> Iterator[EmailMessage]:
@@ -99,17 +108,25 @@ def _bodies(part: EmailMessage, attachments: list[str]) -> Iterator[EmailMessage
     inner = cast(list[EmailMessage], part.get_payload())
     if kind == "multipart/alternative":
         versions = [list(_bodies(version, attachments)) for version in inner]
-        filled = [bodies for bodies in versions if any(_decoded(body).strip() for body in bodies)]
-        yield from filled[-1] if filled else ()  # the richest comes last
+        yield from next(filter(_have_words, reversed(versions)), ())  # the richest comes last
         return
     for member in inner[:1] if kind == "multipart/related" else inner:
         yield from _bodies(member, attachments)
 
 
+def _have_words(bodies: Sequence[EmailMessage]) -> bool:
+    return any(_decoded(body).strip() for body in bodies)
+
+
+def _payload(part: EmailMessage) -> bytes:
+    if encoding := part["content-transfer-encoding"]:  # with a space after its name, nothing would be decoded
+        part.replace_header("content-transfer-encoding", encoding.cte)
+    return cast(bytes, part.get_payload(decode=True) or b"")
+
+
 def _decoded(part: EmailMessage) -> str:
-    data = cast(bytes, part.get_payload(decode=True) or b"")
     charset = part.get_content_charset("utf-8")
-    return data.decode("utf-8" if charset == "us-ascii" else charset, "replace").replace("\r\n", "\n")
+    return _payload(part).decode("utf-8" if charset == "us-ascii" else charset, "replace").replace("\r\n", "\n")
 
 
 def _text(part: EmailMessage) -> Text:
@@ -121,8 +138,9 @@ def _text(part: EmailMessage) -> Text:
     return markup.plain(text)
 
 
-def _saved_page(part: EmailMessage, address: str) -> Text:
-    tree = html.parse(cast(bytes, part.get_payload(decode=True)), part.get_content_charset(""))
+def _saved_page(part: EmailMessage) -> Text:
+    address = str(part["content-location"])
+    tree = html.parse(_payload(part), part.get_content_charset(""))
     page = html.main_text(tree, address)
     page.canonical = page.canonical or address
     return page

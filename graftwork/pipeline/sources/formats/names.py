@@ -1,6 +1,7 @@
 """Authors' names, as files list them, and what a file's own name says."""
 
 import re
+from itertools import chain
 from typing import Any, NamedTuple
 
 from graftwork.pipeline.sources.formats.dates import stamp_of
@@ -29,7 +30,8 @@ class FileName(NamedTuple):
 def names_in(value: Any) -> list[str]:
     """Authors, given as text, as a record, or as a list of either."""
     if isinstance(value, list):
-        return [name for member in value if not isinstance(member, list) for name in names_in(member)]
+        members = [member for member in value if not isinstance(member, list)]
+        return list(chain.from_iterable(map(names_in, members)))
     if isinstance(value, dict):
         name = _name_in_record(value)
         return [name] if name else []
@@ -37,7 +39,8 @@ def names_in(value: Any) -> list[str]:
     text = re.sub(r"(?<=>|\])(?:,| and) ", ";", text)  # an address or a link ends a name
     for pattern, replacement in DECORATIONS:
         text = pattern.sub(replacement, text)
-    return [name.strip() for group in text.split(";") for name in _separated(group) if name.strip()]
+    names = chain.from_iterable(map(_separated, text.split(";")))
+    return [name.strip() for name in names if name.strip()]
 
 
 def given_name_first(name: str) -> str:

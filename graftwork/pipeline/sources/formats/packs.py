@@ -10,6 +10,10 @@ from graftwork.pipeline.sources.formats import DEEPEST, decode
 from graftwork.pipeline.sources.formats.data import TOO_DEEP, load_json, load_yaml
 
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,63}")
+KEYS = {
+    *("name", "domain", "version", "description", "metadata", "nodes", "edges"),
+    *("id", "node_type", "type", "content", "text", "title", "url", "source", "target", "relationship"),
+}
 
 
 class PackNode(NamedTuple):
@@ -64,7 +68,8 @@ def parse(data: bytes, is_json: bool) -> Pack:
 
 
 def _node(given: dict[str, Any]) -> PackNode:
-    id, type = _word(given.pop("id", None)), given.pop("node_type", None) or given.pop("type", None)
+    id = _word(given.pop("id", None))
+    type = given.pop("node_type", None) or given.pop("type", None)
     if not id:
         raise SourceError("it has no id")
     inner = given.pop("properties") if isinstance(given.get("properties"), dict) else {}
@@ -75,7 +80,8 @@ def _node(given: dict[str, Any]) -> PackNode:
 
 
 def _edge(given: dict[str, Any], pack: Pack) -> PackEdge:
-    source, target = _word(given.pop("source", None)), _word(given.pop("target", None))
+    source = _word(given.pop("source", None))
+    target = _word(given.pop("target", None))
     if not source or not target:
         raise SourceError("it needs a source and a target")
     # An id with a colon may name a node of the graph, such as `concept:retrieval`.
@@ -99,10 +105,9 @@ def _word(value: Any) -> str:
 
 def _table(value: Any) -> dict[str, Any]:
     """The keys that the format defines count in any letter case."""
-    defined = "name domain version description metadata nodes edges id node_type type content title url source target"
-    known = {*defined.split(), "relationship", "text"}
-    items = value.items() if isinstance(value, dict) else ()
-    return {key.strip().lower() if key.strip().lower() in known else key: member for key, member in items}
+    if not isinstance(value, dict):
+        return {}
+    return {key.strip().lower() if key.strip().lower() in KEYS else key: member for key, member in value.items()}
 
 
 def _storable(value: Any, depth: int) -> Any:

@@ -79,7 +79,12 @@ def from_table(file: TextIO) -> Iterator[Row]:
         yield from _addresses(chain(top, lines))
         return
     above, separator = _find_header(top)
-    reader = csv.reader(chain(top[above:], lines), delimiter=separator, strict=True, skipinitialspace=True)
+    yield from _under_header(chain(top[above:], lines), above, separator)
+
+
+def _under_header(lines: Iterator[str], above: int, separator: str) -> Iterator[Row]:
+    """`lines` start with the header, which has `above` lines before it in the file."""
+    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
     header = [column(cell) for cell in next(reader)]
     if repeated := [name for name in ONLY_ONCE if header.count(name) > 1]:
         raise SourceError(f"two columns are named {repeated[0]}; rename one")

@@ -30,7 +30,7 @@ ASCIIDOC = [
     (re.compile(r"(?m)^(\*{1,5}|\.{1,5}) "), lambda marks: "  " * (len(marks[1]) - 1) + "- "),
     (re.compile(r"(?m)^(={1,6}) "), lambda signs: "#" * len(signs[1]) + " "),
 ]
-CUE = re.compile(r"(?m)\AWEBVTT.*(\n.+)*|^(.*\n)?[\d:.,]+ --> .*|</?[\w.:]+[^<>\n]*>")
+CUE = re.compile(r"(?m)\AWEBVTT.*(\n.+)*|^(.*\n)?[\d:.,]+ --> .*|</?[\w.:][^<>\n]{0,200}>")
 
 
 def latex(source: str) -> Text:
@@ -68,6 +68,7 @@ def org(source: str) -> Text:
 
 
 def asciidoc(source: str) -> Text:
+    source = "\n".join(line.rstrip() for line in source.split("\n"))
     fields = dict(re.findall(r"(?m)^:(author|revdate|date): *(.+)", source[:5000]))
     about = {"author": fields.get("author"), "date": fields.get("revdate") or fields.get("date")}
     if header := re.match(r"\s*(= .+\n)([^\W\d].*)\n(?:v?[\d.]+, )?(\d{4}-\d\d-\d\d.*\n)?", source[:5000]):

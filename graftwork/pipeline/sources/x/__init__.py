@@ -23,11 +23,11 @@ KEY_OF_X = re.compile(
     r'"(?:__twarc|id_str|public_metrics|(?:note|referenced|edit_history)_(?:tweet|post)(?:s|_ids)?)"\s*:'
     r'|"(?:author|conversation)_id"\s*:\s*"\d{15,}"'
 )
-EXPORTED = re.compile(
-    r'(?i)\A(?:.*\n){0,5}?.{0,200}\bfull_text"?[,;\t].{0,40}\bscreen_name\b'
-    r'|\A\s*(?:\[\s*)?\{(?=(?s:.*?)"full_text"\s*:)(?=(?s:.*?)"screen_name"\s*:)'
+EXPORTED_CSV = re.compile(
+    r'(?i)\A(?:.*\n){0,5}?(?=.*\bfull[_ ]?text[" ]*[,;\t|\r\n])(?=.*\bscreen[_ ]?name[" ]*[,;\t|\r\n])'
 )
-"""The header or the first post of twitter-web-exporter's files."""
+"""The header of twitter-web-exporter's CSV."""
+EXPORTED_JSON = re.compile(r'\A[\s\[]*\{(?=.*?"full_text"\s*:)(?=.*?"screen_name"\s*:)', re.S)
 PAGE_OF_X = re.compile(r'\A[\s\[]*\{\s*"(?:data|includes|meta)"\s*:.*"(?:author_id|result_count)"\s*:', re.S)
 
 
@@ -51,10 +51,12 @@ def discover_path(path: Path) -> Ref | None:
     if path.suffix.lower() not in (".jsonl", ".ndjson", ".json", ".csv") or not path.is_file():
         return None
     head = _head(path)
-    is_from_api = TEXT_KEY.search(head) and (KEY_OF_X.search(head) or PAGE_OF_X.match(head))
-    if EXPORTED.search(head) or (is_from_api and path.suffix.lower() != ".csv"):
-        return Ref("x.saved", str(path))
-    return None
+    if path.suffix.lower() == ".csv":
+        holds_posts = EXPORTED_CSV.match(head)
+    else:
+        is_from_api = TEXT_KEY.search(head) and (KEY_OF_X.search(head) or PAGE_OF_X.match(head))
+        holds_posts = is_from_api or EXPORTED_JSON.match(head)
+    return Ref("x.saved", str(path)) if holds_posts else None
 
 
 def read(ref: Ref, engine: "Engine") -> Iterator[Found]:

@@ -1,12 +1,12 @@
 """Posts as twitter-web-exporter saves them, in JSON or CSV: bookmarks, likes, timelines and searches."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from graftwork.core.items import clean
 from graftwork.pipeline.sources.formats.dates import stamp_of
-from graftwork.pipeline.sources.x import urls
 from graftwork.pipeline.sources.x.post import (
     Post,
     as_repost,
@@ -24,7 +24,8 @@ def is_exported(row: Any) -> bool:
 
 def posts(row: Mapping[str, Any]) -> list[Post]:
     # A spreadsheet rounds the id, but leaves the address alone.
-    id = urls.post_id(row.get("url") or "") or row["id"]
+    in_address = re.search(r"/status/(\d+)", row.get("url") or "")
+    id = in_address[1] if in_address else row["id"]
     post = new_post(id, row["full_text"], _expanded_links(row.get("metadata")))
     post.author = checked_handle(row["screen_name"] or "")
     post.author_name = clean(row.get("name") or "")

@@ -9,7 +9,7 @@ from graftwork.core.engine import Engine
 from graftwork.core.items import Found, Outcome, Ref
 from graftwork.errors import SourceError, reason
 from graftwork.pipeline.sources.formats import json_stream, rows
-from graftwork.pipeline.sources.x import exporter, threads, urls, v1, v2
+from graftwork.pipeline.sources.x import EXPORTED_CSV, exporter, threads, urls, v1, v2
 from graftwork.pipeline.sources.x.post import MALFORMED, Post
 from graftwork.pipeline.sources.x.settings import X
 
@@ -59,7 +59,7 @@ def _contents(path: str, replies_only: bool = False) -> Iterator[Post | Outcome]
 def _values(file: TextIO, replies_only: bool) -> Iterator[tuple[str, Any]]:
     start = file.read(1 << 12)
     file.seek(0)
-    if "full_text" in start and not start.lstrip().startswith(("[", "{")):
+    if EXPORTED_CSV.match(start) and not start.lstrip().startswith(("[", "{")):
         for place, row in rows.from_table(file):
             if isinstance(row, SourceError):
                 yield place, json_stream.Broken(str(row))
