@@ -18,11 +18,11 @@ class Manifest(NamedTuple):
     edges: list[Edge]
     state: list[tuple[str, str]]
 
-    def contents(self) -> str:
-        return orjson.dumps([self.nodes, self.edges, self.state], tuple).decode()
+    def contents(self) -> bytes:
+        return orjson.dumps([self.nodes, self.edges, self.state], tuple)
 
     @classmethod
-    def parse(cls, ownership: Ownership, contents: str) -> "Manifest":
+    def parse(cls, ownership: Ownership, contents: str | bytes) -> "Manifest":
         nodes, edges, state = orjson.loads(contents)
         return cls(ownership, nodes, [Edge(*edge) for edge in edges], [(kind, key) for kind, key in state])
 

@@ -6,7 +6,7 @@ from typing import Any
 from graftwork.errors import GraftworkError, UsageError
 from graftwork.graph.model import Props
 
-MOST_MEMORY = 500 << 20
+MOST_MEMORY = 1 << 30
 LARGEST_ANSWER = 100 << 20
 PROCEDURES = ("db.labels", "db.relationshipTypes", "db.propertyKeys")
 TEXT = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|//[^\n]*|/\*.*?\*/"""

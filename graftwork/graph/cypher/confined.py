@@ -60,7 +60,9 @@ def _memory_limit(applies: bool) -> Iterator[None]:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     before, hard = resource.getrlimit(resource.RLIMIT_DATA)
     with open("/proc/self/statm") as sizes:
-        limit = int(sizes.read().split()[5]) * resource.getpagesize() + cypher.MOST_MEMORY
+        _, resident, _, _, _, reserved, _ = (int(pages) * resource.getpagesize() for pages in sizes.read().split())
+    # The limit counts what an allocator has reserved, and that may be far more than it uses.
+    limit = max(resident + cypher.MOST_MEMORY, reserved + cypher.MOST_MEMORY // 4)
     if before != resource.RLIM_INFINITY:
         limit = min(limit, before)
     resource.setrlimit(resource.RLIMIT_DATA, (limit, hard))

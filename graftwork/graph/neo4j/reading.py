@@ -17,6 +17,7 @@ from graftwork.graph.model import Props
 from graftwork.graph.neo4j import rewriting
 from graftwork.graph.neo4j.server import Server
 
+FUNCTIONS = "SHOW BUILT IN FUNCTIONS YIELD name"
 NAMESPACED_CALL = re.compile(r"((?:`?\w+`?\s*\.\s*)+`?\w+)`?\s*\(")
 FINDS_ANY_NODE = re.compile(r"AllNodesScan|NodeBy\w*IdSeek|DynamicLabel|IndexSearch")
 NAMES_BOOKKEEPING = re.compile(rf"[:&|]\s*`?({'|'.join(rewriting.BOOKKEEPING)})\b|count\( \(\) \)")
@@ -26,7 +27,9 @@ OWN_NAMES = {"_Node", *rewriting.BOOKKEEPING}
 class Answerer:
     def connect(self, url: str) -> None:
         self._server = Server(url)
-        functions = self._server.run("SHOW BUILT IN FUNCTIONS YIELD name")
+        functions = self._server.run(FUNCTIONS)
+        if self._server.understands(f"CYPHER 25 {FUNCTIONS}"):
+            functions += self._server.run(f"CYPHER 25 {FUNCTIONS}")
         self._built_in = {name.lower() for (name,) in functions}
 
     def answer(self, query: str, params: Props, seconds: float, limit: int) -> list[dict[str, Any]]:
@@ -90,7 +93,8 @@ def _explained(error: Neo4jError, seconds: float) -> GraftworkError:
         return cypher.too_slow(seconds)
     if "Memory" in code:
         return cypher.too_large()
-    return UsageError(f"the query failed: {rewriting.as_written(error.message or code).splitlines()[0]}")
+    message = rewriting.as_written(error.message or code).splitlines()[0]
+    return UsageError(f"the query failed: {message.partition(' (line ')[0]}")  # its place is in the rewritten query
 
 
 def _is_own_name(value: Any) -> bool:

@@ -65,6 +65,17 @@ class Server:
                     return records
         return self.atomically(lambda: self.run(query, **values))
 
+    def understands(self, query: str) -> bool:
+        """Whether this release of the server can run a query. It is asked apart from any running transaction."""
+        with self.faults():
+            try:
+                self.driver.execute_query(f"EXPLAIN {query}", database_=self.database)
+            except Neo4jError as error:
+                if not OF_THE_DATA.search(error.code or ""):
+                    raise
+                return False
+        return True
+
     def batch(self, query: str, rows: Collection[Any], **values: Any) -> list[Any]:
         return self.run(query, rows=list(rows), **values) if rows else []
 

@@ -45,6 +45,9 @@ PASSAGE = "p.node, p.seq, p.space, p.heading, p.body, p.place, p.embed"
 EDGE = "a.id, type(r), b.id, properties(r), coalesce(r._gw_owners, [])"
 WAITING = "w.from, w.relation, w.to, w.props, w.owners"
 
+NEAREST = "CYPHER 25 MATCH (p:_Passage) SEARCH p IN (VECTOR INDEX vectors FOR $vector LIMIT $pool)"
+NEAREST_BEFORE_2026 = "CALL db.index.vector.queryNodes('vectors', $pool, $vector) YIELD node AS p"
+
 STORED = f"{ROWS} MATCH (n:_Node {{id: row}}) RETURN collect(n.id)"
 STORED_SHARED = f"{ROWS} MATCH (n:_Node {{id: row}}) WHERE n._gw_shared RETURN collect(n.id)"
 DISOWN_EDGES = f"""{ROWS} MATCH (a:_Node {{id: row[0]}}), (b:_Node {{id: row[2]}}) WITH a, b, row

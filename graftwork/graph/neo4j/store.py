@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -173,12 +174,17 @@ class Neo4jStore(Store):
         if ids := next((value for key, operator, value in where.tests if (key, operator) == ("id", "in")), None):
             start = "MATCH (p:_Passage) WHERE p.node IN $ids AND p.vector IS NOT NULL"
             return self._matches(start, cosine, spaces, where, limit, vector=vector.tolist(), ids=list(ids))
-        start = "CALL db.index.vector.queryNodes('vectors', $pool, $vector) YIELD node AS p"
+        start = self._nearest
         found = self._matches(start, cosine, spaces, where, limit, vector=vector.tolist(), pool=OVERFETCH * limit + 50)
         if len(found) == limit:
             return found
         start = "MATCH (p:_Passage) WHERE p.space IN $spaces AND p.vector IS NOT NULL"
         return self._matches(start, cosine, spaces, where, limit, vector=vector.tolist())
+
+    @cached_property
+    def _nearest(self) -> str:
+        has_search = self._server.understands(f"{cypher.NEAREST} RETURN p")
+        return cypher.NEAREST if has_search else cypher.NEAREST_BEFORE_2026
 
     def _matches(
         self, start: str, score: str, spaces: Collection[str], where: Where, limit: int, **values: Any

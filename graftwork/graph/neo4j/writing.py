@@ -163,7 +163,7 @@ def _put_edges(server: Server, edges: list[Owned], stored: set[str], new: set[st
 def _owner_row(owner: str, manifest: Manifest) -> Props:
     fingerprint, rank, group = manifest.ownership
     row = {"owner": owner, "fingerprint": fingerprint, "rank": rank, "group": group or None}
-    return row | {"contents": manifest.contents()}
+    return row | {"contents": manifest.contents().decode()}
 
 
 def _passage_row(passage: Passage) -> Props:

@@ -97,10 +97,8 @@ DELETE FROM node WHERE id IN {EACH} AND shared
 AND NOT EXISTS (SELECT 1 FROM edge WHERE target = node.id) AND NOT EXISTS (SELECT 1 FROM edge WHERE source = node.id)
 """
 DROP_OWNERS = f"DELETE FROM owner WHERE id IN {EACH}"
-PUT_OWNERS = """
-INSERT OR REPLACE INTO owner SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4 FROM jsonb_each(?)
-"""
-PUT_STATE = "INSERT OR REPLACE INTO state SELECT ?, value ->> 0, value -> 1 FROM jsonb_each(?)"
+PUT_OWNER = "INSERT OR REPLACE INTO owner VALUES (?, ?, ?, ?, ?)"
+PUT_STATE = "INSERT OR REPLACE INTO state VALUES (?, ?, ?)"
 DROP_STATE = f"DELETE FROM state WHERE kind = ? AND key IN {EACH}"
 
 LAST_CHARACTER = "\U0010ffff"

@@ -13,6 +13,7 @@ from graftwork.graph.changes import Changes, Manifest
 from graftwork.graph.model import ANY, Direction, Edge, Match, Node, Ownership, Passage, Props, Where
 from graftwork.graph.sqlite import journal, sql
 from graftwork.graph.sqlite.database import Database
+from graftwork.graph.sqlite.packing import json_of, stored
 from graftwork.graph.sqlite.sql import EACH, LIVE, PASSAGE, column, condition, pack
 from graftwork.graph.store import Key, Store
 from graftwork.text.words import indexable
@@ -71,7 +72,8 @@ class SqliteStore(Store):
         self._batch(sql.PUT_VECTORS, [(i, p.space, p.vector.hex()) for i, p in numbered if p.vector])
         self._batch(sql.SWEEP, changes.sweep)
         self._batch(sql.DROP_OWNERS, changes.drop_owners)
-        self._batch(sql.PUT_OWNERS, [(id, *m.ownership, m.contents()) for id, m in changes.owners.items()])
+        owners = [(id, *manifest.ownership, stored(manifest.contents())) for id, manifest in changes.owners.items()]
+        self._db.run_each(sql.PUT_OWNER, owners)
 
     def _count_change(self, ids: Collection[str]) -> None:
         journal.record(self, self._db.path.parent, ids)
@@ -110,7 +112,7 @@ class SqliteStore(Store):
 
     def manifests(self, ids: Collection[str]) -> dict[str, Manifest]:
         rows = self._batch(f"SELECT id, fingerprint, rank, grp, contents FROM owner WHERE id IN {EACH}", ids)
-        return {row[0]: Manifest.parse(Ownership(*row[1:4]), row[4]) for row in rows}
+        return {row[0]: Manifest.parse(Ownership(*row[1:4]), json_of(row[4])) for row in rows}
 
     def nodes(self, ids: Collection[str]) -> dict[str, Node]:
         return {node.id: node for node in self._nodes(f"id IN {EACH}", [pack(ids)])} if ids else {}
@@ -234,20 +236,21 @@ class SqliteStore(Store):
 
     def get_many(self, kind: str, keys: Collection[str]) -> dict[str, Any]:
         rows = self._db.run(f"SELECT key, value FROM state WHERE kind = ? AND key IN {EACH}", [kind, pack(keys)])
-        return {key: orjson.loads(value) for key, value in rows}
+        return {key: orjson.loads(json_of(value)) for key, value in rows}
 
     def states(self, kind: str, prefix: str = "", limit: int | None = None, after: str | None = None) -> dict[str, Any]:
         query = "SELECT key, value FROM state WHERE kind = ? AND key BETWEEN ? AND ? ORDER BY key LIMIT ?"
         first = prefix if after is None else after + "\0"
         rows = self._db.run(query, [kind, first, prefix + sql.LAST_CHARACTER, -1 if limit is None else limit])
-        return {key: orjson.loads(value) for key, value in rows}
+        return {key: orjson.loads(json_of(value)) for key, value in rows}
 
     def kinds(self) -> list[str]:
         return [kind for (kind,) in self._db.run("SELECT DISTINCT kind FROM state ORDER BY kind")]
 
     def _put(self, kind: str, rows: Mapping[str, Any], dropped: Sequence[str]) -> None:
-        self._db.run(sql.DROP_STATE, [kind, pack(dropped)])
-        self._db.run(sql.PUT_STATE, [kind, pack(rows.items())])
+        if dropped:
+            self._db.run(sql.DROP_STATE, [kind, pack(dropped)])
+        self._db.run_each(sql.PUT_STATE, ((kind, key, stored(orjson.dumps(rows[key], list))) for key in rows))
 
 
 def _node_rows(nodes: Collection[Node]) -> list[tuple[Any, ...]]:
