@@ -3,14 +3,16 @@
 import asyncio
 from collections.abc import AsyncIterator, Coroutine
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import pydantic_ai
-from pydantic_ai import Agent, ModelMessage, ModelResponse, ModelSettings
+from pydantic_ai import Agent, ModelMessage, ModelResponse, ModelSettings, NativeOutput, UnexpectedModelBehavior
 from pydantic_ai.exceptions import AgentRunError, ModelAPIError, ModelConnectionError, ModelHTTPError, ModelTimeoutError
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.models.wrapper import WrapperModel
+from pydantic_ai.output import OutputSpec
 from pydantic_core import to_json
 
 from graftwork import llm
@@ -22,6 +24,9 @@ from graftwork.llm import ModelBusy, ModelFailed
 T = TypeVar("T")
 pydantic_ai.BANNER_ENABLED = False
 LONGEST_WAIT = 20.0
+SCHEMA_PROMPT = "Answer with one JSON object that fits this schema, and nothing else:\n{schema}"
+LONGEST_STRING = 500
+"""A small model that is held to a schema often fails to end a string, and would run on to its limit of tokens."""
 FIXES = {
     401: "check its api_key",
     403: "check that its api_key may use this model",
@@ -43,6 +48,7 @@ class Metered(WrapperModel):
         model_request_parameters: ModelRequestParameters,
     ) -> ModelResponse:
         settings = ModelSettings(max_tokens=self.config.max_output_tokens) | (model_settings or {})
+        model_request_parameters = _with_bounded_strings(model_request_parameters)
         for attempt in range(self.config.retries):
             try:
                 return await self._charged(messages, settings, model_request_parameters)
@@ -85,8 +91,31 @@ async def connect(engine: Engine, purpose: str, preference: str) -> AsyncIterato
 async def answer(
     engine: Engine, instructions: str, prompt: str, output_type: type[T], purpose: str, preference: str
 ) -> T:
+    """Ask for the answer as a tool call, which every hosted model can make.
+
+    A local server may pass over the tools without a word, yet hold its model to a JSON schema. So an invalid answer is
+    asked for again in that way, and once that has worked this process asks in that way first.
+    """
     async with connect(engine, purpose, preference) as model:
-        return (await Agent(model, instructions=instructions, output_type=output_type).run(prompt)).output
+        needs_schema: set[str] = engine.cached("models that need a schema", None, set)
+
+        async def ask(output: OutputSpec[T], retries: int) -> T:
+            agent = Agent(model, instructions=instructions, output_type=output, retries=retries)
+            return (await agent.run(prompt)).output
+
+        if engine.settings.read(llm.Llm).provider != "openai":
+            return await ask(output_type, retries=1)
+        if model.model_name not in needs_schema:
+            with suppress(UnexpectedModelBehavior):
+                return await ask(output_type, retries=0)
+        try:
+            valid = await ask(NativeOutput(output_type, template=SCHEMA_PROMPT), retries=1)
+        except ModelHTTPError as error:
+            if error.status_code not in (400, 422):
+                raise
+            return await ask(output_type, retries=0)  # this server takes no schema
+        needs_schema.add(model.model_name)
+        return valid
 
 
 def finish(work: Coroutine[Any, Any, T]) -> T:
@@ -126,6 +155,23 @@ async def _openai(engine: Engine, name: str) -> AsyncIterator[Model]:
     http = DefaultAsyncHttpxClient(verify=tls.context(engine, config.tls), timeout=config.timeout)
     async with AsyncOpenAI(base_url=config.base_url, api_key=key, http_client=http, max_retries=0) as client:
         yield OpenAIChatModel(name, provider=OpenAICompatibleProvider("llm", openai_client=client))
+
+
+def _with_bounded_strings(parameters: ModelRequestParameters) -> ModelRequestParameters:
+    """Only the server is told the bound. A longer string is still a valid answer."""
+    wanted = parameters.output_object
+    if parameters.output_mode != "native" or wanted is None:
+        return parameters
+    return replace(parameters, output_object=replace(wanted, json_schema=_bounded(wanted.json_schema)))
+
+
+def _bounded(schema: Any) -> Any:
+    if isinstance(schema, list):
+        return [_bounded(part) for part in schema]
+    if not isinstance(schema, dict):
+        return schema
+    bound = {"maxLength": LONGEST_STRING} if schema.get("type") == "string" else {}
+    return bound | {key: _bounded(part) for key, part in schema.items()}
 
 
 def _passing(error: ModelHTTPError) -> bool:

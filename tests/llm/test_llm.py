@@ -38,6 +38,28 @@ def test_an_invalid_answer_is_asked_again_and_both_are_charged(engine, model_ser
     assert spend.by_purpose(engine) == {"judge": 2 * COST}
 
 
+def test_a_server_that_passes_over_tools_is_held_to_a_schema(engine, model_server):
+    model_server.always(lambda request: {"value": 0.5} if "response_format" in request.body else "It says: text.")
+    assert ask(engine) == ask(engine) == Score(value=0.5)
+    assert ["response_format" in request.body for request in model_server.requests] == [False, True, True]
+
+
+def test_a_model_that_is_held_to_a_schema_is_shown_it_and_cannot_run_on(engine, model_server):
+    class Remark(BaseModel):
+        words: str
+
+    model_server.script("What would you like to know?", {"words": "long " * 200})
+    assert len(llm.ask(engine, "Remark on it.", "A text.", Remark, "judge").words) == 1000
+    asked = model_server.requests[-1]
+    assert asked.body["response_format"]["json_schema"]["schema"]["properties"]["words"]["maxLength"] == 500
+    assert '"words"' in asked.instructions
+
+
+def test_a_server_that_takes_no_schema_is_asked_again_with_the_tool(engine, model_server):
+    model_server.script({"value": "high"}, Fail(400), {"value": 0.5})
+    assert ask(engine) == Score(value=0.5) and model_server.requests[-1].tools
+
+
 def test_answers_that_stay_invalid_are_an_error(engine, model_server):
     model_server.always({"value": "high"})
     with pytest.raises(GraftworkError, match="no valid answer"):
