@@ -5,7 +5,7 @@ from graftwork.core import clock
 from graftwork.graph import tables
 from graftwork.graph.model import Edge, Node, Patch, digest
 from graftwork.graph.store import Store
-from graftwork.pipeline.patches import candidate_patch
+from graftwork.pipeline.candidates import states
 
 TIMES, DAYS = 3, 7
 SCORE = 0.6
@@ -54,7 +54,7 @@ def _patches(id: str, handler: str, failure: Failure, runs: list[str], now: floa
     props = {"name": name, "text": text, "source": "run traces", "discovered": False, "ingested_at": clock.stamp(now)}
     why = f"It has happened in at least {TIMES} runs within {DAYS} days."
     pattern = Node(id, "FailurePattern", props)
-    idea = candidate_patch(pattern.with_props({"evolution_potential": SCORE, "evolution_reasoning": why}))
+    idea = states.pending(pattern.with_props({"evolution_potential": SCORE, "evolution_reasoning": why}))
     idea.nodes[0].props["status"] = "analyzed"
     plan = {
         "name": name,

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, NotRequired
 
 from annotated_types import Interval
 from typing_extensions import TypedDict
+
+from graftwork.classifiers.verdict import ClaimVerdict
 
 MOST_CHARACTERS = 6000
 MOST_REASON = 400
@@ -23,12 +25,40 @@ evolution_potential, from 0 to 1, says whether the item gives this project somet
 0.1: another subject, promotion or chatter.
 
 reason is one plain sentence that says what could be changed, or why nothing could. Name only code that you were given.
+
+The item's numbered claims are listed, each with the terms that the project has and lacks. What the project already does
+is nothing to act on. Where there are several claims, judge each of them in the same way, under claims.
 """
 
 
 class Judgement(TypedDict):
     evolution_potential: Annotated[float, Interval(ge=0, le=1)]
     reason: str
+
+
+class ClaimJudgement(Judgement):
+    number: int
+
+
+class Answer(Judgement):
+    claims: NotRequired[list[ClaimJudgement]]
+
+
+class Judgements(TypedDict, total=False):
+    """What is kept of the answers on one item. A claim with no judgement of its own has the item's."""
+
+    evolution_potential: float
+    reason: str
+    claims: dict[str, Judgement]
+    """By the claim's key."""
+
+
+def judgement_of(kept: Judgements, key: str) -> Judgement | None:
+    if key in kept.get("claims", {}):
+        return kept["claims"][key]
+    if "reason" in kept:
+        return Judgement(evolution_potential=kept["evolution_potential"], reason=kept["reason"])
+    return None
 
 
 def excerpt(passages: Sequence[str], best: int) -> str:
@@ -39,6 +69,19 @@ def excerpt(passages: Sequence[str], best: int) -> str:
     return f"{opening}\n\n[...]\n\n{passages[best]}"
 
 
-def question(project: str, interests: Sequence[str], code: Sequence[str], title: str, text: str) -> str:
-    asked = {"project": project, "interests": interests, "nearest_code": code, "item": {"title": title, "text": text}}
+def question(
+    project: str, interests: Sequence[str], code: Sequence[str], title: str, text: str, claims: Sequence[ClaimVerdict]
+) -> str:
+    asked = {
+        "project": project,
+        "interests": interests,
+        "nearest_code": code,
+        "item": {"title": title, "text": text},
+        "claims": [_described(number, claim) for number, claim in enumerate(claims, 1)],
+    }
     return json.dumps(asked, ensure_ascii=False)
+
+
+def _described(number: int, claim: ClaimVerdict) -> dict[str, object]:
+    has = [f"{mention['term']} ({mention['path']})" for mention in claim["found"]]
+    return {"number": number, "claim": claim["statement"], "project_has": has, "project_lacks": claim["missing"]}

@@ -15,7 +15,8 @@ from typing import Any, Self
 import numpy as np
 
 from graftwork.classifiers.background import Background
-from graftwork.classifiers.vectors import Exact, from_text, to_text
+from graftwork.classifiers.reading import Reading
+from graftwork.classifiers.vectors import Exact, from_text, to_text, unit
 from graftwork.text.stopwords import STOPWORDS
 
 ACCEPTED = 3.0
@@ -26,7 +27,16 @@ CAUTION = 1.5
 WORD = re.compile(r"\w\w+")
 MOST_WORDS = 30_000
 
+LEARNT_PASSAGES = 6
+
 Features = dict[str, float]
+
+
+def traits(background: Background, readings: Sequence[Reading]) -> tuple[Exact, list[Features]]:
+    """What decisions are learnt from: each text's meaning, and the words of its opening."""
+    vectors = np.array([reading.vectors.sum(axis=0) for reading in readings])
+    words = [features(background, r.text.title, " ".join(r.text.passages[:LEARNT_PASSAGES])) for r in readings]
+    return background.whiten(unit(vectors)), words
 
 
 def features(background: Background, title: str, body: str) -> Features:
@@ -45,7 +55,7 @@ def features(background: Background, title: str, body: str) -> Features:
 
 
 @dataclass(frozen=True)
-class Taste:
+class Preferences:
     direction: Exact
     words: dict[str, float]
     """The strongest first."""

@@ -110,14 +110,13 @@ class Code:
         close = np.flatnonzero(cosines >= cosines.max() - 0.08)
         return [self.names[i] for i in close[np.argsort(-cosines[close], kind="stable")[:most]]]
 
+    def closeness(self, vectors: Vectors) -> Exact:
+        """How like each passage is to its three nearest parts, whatever the rest of the project is about."""
+        return _top_mean(_on_grid(self.background.whiten(vectors)) @ self._parts, 3)
+
     def telling(self, terms: Sequence[str], most: int) -> list[str]:
         """The stems that most mark the passage as being about this project."""
         return sorted({t for t in terms if self.words.get(t, 0) > 0.7}, key=lambda t: (-self.words[t], t))[:most]
-
-    @property
-    def centre(self) -> Exact:
-        centre: Exact = self.weights.astype(np.float64) @ self.parts
-        return centre
 
     @cached_property
     def _parts(self) -> Vectors:

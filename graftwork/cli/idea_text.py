@@ -6,11 +6,25 @@ from collections.abc import Iterator, Sequence
 from textwrap import dedent
 from unicodedata import east_asian_width
 
-from graftwork.evolution.documents import RELAYED, counted, place, preview, reach_sentence, state, unlisted
-from graftwork.evolution.shapes import Draft, Idea, Origin, Plan, Shown, Symbol
+from graftwork.evolution.documents import (
+    RELAYED,
+    counted,
+    place,
+    preview,
+    quotes,
+    reach_sentence,
+    scores,
+    state,
+    unlisted,
+)
+from graftwork.evolution.shapes import Draft, Idea, Origin, Plan, Shown, Sibling, Symbol
+from graftwork.pipeline.candidates.shapes import Entry
+from graftwork.text.markup import plain
 
 WIDEST = 100
 SHORT_ID = 8
+NOTABLY_LONGER = 15
+"""A quote is shown under its name only if it says so many characters more."""
 
 
 def short_id(idea: Idea) -> str:
@@ -26,50 +40,72 @@ def rows(ideas: Sequence[Idea]) -> Iterator[str]:
 
 
 def cards(ideas: Sequence[Idea]) -> Iterator[str]:
-    margin = " " * (SHORT_ID + 2)
     for idea in ideas:
-        plan = idea["plan"]
-        quote = plan["headline"] if plan else ""
-        if quote and _is_opening(idea["name"], " ".join(quote.split())):
-            yield from wrap(f"“{quote}”", f"{short_id(idea)}  ", margin, most=4)
-        else:
-            yield from wrap(idea["name"], f"{short_id(idea)}  ", margin, most=2)
-            yield from wrap(quote and f"“{quote}”", margin, most=3)
-        yield from wrap(_named(plan["targets"][0]) if plan and plan["targets"] else "", f"{margin}→ ", f"{margin}  ")
-        if plan and plan["prior"]["likely"]:
-            yield from wrap(
-                "The project already mentions “{term}” ({path}:{line}).".format(**plan["prior"]["found"][0]), margin
-            )
-        support = f" · {counted(idea['support'] + 1, 'item')}" if idea["support"] else ""
-        yield from wrap(f"{idea['evolution_score']:.2f}{support} · {_credit(idea, short=True)}", margin)
-        yield from wrap(state(idea), margin)
+        yield from _card(idea)
         yield ""
+
+
+def _card(idea: Idea) -> Iterator[str]:
+    margin = " " * (SHORT_ID + 2)
+    yield from wrap(f"{'URGENT: ' if idea['urgent'] else ''}{idea['name']}", f"{short_id(idea)}  ", margin, most=2)
+    quote = plain(idea["quote"])
+    if len(quote) > len(idea["name"]) + NOTABLY_LONGER or idea["name"][1:30] not in quote:
+        yield from wrap(quote and f"“{quote}”", margin, most=3)
+    if idea["plan"] and (targets := idea["plan"]["targets"]):
+        more = f" and {counted(len(targets) - 1, 'more line')}" if idea["dependency"] and len(targets) > 1 else ""
+        yield from wrap(f"{_named(targets[0])}{more}", f"{margin}→ ", f"{margin}  ")
+    facts = [f"{idea['evolution_score']:.2f}", idea["kind"]]
+    if idea["support"]:
+        facts.append(counted(idea["support"] + 1, "item"))
+    yield from wrap(" · ".join([*facts, _credit(idea, short=True)]), margin)
+    yield from wrap(state(idea), margin)
 
 
 def page(idea: Shown) -> Iterator[str]:
     plan = idea["plan"]
+    standing = f"{idea['status']} · {idea['kind']}" if idea["status"] else "not an idea"
     yield from wrap(idea["name"])
-    yield from wrap(f"{idea['id']} · {idea['status'] or 'not an idea'} · score {idea['evolution_score']:.2f}")
+    yield from wrap(f"{idea['id']} · {standing} · score {idea['evolution_score']:.2f}")
     yield from wrap(_credit(idea))
     yield from wrap(state(idea))
-    quotes = [(e["quote"], e["place"]) for e in plan["evidence"]] if plan else [(preview(idea["text"]), "")]
-    claim = [line for quote, at in quotes for line in wrap(f"“{quote}” {at and f'({at})'}", "  ") if quote]
-    relayed = [*wrap(RELAYED, "  "), *wrap(preview(idea["text"]), "  relayed: ", "  ")]
-    yield from _section("The claim" if plan else "Text", relayed if idea["relayed"] else claim)
+    yield from _section("The claim" if plan or idea["quote"] else "Text", list(_claim(idea)))
     others = [f"{other['name']} ({_credit(other, short=True)})" for other in idea["supporters"][:5]]
     others += unlisted(idea, len(others))
     yield from _section(f"Also carried by {counted(idea['support'], 'other item')}", _bullets(others))
-    yield from _section("Why it matches", wrap(idea["why"], "  "))
+    yield from _section("Why", [*wrap(idea["why"], "  "), *wrap(scores(idea), "  ")])
     if plan and plan["targets"]:
+        yield from _lines_touched(plan) if idea["dependency"] else _code(plan)
         yield from _plan(plan)
-    record = [f"{e['at'][:10]} {e['decision']}{e['reason'] and ': '}{e['reason']}" for e in idea["decisions"]]
-    yield from _section("Decisions", _bullets(record))
+    yield from _section("The item's other claims", _bullets([_sibling(other) for other in idea["other_claims"]]))
+    yield from _section("Decisions", _bullets([_decision(entry) for entry in idea["decisions"]]))
+
+
+def _claim(idea: Shown) -> Iterator[str]:
+    if idea["relayed"]:
+        yield from wrap(RELAYED, "  ")
+        yield from wrap(preview(idea["text"]), "  relayed: ", "  ")
+    for quote, where in quotes(idea, idea["text"]):
+        yield from wrap(f"“{quote}” ({where})" if where else f"“{quote}”", "  ")
+    if idea["dependency"] and idea["dependency"]["replacement"]:
+        yield from wrap(f"It names as the replacement: {idea['dependency']['replacement']}", "  ")
+
+
+def _sibling(other: Sibling) -> str:
+    if other["id"]:
+        return f"{other['id'].removeprefix('idea:')[:SHORT_ID]} {other['status']}: {other['name']}"
+    return f"no idea ({other['evolution_score']:.2f}): {other['name']}"
+
+
+def _decision(entry: Entry) -> str:
+    made = f"{entry['at'][:10]} {entry['decision']}"
+    return f"{made}: {entry['reason']}" if entry["reason"] else made
 
 
 def wrap(text: str, first: str = "", rest: str | None = None, most: int = 0) -> list[str]:
     """By the cells that characters take. An address or a path is never broken, so that it can be clicked."""
     lines: list[str] = []
-    rest, width = first if rest is None else rest, _width()
+    rest = first if rest is None else rest
+    width = _width()
     for word in text.split():
         if lines and _cells(f"{lines[-1]} {word}") <= width:
             lines[-1] += f" {word}"
@@ -77,7 +113,8 @@ def wrap(text: str, first: str = "", rest: str | None = None, most: int = 0) -> 
         margin = rest if lines else first
         while "/" not in word and len(fitting := _fit(word, width - len(margin))) < len(word):
             lines.append(margin + fitting)
-            word, margin = word[len(fitting) :], rest
+            word = word[len(fitting) :]
+            margin = rest
         lines.append(margin + word)
     if not 0 < most < len(lines):
         return lines
@@ -87,35 +124,42 @@ def wrap(text: str, first: str = "", rest: str | None = None, most: int = 0) -> 
     return [*lines[: most - 1], f"{last} …"]
 
 
-def _is_opening(name: str, quote: str) -> bool:
-    """A post has no title, and is named by its first words."""
-    return name == quote or (name.endswith("…") and quote.startswith(name[:-1]))
+def _code(plan: Plan) -> list[str]:
+    lines = []
+    for target in plan["targets"]:
+        lines += ["", *wrap(_named(target), "  ")]
+        for number, line in enumerate(dedent(target["excerpt"].expandtabs(4)).split("\n"), target["excerpt_line"]):
+            lines.append(_clipped(f"  {number:>5} │ {line}"))
+    return _section("The code as it stands", lines[1:])
+
+
+def _lines_touched(plan: Plan) -> list[str]:
+    lines = [_clipped(f"  {place(target)}  {target['excerpt'].strip()}") for target in plan["targets"]]
+    return _section("The lines that it touches", lines)
+
+
+def _clipped(line: str) -> str:
+    line = line.rstrip()
+    return line if _cells(line) <= _width() else _fit(line, _width() - 1) + "…"
 
 
 def _plan(plan: Plan) -> Iterator[str]:
-    code = []
-    for target in plan["targets"]:
-        code += ["", *wrap(_named(target), "  ")]
-        for number, line in enumerate(dedent(target["excerpt"].expandtabs(4)).split("\n"), target["excerpt_line"]):
-            row = f"  {number:>5} │ {line}".rstrip()
-            code.append(row if _cells(row) <= _width() else _fit(row, _width() - 1) + "…")
-    yield from _section("The code as it stands", code[1:])
     yield from _section(
         "Blast radius", [*wrap(reach_sentence(plan), "  "), *_bullets([*map(_named, plan["dependents"])])]
     )
-    tests = [
-        f"{place(test)} {test['name'].rpartition('.')[2] * (test['name'] != test['path'])}" for test in plan["tests"]
-    ]
-    yield from _section("Nearest tests", _bullets(tests))
+    yield from _section("Nearest tests", _bullets([_test(test) for test in plan["tests"]]))
     prior = plan["prior"]
     signs = [f"The project mentions “{found['term']}” at {found['path']}:{found['line']}." for found in prior["found"]]
-    signs += [f"No line of its code has {' or '.join(f'“{term}”' for term in prior['missing'])}."] * bool(
-        prior["missing"]
-    )
+    if prior["missing"]:
+        signs.append(f"No line of it has {' or '.join(f'“{term}”' for term in prior['missing'])}.")
     signs += [f"The project already depends on {name}." for name in prior["dependencies"]]
     yield from _section("Is it there already?", _bullets(signs))
     yield from _draft(plan["draft"]) if plan["draft"] else ()
     yield from _section("What to check", _bullets(plan["checks"]))
+
+
+def _test(test: Symbol) -> str:
+    return place(test) if test["name"] == test["path"] else f"{place(test)} {test['name'].rpartition('.')[2]}"
 
 
 def _draft(draft: Draft) -> Iterator[str]:
@@ -139,7 +183,7 @@ def _named(symbol: Symbol) -> str:
 
 def _credit(item: Origin, short: bool = False) -> str:
     address = os.path.basename(item["source"]) if short and "://" not in item["source"] else item["source"]
-    parts = item["author"], address, item["date"] or "undated", "relayed by a model" * item["relayed"]
+    parts = item["author"], address, item["date"] or "undated", "relayed by a model" if item["relayed"] else ""
     return " · ".join(filter(None, parts))
 
 

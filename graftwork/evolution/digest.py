@@ -10,6 +10,7 @@ from graftwork.core import clock
 from graftwork.core.engine import Engine
 from graftwork.evolution import views
 from graftwork.evolution.documents import counted, credit, named
+from graftwork.evolution.filters import Filters
 from graftwork.evolution.shapes import Idea
 from graftwork.graph.model import ITEM_LABELS, Where
 from graftwork.graph.store import Store
@@ -51,7 +52,7 @@ class Digest(TypedDict):
 def digest(engine: Engine, period: str, limit: int) -> Digest:
     seconds, now = clock.duration(period), time.time()
     since, earlier = (clock.stamp(max(0.0, now - n * seconds)) for n in (1, 1 + EARLIER_PERIODS))
-    found = views.ideas(engine, limit=limit, since=since)
+    found = views.ideas(engine, Filters(since=since), limit)
     watches = listing(engine.store) if engine.has_store else []
     failing = [
         Failing(target=watch["target"], health=watch["health"], reason=_trouble(watch))
@@ -60,7 +61,15 @@ def digest(engine: Engine, period: str, limit: int) -> Digest:
     ]
     items = engine.store.count(ITEMS.having("ingested_at", ">=", since)) if engine.has_store else 0
     rising = _rising(engine.store, since, earlier) if items else []
-    result = Digest(since=since, items=items, **found, rising=rising, failing=failing, markdown="")
+    result = Digest(
+        since=since,
+        items=items,
+        ideas=found["ideas"],
+        truncated=found["truncated"],
+        rising=rising,
+        failing=failing,
+        markdown="",
+    )
     result["markdown"] = "\n\n".join(_markdown(result, len(watches))) + "\n"
     return result
 

@@ -10,6 +10,14 @@ from graftwork.text.inert import HIDDEN, block, code, inline, source
 
 RELAYED = "A model relayed this text, so none of it is quoted. Read the source."
 STALE = "The code or the source has changed since this was planned; `graftwork evolve` refreshes it."
+JUDGE_AND_APPLY = (
+    "Judge whether the idea below would improve this repository. If it would, make the smallest change that "
+    "applies it, with tests. If it would not, or the code does it already, say so and change nothing."
+)
+FIX = (
+    "The news below concerns a dependency of this repository. Check that it applies to the lines listed. If it "
+    "does, make the smallest change that deals with it at each of them. If it does not, say so and change nothing."
+)
 PREVIEW = 1500
 ESCAPED_NAME = re.compile(r"(?<![\\`])\\`((?:[\w./()-]|\\_)+)\\`(?!`|\\`)")
 
@@ -23,13 +31,17 @@ def place(symbol: Symbol) -> str:
 
 
 def preview(text: str) -> str:
-    return text[:PREVIEW] + "…" * (len(text) > PREVIEW)
+    return text if len(text) <= PREVIEW else f"{text[:PREVIEW]}…"
 
 
 def state(idea: Idea) -> str:
     """Why the idea has no plan, or none to rely on; empty if it has."""
     if idea["merged_into"]:
         return f"Merged into {idea['merged_into']}, which carries the same idea."
+    if idea["closed_because"]:
+        return f"Closed: {idea['closed_because']}"
+    if idea["status"] == "faded":
+        return "It has faded, unreviewed. You can still accept it."
     if idea["plan"]:
         return STALE if idea["plan"]["stale"] else ""
     if idea["set_aside_because"]:
@@ -50,21 +62,32 @@ def reach_sentence(plan: Plan) -> str:
     return f"The code graph leads here from {dependents} and {tests}."
 
 
+def scores(idea: Idea) -> str:
+    """For a dependency's news, what was looked up; else the three answers."""
+    if change := idea["dependency"]:
+        ours = f"{change['package']} {change['version']}".strip()
+        return " · ".join(filter(None, ["urgent" if change["urgent"] else "", change["change"], ours]))
+    substance = f" · substance {idea['substance']:.2f}" if idea["substance"] else ""
+    return f"relevance {idea['relevance']:.2f} · novelty {idea['novelty']:.2f}{substance}"
+
+
 def markdown(idea: Idea, supporters: Sequence[Origin] = (), text: str = "") -> str:
     plan = idea["plan"]
-    parts = [f"# {inline(idea['name'])}", f"{credit(idea)} · score {idea['evolution_score']:.2f}"]
+    parts = [f"# {_prose(idea['name'])}", f"{credit(idea)} · {idea['kind']} · score {idea['evolution_score']:.2f}"]
     parts += [inline(state(idea)).replace(r"\`graftwork evolve\`", "`graftwork evolve`"), "## The claim"]
     if idea["relayed"]:
         parts.append(RELAYED)
-    for quote, where in _quotes(idea, text):
+    for quote, where in quotes(idea, text):
         parts.append(f"> {inline(quote)}" + (f"\n\n({inline(where)})" if where else ""))
+    if idea["dependency"] and idea["dependency"]["replacement"]:
+        parts.append(f"It names as the replacement: {code(idea['dependency']['replacement'])}")
     if idea["support"]:
         parts.append(f"Also carried by {counted(idea['support'], 'other item')}{':' if supporters else '.'}")
         lines = [f"{inline(other['name'])} ({credit(other)})" for other in supporters]
         parts.append(_list([*lines, *unlisted(idea, len(lines))]))
-    parts += ["## Why it matches", inline(idea["why"])] if idea["why"] else []
+    parts += ["## Why", _prose(idea["why"]), inline(scores(idea))]
     if plan:
-        parts += [*_code(plan), *_prior(plan), *(_draft(plan["draft"]) if plan["draft"] else ()), *_checks(plan)]
+        parts += [*_code(idea, plan), *_prior(plan), *_draft(plan["draft"]), *_checks(plan)]
     if idea["status"]:
         parts.append(f"A commit with the trailer `Graftwork: {idea['id']}` marks this implemented.")
     return "\n\n".join(filter(None, parts)) + "\n"
@@ -73,20 +96,30 @@ def markdown(idea: Idea, supporters: Sequence[Origin] = (), text: str = "") -> s
 def prompt(idea: Idea, text: str) -> str:
     """All that comes from outside, or was derived from it, stands inside the fence."""
     plan = idea["plan"]
-    outside = [f"Title: {idea['name']}\nSource: {idea['source']} ({idea['date'] or 'undated'})"]
-    outside += [RELAYED] if idea["relayed"] else [f"Quote: {quote}" for quote, _ in _quotes(idea, text)]
-    outside += [f"Why it matches: {idea['why']}"] if idea["why"] else []
-    outside += [f"Set aside: {idea['set_aside_because']}"] if idea["set_aside_because"] else []
-    outside += [*_prior(plan), *(_draft(plan["draft"]) if plan["draft"] else ())] if plan else []
-    parts = [
-        "Judge whether the idea below would improve this repository. If it would, make the smallest change that "
-        "applies it, with tests. If it would not, or the code does it already, say so and change nothing.",
-        fenced("\n\n".join(outside)),
-        *([STALE] if plan and plan["stale"] else []),
-        *((*_code(plan), *_checks(plan)) if plan else ()),
-        f"End the commit message with the trailer `Graftwork: {idea['id']}`.",
-    ]
+    parts = [FIX if idea["dependency"] else JUDGE_AND_APPLY, fenced("\n\n".join(_outside_words(idea, text)))]
+    if plan and plan["stale"]:
+        parts.append(STALE)
+    if plan:
+        parts += [*_code(idea, plan), *_checks(plan)]
+    parts.append(f"End the commit message with the trailer `Graftwork: {idea['id']}`.")
     return "\n\n".join(parts) + "\n"
+
+
+def _outside_words(idea: Idea, text: str) -> Iterator[str]:
+    yield f"Title: {idea['name']}\nSource: {idea['source']} ({idea['date'] or 'undated'})"
+    if idea["relayed"]:
+        yield RELAYED
+    for quote, _ in quotes(idea, text):
+        yield f"Quote: {quote}"
+    if idea["dependency"] and idea["dependency"]["replacement"]:
+        yield f"Replacement: {idea['dependency']['replacement']}"
+    if idea["why"]:
+        yield f"Why: {idea['why']}"
+    if idea["set_aside_because"]:
+        yield f"Set aside: {idea['set_aside_because']}"
+    if idea["plan"]:
+        yield from _prior(idea["plan"])
+        yield from _draft(idea["plan"]["draft"])
 
 
 def fenced(text: str) -> str:
@@ -99,15 +132,20 @@ def fenced(text: str) -> str:
     )
 
 
-def _quotes(idea: Idea, text: str) -> list[tuple[str, str]]:
+def quotes(idea: Idea, text: str) -> list[tuple[str, str]]:
+    """Each with its place."""
     if idea["plan"]:
         return [(evidence["quote"], evidence["place"]) for evidence in idea["plan"]["evidence"]]
-    return [(preview(text), "")] if text and not idea["relayed"] else []
+    if idea["relayed"] or not text:
+        return []
+    return [(idea["quote"] or preview(text), "")]
 
 
 def credit(item: Origin) -> str:
     parts = [inline(item["author"] or ""), source(item["source"]), inline(item["date"] or "undated")]
-    return ", ".join(filter(None, parts)) + ", relayed by a model" * item["relayed"]
+    if item["relayed"]:
+        parts.append("relayed by a model")
+    return ", ".join(filter(None, parts))
 
 
 def _list(lines: Sequence[str], marker: str = "-") -> str:
@@ -120,15 +158,19 @@ def named(symbol: Symbol) -> str:
     )
 
 
-def _code(plan: Plan) -> Iterator[str]:
+def _code(idea: Idea, plan: Plan) -> Iterator[str]:
     if not plan["targets"]:
         return
-    yield "## The code as it stands"
-    for target in plan["targets"]:
-        yield named(target) + (
-            f", from line {target['excerpt_line']}" if target["excerpt_line"] > target["line"] else ""
-        )
-        yield block(target["excerpt"], re.sub(r"\W", "", posixpath.splitext(target["path"])[1]))
+    if idea["dependency"]:
+        yield "## The lines that it touches"
+        lines = [f"{place(target)}: {target['excerpt'].strip()}" for target in plan["targets"]]
+        yield block("\n".join(lines), "text")
+    else:
+        yield "## The code as it stands"
+        for target in plan["targets"]:
+            is_cut = target["excerpt_line"] > target["line"]
+            yield named(target) + (f", from line {target['excerpt_line']}" if is_cut else "")
+            yield block(target["excerpt"], re.sub(r"\W", "", posixpath.splitext(target["path"])[1]))
     yield "## Blast radius"
     yield reach_sentence(plan)
     lines = [*map(named, plan["dependents"]), *(f"test {named(test)}" for test in plan["tests"])]
@@ -142,13 +184,15 @@ def _prior(plan: Plan) -> Iterator[str]:
         for m in prior["found"]
     ]
     if prior["missing"]:
-        lines.append(f"No line of its code has {' or '.join(f'“{inline(term)}”' for term in prior['missing'])}.")
+        lines.append(f"No line of it has {' or '.join(f'“{inline(term)}”' for term in prior['missing'])}.")
     if prior["dependencies"]:
         lines.append(f"The project already depends on {', '.join(map(code, prior['dependencies']))}.")
     yield from ["## Is it there already?", _list(lines)] if lines else []
 
 
-def _draft(draft: Draft) -> Iterator[str]:
+def _draft(draft: Draft | None) -> Iterator[str]:
+    if draft is None:
+        return
     yield "## The change, as drafted by an LLM"
     yield _prose(draft["summary"])
     yield _list([f"{named(step['symbol'])}: {_prose(step['change'])}" for step in draft["steps"]], "1.")

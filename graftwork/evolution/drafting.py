@@ -10,9 +10,9 @@ from graftwork.code.excerpts import excerpt, sources
 from graftwork.code.locate import index as code_index
 from graftwork.core import project
 from graftwork.core.engine import Engine
-from graftwork.evolution import claims
 from graftwork.evolution.documents import fenced, place
 from graftwork.evolution.origins import is_quotable
+from graftwork.evolution.quoting import cite
 from graftwork.evolution.reach import symbol
 from graftwork.evolution.shapes import Draft, Evidence, Findings, Step, Symbol
 from graftwork.graph.model import Node, where
@@ -58,7 +58,7 @@ class Verified(NamedTuple):
 
 def question(engine: Engine, findings: Findings, text: str) -> str:
     """It holds no line number, so that code which has only moved needs no new answer."""
-    nodes = engine.store.nodes([target["id"] for target in findings["targets"]])
+    nodes = engine.store.nodes([target["id"] for target in findings["targets"][:MOST]])
     code = [
         f"Symbol {symbol(n)['name']} in {n.props['path']}:\n{excerpt(engine.store, n, CODE_LINES)}"
         for n in nodes.values()
@@ -86,7 +86,7 @@ def draft(engine: Engine, item: Node, findings: Findings, asked: str) -> Verifie
     offered = proposal.steps, proposal.quotes, [proposal.summary], proposal.risks, proposal.acceptance_tests
     dropped = sum(len(some[:MOST]) for some in offered) - len([*steps, *quotes, *summary, *risks, *tests])
     kept = Draft(summary="".join(summary), steps=steps, risks=risks, acceptance_tests=tests, dropped=dropped)
-    evidence = [claims.cite(item, quote) for quote in quotes[:3]]
+    evidence = [cite(item, quote) for quote in quotes[:3]]
     return Verified(kept if steps else None, evidence, "".join(sound([proposal.objection])))
 
 

@@ -2,10 +2,7 @@
 
 from graftwork.evolution.shapes import Origin
 from graftwork.graph.model import Node
-
-
-def is_relayed(item: Node) -> bool:
-    return bool(item.props.get("text_origin") == "model")
+from graftwork.pipeline.patches import is_relayed
 
 
 def origin(item: Node) -> Origin:

@@ -1,25 +1,30 @@
-"""From an item to its plan, or to the reason why it gets none."""
+"""From a claim to its plan, or to the reason why it gets none."""
 
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from graftwork.classifiers.claims.naming import is_stock
+from graftwork.classifiers.verdict import ClaimVerdict
+from graftwork.code import index as code_index
 from graftwork.code.impact import radius
-from graftwork.code.locate import index as code_index
 from graftwork.code.locate.ranking import is_beside, locate
-from graftwork.code.locate.signals import code_vectors
 from graftwork.core import clock
 from graftwork.core.engine import Engine
-from graftwork.evolution import claims, prior
+from graftwork.evolution import libraries, targets
+from graftwork.evolution.quoting import evidence_of
 from graftwork.evolution.reach import symbol
-from graftwork.evolution.shapes import Findings
-from graftwork.evolution.targets import choose
+from graftwork.evolution.shapes import Findings, Prior, Target
 from graftwork.graph.model import Node
+from graftwork.pipeline.scoring.appraisal import as_one_claim
+from graftwork.text.markup import plain
 
-MOST_FILES = 4
+FILES_CONSIDERED = 8
 MOST_LISTED = 6
-CLOSE_ENOUGH = 0.3
-"""Below this cosine with every symbol of the best files, only stray words tie an item to the code."""
+MOST_TRACED = 50
+FAR_OFF = 0.15
+"""Below this cosine with every symbol of the best files, only stray words tie a claim to the code."""
+MOST_CONTEXT = 2400
 FIGURE = re.compile(r"(?<![\w.])\d[\d,]*(?:\.\d+)?\s?(?:%|[x×](?!\w)|ms\b|times\b)")
 
 
@@ -31,56 +36,94 @@ class Brief(NamedTuple):
     """The part of the item that it rests on."""
 
 
-def brief(engine: Engine, item: Node) -> Brief:
-    store = engine.store
+def brief(engine: Engine, item: Node, claim: ClaimVerdict | None) -> Brief:
+    """Without a claim, the whole item is taken as one."""
     if not code_index.current(engine).paths:
         return Brief(None, "it has no place in the code, since the project has none yet.")
-    passages = claims.gist(store.passages([item.id]), code_vectors(engine).vectors)
-    text = "\n".join([item.props.get("title", ""), *(passage.text for passage in passages)])
-    places = [place for place in locate(engine, text, 2 * MOST_FILES) if not is_beside(place.path) and place.symbols]
+    title = item.props.get("title", "")
+    text = item.props.get("text", "")
+    claim = claim or as_one_claim(engine, title, text, item.props.get("content_type", "document"))
+    if claim["dependency"]:
+        chosen, objection = targets.at_uses(engine.store, claim["dependency"]["uses"]), ""
+    else:
+        chosen, objection = _place(engine, _described(item, claim))
+    if not chosen and not claim["dependency"]:
+        return Brief(None, objection)
+    findings = _findings(engine, item, claim, chosen)
+    if claim["already_there"]:
+        objection = "the project has it already: “{term}” is at {path}:{line}.".format(**claim["found"][0])
+    objection = libraries.depended_on(engine, item) or objection
+    return Brief(findings, objection, _surroundings(title, text, claim))
+
+
+def _described(item: Node, claim: ClaimVerdict) -> str:
+    start, end = claim["context"]
+    said = item.props.get("text", "")[start:end]
+    if claim["quote"] not in said:  # the item has changed since
+        return claim["statement"]
+    topic = next((heading for heading in reversed(claim["headings"]) if not is_stock(heading)), "")
+    return f"{topic}\n{plain(said)}".strip()
+
+
+def _place(engine: Engine, text: str) -> tuple[list[Target], str]:
+    """The targets, and an objection if they are far-fetched."""
+    places = [place for place in locate(engine, text, FILES_CONSIDERED) if place.symbols and not is_beside(place.path)]
     if not places:
-        return Brief(None, "it has no real place in the code, outside of tests and examples.")
-    targets, closeness = choose(engine, text, engine.embedder.encode(text).vector, places[:MOST_FILES])
-    if closeness < CLOSE_ENOUGH:
-        return Brief(None, f"it has no real place in the code: the nearest, {places[0].path}, is about other things.")
-    near = [target["path"] for target in targets]
-    reach = radius(store, [target["id"] for target in targets])
-    order = {target["id"]: position for position, target in enumerate(targets)}
-    dependents, tests = (
-        sorted(some, key=lambda found: (found.depth, order.get(found.via[-1], 0))) for some in reach[:2]
-    )
-    evidence, headline = claims.evidence(engine.embedder, item, passages)
+        return [], "it has no real place in the code, outside of tests and examples."
+    chosen, closeness = targets.in_files(engine, text, places)
+    if closeness < FAR_OFF:
+        return chosen, f"it has no real place in the code: the nearest, {places[0].path}, is about other things."
+    return chosen, ""
+
+
+def _findings(engine: Engine, item: Node, claim: ClaimVerdict, chosen: list[Target]) -> Findings:
+    traced = chosen[:MOST_TRACED] if claim["dependency"] else chosen[:1]
+    reach = radius(engine.store, list(dict.fromkeys(target["id"] for target in traced)))
+    dependents = sorted(reach.dependents, key=lambda found: found.depth)
+    tests = sorted(reach.tests, key=lambda found: found.depth)
+    evidence = evidence_of(item, claim, engine.store.passages([item.id]))
+    named = [] if claim["dependency"] else libraries.named_in(engine, claim["statement"])
     findings = Findings(
         evidence=evidence,
-        headline=headline,
-        targets=targets,
+        headline=(claim["quote"] or evidence[0]["quote"]) if evidence else "",
+        targets=chosen,
         dependents=[symbol(dependent.node) for dependent in dependents[:MOST_LISTED]],
-        dependent_count=len(reach.dependents),
+        dependent_count=len(dependents),
         tests=[symbol(test.node) for test in tests[:MOST_LISTED]],
-        test_count=len(reach.tests),
+        test_count=len(tests),
         counts_cut=reach.truncated,
-        prior=prior.survey(engine, item, text, near),
+        prior=Prior(found=claim["found"], missing=claim["missing"], dependencies=named, likely=claim["already_there"]),
         checks=[],
         draft=None,
         planned_at=clock.now(),
     )
-    findings["checks"] = _checks(findings, [test.node.props["path"] for test in tests])
-    return Brief(findings, prior.already_done(engine, item, findings["prior"], near), text)
+    findings["checks"] = _checks(findings, claim, [test.node.props["path"] for test in tests])
+    return findings
 
 
-def _checks(findings: Findings, test_paths: Sequence[str]) -> list[str]:
-    """Only what follows from this item and this code. It repeats no outside words but figures."""
-    checks, first = [], findings["targets"][0]["name"]
-    if (known := findings["prior"])["likely"]:
-        checks.append(f"It may be there already: read `{known['found'][0]['path']}` first.")
-    if known["dependencies"]:
-        checks.append(f"See whether `{known['dependencies'][0]}`, already a dependency, does this for you.")
-    figures = list(dict.fromkeys(found for e in findings["evidence"] for found in FIGURE.findall(e["quote"])))[:3]
-    if figures:
+def _checks(findings: Findings, claim: ClaimVerdict, test_paths: Sequence[str]) -> list[str]:
+    """Only what follows from this claim and this code. It repeats no outside words but figures."""
+    checks = []
+    prior = findings["prior"]
+    if prior["likely"]:
+        checks.append(f"It may be there already: read `{prior['found'][0]['path']}` first.")
+    if prior["dependencies"]:
+        checks.append(f"See whether `{prior['dependencies'][0]}`, already a dependency, does this for you.")
+    quoted = " ".join(evidence["quote"] for evidence in findings["evidence"])
+    figures = list(dict.fromkeys(FIGURE.findall(quoted)))[:3]
+    is_traced = findings["targets"] and not claim["dependency"]
+    first = findings["targets"][0]["name"] if is_traced else ""
+    if figures and first:
         checks.append(f"The source's figures ({', '.join(figures)}) are not from this code: measure `{first}` first.")
     if files := list(dict.fromkeys(test_paths)):
         more = f" and {len(files) - 3} more" if len(files) > 3 else ""
         checks.append(f"Run {', '.join(f'`{path}`' for path in files[:3])}{more}, before and after.")
-    elif not findings["counts_cut"]:
+    elif first and not findings["counts_cut"]:
         checks.append(f"The code graph shows no test that reaches `{first}`: find or write one before changing it.")
     return checks
+
+
+def _surroundings(title: str, text: str, claim: ClaimVerdict) -> str:
+    """What an LLM is shown of the item."""
+    start = max(0, claim["start"] - MOST_CONTEXT // 4) if len(text) > MOST_CONTEXT else 0
+    return f"{title}\nThe idea: {claim['statement']}\n\n{text[start : start + MOST_CONTEXT]}".strip()

@@ -1,9 +1,10 @@
 """The shapes of plans and ideas, as they are stored and as the tools return them."""
 
-from typing import Literal
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
+from graftwork.classifiers.verdict import DependencyChange, Kind, Mention
 from graftwork.pipeline.candidates.shapes import Entry, Status
 
 
@@ -14,6 +15,8 @@ class Evidence(TypedDict):
     date: str | None
     place: str
     """The page, section or line of a long text."""
+    line: NotRequired[int]
+    """Where the quote starts in the item's text."""
 
 
 class Symbol(TypedDict):
@@ -30,14 +33,6 @@ class Target(Symbol):
     """Where the excerpt starts."""
 
 
-class Mention(TypedDict):
-    """One of the source's terms, and where the code has it."""
-
-    term: str
-    path: str
-    line: int
-
-
 class Prior(TypedDict):
     """Signs that the project does this already, or depends on something that does."""
 
@@ -45,7 +40,7 @@ class Prior(TypedDict):
     missing: list[str]
     dependencies: list[str]
     likely: bool
-    """The project has the term that names the idea: the first of `found`."""
+    """The project has it already, as the first of `found` shows."""
 
 
 class Step(TypedDict):
@@ -93,6 +88,7 @@ class Plan(Findings):
 class Origin(TypedDict):
     item: str
     name: str
+    """In an idea it says the change; elsewhere it is the item's own."""
     source: str
     """The URL where there is one, else the file."""
     author: str | None
@@ -105,18 +101,31 @@ class Idea(Origin):
     id: str
     status: Status | None
     """Null for an item that is no candidate."""
+    kind: Kind
+    title: str
+    """The item's name."""
+    quote: str
+    """The sentence that states the claim; empty if there is none that may be quoted."""
     evolution_score: float
+    relevance: float
+    novelty: float
+    substance: float
+    urgent: bool
+    dependency: DependencyChange | None
     why: str
     support: int
     """How many further items carry the same idea, reposts included."""
     merged_into: str | None
     set_aside_because: str | None
+    closed_because: str | None
     plan: Plan | None
 
 
 class Ideas(TypedDict):
     ideas: list[Idea]
     truncated: bool
+    better_waiting: int
+    """How many ideas with no plan yet rank above some that are listed."""
 
 
 class Reached(Symbol):
@@ -137,7 +146,19 @@ class BlastRadius(TypedDict):
     truncated: bool
 
 
+class Sibling(TypedDict):
+    """Another claim of the same item."""
+
+    id: str | None
+    """Null for a claim that is no idea."""
+    name: str
+    status: Status | None
+    evolution_score: float
+    why: str
+
+
 class Shown(Idea):
+    other_claims: list[Sibling]
     text: str
     text_truncated: bool
     concepts: list[str]
@@ -159,6 +180,7 @@ class Cycle(TypedDict):
     refreshed: list[str]
     merged: list[str]
     set_aside: list[str]
+    faded: list[str]
     waiting: int
     """How many ideas still have no plan."""
     notes: list[str]

@@ -2,51 +2,83 @@
 
 import math
 import posixpath
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from graftwork.classifiers.vectors import Vectors
+from graftwork.classifiers.verdict import Use
 from graftwork.code.excerpts import sources
+from graftwork.code.facts import file_id
 from graftwork.code.locate.ranking import Place
 from graftwork.core.engine import Engine
 from graftwork.evolution.reach import symbol
 from graftwork.evolution.shapes import Target
 from graftwork.graph.model import Node
+from graftwork.graph.store import Store
 from graftwork.text.terms import spoken, terms
 
-MOST_TARGETS = 3
-SYMBOLS_PER_FILE = 4
-FILE, RANK, MEANING, SIZE = 0.7, -0.45, 6.5, 0.4
-"""A symbol's log odds, from its file's, its rank in that file, its cosine with the idea, and its log length. Fitted on
-the functions that commits to pytest and Scrapy changed, then shifted towards meaning: unlike a commit message,
-an outside text does not use the project's words."""
+MOST_FILES = 3
+SYMBOLS_PER_FILE = 3
+RANK, MEANING, SIZE = -0.45, 6.5, 0.4
+"""A symbol's log odds, from its rank in its file, its cosine with the idea, and its log length. Fitted on the
+functions that commits to pytest and Scrapy changed, then shifted towards meaning: unlike a commit message, an outside
+text does not use the project's words."""
 VAGUE = -2.5
 """To name a long class says little more than to name its file."""
-RIVAL = 0.7
-"""A further symbol is a target only if it scores within this of the best."""
+UNLIKELY = 0.02
+"""A further file is a target only if its odds are at least this share of the best file's."""
 EXCERPT_LINES = 16
+LONGEST_LINE = 240
 
 
-def choose(engine: Engine, text: str, vector: Vectors, places: Sequence[Place]) -> tuple[list[Target], float]:
-    """The best symbols of these files, and the highest cosine of any with the idea.
+def in_files(engine: Engine, text: str, places: Sequence[Place]) -> tuple[list[Target], float]:
+    """The best symbol of each of the best files, in their order, and the highest cosine of any with the idea.
 
     Only descriptions have stored vectors, so the model here reads each symbol's body too.
     """
-    texts = {path: source.split("\n") for path, source in sources(engine.store, [p.path for p in places]).items()}
-    options = [
-        (node, FILE * math.log(place.score + 1e-4) + RANK * rank + _by_length(node))
-        for place in places
-        for rank, node in enumerate(place.symbols[:SYMBOLS_PER_FILE])
-    ]
-    bodies = [texts.get(n.props["path"], [])[n.props.get("line", 1) - 1 : n.props.get("end_line")] for n, _ in options]
-    readings = [_reading(node, body) for (node, _), body in zip(options, bodies, strict=True)]
-    cosines = (engine.embedder.embed(readings) @ vector).tolist()
-    scores = [odds + MEANING * cosine for (_, odds), cosine in zip(options, cosines, strict=True)]
-    chosen: list[Target] = []
-    for position in sorted(range(len(options)), key=lambda position: -scores[position]):
-        target = _target(options[position][0], bodies[position], set(terms(text)))
-        if scores[position] >= max(scores) - RIVAL and not any(_overlap(target, other) for other in chosen):
-            chosen.append(target)
-    return chosen[:MOST_TARGETS], max(cosines)
+    places = [place for place in places[:MOST_FILES] if place.score >= UNLIKELY * places[0].score]
+    lines = _lines(engine.store, [place.path for place in places])
+    nodes = [node for place in places for node in place.symbols[:SYMBOLS_PER_FILE]]
+    bodies = {node.id: _body(lines, node) for node in nodes}
+    vectors = engine.embedder.embed([text, *(_reading(node, bodies[node.id]) for node in nodes)])
+    cosines = dict(zip(bodies, (vectors[1:] @ vectors[0]).tolist(), strict=True))
+    wanted = set(terms(text))
+    chosen = []
+    for place in places:
+        options = place.symbols[:SYMBOLS_PER_FILE]
+        odds = [RANK * rank + MEANING * cosines[node.id] + _by_length(node) for rank, node in enumerate(options)]
+        best = options[odds.index(max(odds))]
+        chosen.append(_target(best, bodies[best.id], wanted))
+    return chosen, max(cosines.values())
+
+
+def at_uses(store: Store, uses: Sequence[Use]) -> list[Target]:
+    """A target for each line, which it shows alone."""
+    lines = _lines(store, {use["path"] for use in uses})
+    symbols = store.nodes({use["symbol"] for use in uses if use["symbol"]})
+    chosen = []
+    for use in uses:
+        path, line = use["path"], use["line"]
+        around = symbols.get(use["symbol"])
+        shown = "".join(lines.get(path, [])[line - 1 : line])
+        chosen.append(
+            Target(
+                id=around.id if around else file_id(path),
+                name=symbol(around)["name"] if around else path,
+                path=path,
+                line=line,
+                end_line=line,
+                excerpt=shown[:LONGEST_LINE],
+                excerpt_line=line,
+            )
+        )
+    return chosen
+
+
+def _lines(store: Store, paths: Collection[str]) -> dict[str, list[str]]:
+    return {path: source.split("\n") for path, source in sources(store, paths).items()}
+
+
+def _body(lines: Mapping[str, list[str]], node: Node) -> list[str]:
+    return lines.get(node.props["path"], [])[node.props.get("line", 1) - 1 : node.props.get("end_line")]
 
 
 def _by_length(node: Node) -> float:
@@ -59,28 +91,35 @@ def _reading(node: Node, body: Sequence[str]) -> str:
     return f"{spoken(name)}\n{node.props.get('doc', '')[:300]}\n{spoken(' '.join(body[:80]))}"[:900]
 
 
-def _overlap(a: Target, b: Target) -> bool:
-    return a["path"] == b["path"] and a["line"] <= b["end_line"] and b["line"] <= a["end_line"]
-
-
 def _target(node: Node, body: Sequence[str], wanted: Collection[str]) -> Target:
-    """A short symbol is shown whole. Of a long one, the lines of code, not of documentation, that bear on the idea."""
-    start, length = 0, len(body)
-    if length > EXCERPT_LINES + 4:
-        about = " ".join(f"{node.props.get('signature', '')} {node.props.get('doc', '')}".split())
-        lines = [" ".join(line.strip(" \t\"'").rstrip(",").split()) for line in body]
-        told = [line in about or quoted for line, quoted in zip(lines, _in_docstring(body), strict=True)]
-        worth = [
-            -0.5 * bool(line) if is_told else 0.5 + len({*terms(line)} & {*wanted})
-            for line, is_told in zip(lines, told, strict=True)
-        ]
-        worth[0] = 4  # where it costs little, start at the name
-        start = max(range(length - EXCERPT_LINES + 1), key=lambda at: sum(worth[at : at + EXCERPT_LINES]))
-        while start < length - 1 and not body[start].strip():
-            start += 1
-        length = EXCERPT_LINES
-    known, excerpt = symbol(node), "\n".join(line[:240] for line in body[start : start + length]).rstrip()
+    """A short symbol is shown whole."""
+    start = 0
+    shown = body
+    if len(body) > EXCERPT_LINES + 4:
+        start = _best_start(node, body, wanted)
+        shown = body[start : start + EXCERPT_LINES]
+    known = symbol(node)
+    excerpt = "\n".join(line[:LONGEST_LINE] for line in shown).rstrip()
     return Target(**known, end_line=known["line"] + len(body) - 1, excerpt=excerpt, excerpt_line=known["line"] + start)
+
+
+def _best_start(node: Node, body: Sequence[str], wanted: Collection[str]) -> int:
+    """Where the lines of code, not of documentation, that bear most on the idea begin."""
+    described = " ".join(f"{node.props.get('signature', '')} {node.props.get('doc', '')}".split())
+    worth = []
+    for line, in_docstring in zip(body, _in_docstring(body), strict=True):
+        words = " ".join(line.strip(" \t\"'").rstrip(",").split())
+        if not words:
+            worth.append(0.0)
+        elif in_docstring or words in described:
+            worth.append(-0.5)
+        else:
+            worth.append(0.5 + len(set(terms(words)).intersection(wanted)))
+    worth[0] = 4  # where it costs little, start at the name
+    start = max(range(len(body) - EXCERPT_LINES + 1), key=lambda at: sum(worth[at : at + EXCERPT_LINES]))
+    while start < len(body) - 1 and not body[start].strip():
+        start += 1
+    return start
 
 
 def _in_docstring(body: Sequence[str]) -> Iterator[bool]:

@@ -1,23 +1,22 @@
 """Ideas as the user sees them."""
 
-import posixpath
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import cast
 
-from graftwork.core import project
+from graftwork.classifiers.verdict import ClaimVerdict
 from graftwork.core.engine import Engine
 from graftwork.errors import NotFound
-from graftwork.evolution import documents
+from graftwork.evolution import documents, merging, plans, ranking
+from graftwork.evolution.filters import Filters, window
 from graftwork.evolution.origins import is_quotable, origin
-from graftwork.evolution.shapes import Findings, Idea, Ideas, Plan, Prior, Shown
-from graftwork.graph.model import Node, Where
+from graftwork.evolution.ranking import Standing
+from graftwork.evolution.shapes import Findings, Idea, Ideas, Plan, Prior, Shown, Sibling
+from graftwork.graph.model import Node
 from graftwork.graph.store import Store
 from graftwork.pipeline.candidates import states
-from graftwork.pipeline.candidates.decisions import find_item, record_of
-from graftwork.pipeline.candidates.shapes import Status
-from graftwork.pipeline.candidates.states import DECIDED, FIELDS, OPEN, leads, plan_id, with_status
-from graftwork.pipeline.patches import candidate_id
+from graftwork.pipeline.candidates.decisions import record_of
+from graftwork.pipeline.candidates.naming import Named, find_idea
+from graftwork.pipeline.candidates.shapes import OPEN, Address, Candidate, plan_id
 from graftwork.pipeline.scoring import verdicts
 
 MOST_TEXT = 20_000
@@ -39,23 +38,30 @@ NO_FINDINGS = Findings(
 """A plan that the expert agent wrote about its own failures has its own `markdown`, and names no code."""
 
 
-def ideas(
-    engine: Engine, status: Status | None = None, path: str | None = None, limit: int = 5, since: str = ""
-) -> Ideas:
-    """The best first, those with a plan before those that wait for one. `since` is when their item came in."""
+def ideas(engine: Engine, filters: Filters, limit: int) -> Ideas:
+    """Urgent ideas come first, then those with a plan, then those that wait for one."""
     if not engine.has_store:
-        return Ideas(ideas=[], truncated=False)
+        return Ideas(ideas=[], truncated=False, better_waiting=0)
     store = engine.store
     verdicts.refresh(engine)
-    with store.snapshot():
-        window, cut = _window(store, [status] if status else OPEN, path and _relative(engine, path), since, limit)
-        support = states.supporters(store, [node.id for node in window])
-        if status in (None, *OPEN):
-            window = _without_repeats(engine, window, support)
-        standing = states.standings(store, window, support)
-        window.sort(key=lambda node: (node.props["status"] == "pending", -standing[node.id].score, node.id))
-        found = _ideas(store, [node.props["item"] for node in window[:limit]], support)
-    return Ideas(ideas=found, truncated=cut or len(window) > limit)
+    found, is_cut = window(engine, filters, limit)
+    support = states.supporters(store, [candidate.id for candidate in found])
+    if filters.status in (None, *OPEN):
+        # What has arrived since the last `evolve` is merged for this view alone.
+        moves = merging.preview(engine, found)
+        for candidate in found:
+            if candidate.id in moves:
+                support[moves[candidate.id]].append(candidate)
+        found = [candidate for candidate in found if candidate.id not in moves]
+    by_merit = ranking.in_order(found, ranking.standings(store, found, support))
+    listed = sorted(by_merit, key=lambda one: (not one.is_urgent, one.status == "pending"))[:limit]
+    passed_over = [candidate for candidate in by_merit[:limit] if candidate not in listed]
+    loaded = states.load(store, [candidate.id for candidate in listed])
+    items = store.nodes({candidate.item for candidate in listed})
+    named = [Named(items[one.item], loaded[one.id]) for one in listed if one.item in items and one.id in loaded]
+    return Ideas(
+        ideas=_ideas(store, named, support), truncated=is_cut or len(found) > limit, better_waiting=len(passed_over)
+    )
 
 
 def show(engine: Engine, id: str) -> Shown:
@@ -64,103 +70,126 @@ def show(engine: Engine, id: str) -> Shown:
     if not engine.has_store:
         raise NotFound("there are no ideas yet; start with `graftwork init`")
     store = engine.store
-    (item,) = verdicts.up_to_date(engine, [find_item(store, id)])
+    verdicts.refresh(engine)
     with store.snapshot():
-        item = find_item(store, item.id)
-        support = states.supporters(store, [candidate_id(item.id)])
-        (idea,) = _ideas(store, [item.id], support)
-        others = [node.props["item"] for node in support[idea["id"]][:MOST_SUPPORTERS]]
+        named = find_idea(store, id)
+        support = states.supporters(store, [named.address.idea_id])
+        (idea,) = _ideas(store, [named], support)
+        others = list(dict.fromkeys(supporter.item for supporter in support[idea["id"]]))[:MOST_SUPPORTERS]
         carriers = store.nodes(others)
         supporters = [origin(carriers[other]) for other in others if other in carriers]
         plan = idea["plan"]
         radius = picture(store, plan["targets"] if plan else [])
-        record = record_of(store, item.id)
-    text = item.props.get("text", "")
+        record = record_of(store, named.address)
+        siblings = _siblings(store, named)
+    text = named.item.props.get("text", "")
+    is_experts_own = plan is not None and not plan["planned_at"]
     return Shown(
         **idea,
+        other_claims=siblings,
         text=text[:MOST_TEXT],
         text_truncated=len(text) > MOST_TEXT,
-        concepts=item.props.get("concepts", []),
+        concepts=named.item.props.get("concepts", []),
         supporters=supporters,
         decisions=record,
         blast_radius=radius,
-        markdown=documents.markdown(idea, supporters, text) if not plan or plan["targets"] else plan["markdown"],
+        markdown=plan["markdown"] if plan and is_experts_own else documents.markdown(idea, supporters, text),
         prompt=documents.prompt(idea, text),
     )
 
 
-def _relative(engine: Engine, path: str) -> str:
-    root = project.load(engine).root
-    return posixpath.normpath(Path(path).relative_to(root) if root and Path(path).is_relative_to(root) else path)
+def _siblings(store: Store, named: Named) -> list[Sibling]:
+    item = named.item
+    candidates = {candidate.address: candidate for candidate in states.of_items(store, [item.id])[item.id]}
+    found = []
+    for claim in item.props.get("claims", []):
+        address = Address(item.id, claim["key"])
+        if address != named.address:
+            candidate = candidates.get(address)
+            found.append(
+                Sibling(
+                    id=candidate.id if candidate else None,
+                    name=claim["name"],
+                    status=candidate.status if candidate else None,
+                    evolution_score=claim["evolution_potential"],
+                    why=claim["evidence"],
+                )
+            )
+    return found
 
 
-def _window(
-    store: Store, statuses: Sequence[Status], path: str | None, since: str, limit: int
-) -> tuple[list[Node], bool]:
-    """The candidates that may be among the best, and whether others were left out."""
-    window, size, cut = list[Node](), 4 * limit + 60, False
-    for status in statuses:
-        wanted = with_status(status) if status == "merged" else leads(status)
-        nodes = store.select(wanted, "-evolution_score", None if path or since else size + 1, FIELDS)
-        if path:
-            inside = "" if path == "." else f"{path}/"
-            nodes = [n for n in nodes if any(p == path or p.startswith(inside) for p in n.props.get("paths", ()))]
-        if since and nodes:
-            items = Where().having("id", "in", [node.props["item"] for node in nodes])
-            new = {item.id for item in store.select(items.having("ingested_at", ">=", since), fields=["name"])}
-            nodes = [node for node in nodes if node.props["item"] in new]
-        window += nodes[:size]
-        cut |= len(nodes) > size
-    return window, cut
-
-
-def _without_repeats(engine: Engine, window: list[Node], support: dict[str, list[Node]]) -> list[Node]:
-    """Merge, for this view alone, what has arrived since the last `evolve`."""
-    if all("compared" in node.props for node in window):
-        return window
-    asked = engine.store.revision(), *(node.id for node in window)
-    moves = engine.cached("repeats", asked, lambda: _repeats(engine.store, window))
-    for node, lead in moves:
-        support[lead].append(node)
-    merged = {node.id for node, _ in moves}
-    return [node for node in window if node.id not in merged]
-
-
-def _repeats(store: Store, window: Sequence[Node]) -> list[tuple[Node, str]]:
-    from graftwork.evolution.sameness import group
-
-    settled = store.select(leads("analyzed", *DECIDED), fields=FIELDS)
-    # A dismissal also holds against copies of whatever had been merged into the dismissed idea.
-    members = states.supporters(store, [node.id for node in settled])
-    copies = [node for nodes in members.values() for node in nodes[:MOST_SUPPORTERS]]
-    known = {node.id: node for node in (*settled, *copies, *window)}
-    return [(known[id], lead) for id, lead in group(store, list(known.values())).items()]
-
-
-def _ideas(store: Store, item_ids: Sequence[str], support: Mapping[str, list[Node]]) -> list[Idea]:
-    ids = [candidate_id(item) for item in item_ids]
-    nodes = store.nodes([*item_ids, *ids, *map(plan_id, ids)])
-    stale = states.stale(store, [node for node in nodes.values() if node.label == "Plan"])
-    standing, found = states.standings(store, [nodes[id] for id in ids if id in nodes], support), []
-    for item, id in ((nodes[item], id) for item, id in zip(item_ids, ids, strict=True) if item in nodes):
-        props = nodes[id].props if id in nodes else {}
-        score, carriers = standing.get(id, (item.props.get("evolution_potential", 0.0), 0))
-        idea = Idea(
-            **origin(item),
-            id=id if props else item.id,
-            status=props.get("status"),
-            evolution_score=score,
-            why=item.props.get("evolution_reasoning", ""),
-            support=carriers,
-            merged_into=props.get("merged_into"),
-            set_aside_because=props.get("set_aside_because"),
-            plan=None,
-        )
-        if stored := nodes.get(plan_id(id)):
-            findings = cast(Findings, {key: stored.props.get(key, empty) for key, empty in NO_FINDINGS.items()})
-            findings["evidence"] = [e for e in findings["evidence"] if is_quotable(item, e["quote"])]
-            findings["headline"] *= is_quotable(item, findings["headline"])
-            idea["plan"] = plan = Plan(**findings, stale=stored.id in stale, markdown="")
-            plan["markdown"] = stored.props.get("markdown") or documents.markdown(idea)
+def _ideas(store: Store, named: Sequence[Named], support: Mapping[str, list[Candidate]]) -> list[Idea]:
+    candidates = [one.candidate for one in named if one.candidate]
+    stored = store.nodes([plan_id(candidate.id) for candidate in candidates])
+    stale = plans.stale(store, stored.values())
+    standing = ranking.standings(store, candidates, support)
+    found = []
+    for item, candidate in named:
+        idea = _idea(item, candidate, standing[candidate.id]) if candidate else _not_an_idea(item)
+        if candidate and (plan := stored.get(plan_id(candidate.id))):
+            is_stale = plan.id in stale or plans.lists_other_uses(plan, candidate)
+            idea["plan"] = shown = Plan(**_checked_findings(item, plan), stale=is_stale, markdown="")
+            shown["markdown"] = plan.props.get("markdown") or documents.markdown(idea)
         found.append(idea)
     return found
+
+
+def _not_an_idea(item: Node) -> Idea:
+    """The item in an idea's shape."""
+    claims: list[ClaimVerdict] = item.props.get("claims", [])
+    idea = Idea(
+        **origin(item),
+        id=item.id,
+        status=None,
+        kind="technique",
+        title=origin(item)["name"],
+        quote="",
+        evolution_score=item.props.get("evolution_potential", 0.0),
+        relevance=item.props.get("relevance", 0.0),
+        novelty=item.props.get("novelty", 0.0),
+        substance=0.0,
+        urgent=False,
+        dependency=None,
+        why=item.props.get("evolution_reasoning", ""),
+        support=0,
+        merged_into=None,
+        set_aside_because=None,
+        closed_because=None,
+        plan=None,
+    )
+    return _with_claim(idea, item, claims[0]) if claims else idea
+
+
+def _idea(item: Node, candidate: Candidate, standing: Standing) -> Idea:
+    idea = _not_an_idea(item.with_props({"claims": None}))
+    idea["id"] = candidate.id
+    idea["name"] = " ".join(candidate.props["name"].split())
+    idea["status"] = candidate.status
+    idea["evolution_score"] = standing.score
+    idea["urgent"] = candidate.is_urgent
+    idea["why"] = candidate.props["evolution_reasoning"]
+    idea["support"] = standing.support
+    idea["merged_into"] = candidate.lead
+    idea["set_aside_because"] = candidate.props.get("set_aside_because")
+    idea["closed_because"] = candidate.props.get("closed_because") if candidate.status == "closed" else None
+    return _with_claim(idea, item, candidate.claim) if candidate.claim else idea
+
+
+def _with_claim(idea: Idea, item: Node, claim: ClaimVerdict) -> Idea:
+    return idea | {
+        "kind": claim["kind"],
+        "quote": claim["quote"] if is_quotable(item, claim["quote"]) else "",
+        "relevance": claim["relevance"],
+        "novelty": claim["novelty"],
+        "substance": claim["substance"],
+        "dependency": claim["dependency"],
+    }
+
+
+def _checked_findings(item: Node, plan: Node) -> Findings:
+    """Without any quote that the item does not have."""
+    findings = cast(Findings, {key: plan.props.get(key, empty) for key, empty in NO_FINDINGS.items()})
+    findings["evidence"] = [evidence for evidence in findings["evidence"] if is_quotable(item, evidence["quote"])]
+    if not is_quotable(item, findings["headline"]):
+        findings["headline"] = ""
+    return findings

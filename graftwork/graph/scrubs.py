@@ -64,10 +64,12 @@ def scrub(store: "Store", table: "Table[Any]", erased: Erased) -> None:
 def judgements(rows: Rows, erased: Erased) -> Rows:
     """An answer's key is a hash. It is found by its reason, which the item's own reasoning repeats."""
     judged = [node for node in erased.nodes if "judge" in node.props]
-    reasoning = "\n".join(str(node.props.get("evolution_reasoning", "")) for node in judged)
+    remarks = [claim["remarks"] for node in judged for claim in node.props.get("claims", ())]
+    reasoning = "\n".join([*remarks, *(str(node.props.get("evolution_reasoning", "")) for node in judged)])
 
     def is_theirs(answer: Any) -> bool:
-        return bool(answer["reason"] and answer["reason"] in reasoning) or erased.is_repeated_in(answer)
+        reasons = [judgement.get("reason") for judgement in (answer, *answer.get("claims", {}).values())]
+        return any(reason in reasoning for reason in reasons if reason) or erased.is_repeated_in(answer)
 
     return {key: None for key, answer in rows.items() if is_theirs(answer)}
 
@@ -124,7 +126,7 @@ def held_posts(rows: Rows, erased: Erased) -> Rows:
 
 def learnt_weights(rows: Rows, erased: Erased) -> Rows:
     """What was learnt from decisions holds the items' words. It is learnt afresh from what is left."""
-    return {"profile.taste": None}
+    return {key: None for key in rows if key not in ("profile.code", "profile.interests")}
 
 
 def _runs(text: str, step: int) -> Iterator[tuple[str, ...]]:

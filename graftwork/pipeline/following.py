@@ -6,6 +6,7 @@ from graftwork.core.items import Checkpoint, Links, Ref
 from graftwork.graph import tables
 from graftwork.graph.model import where
 from graftwork.graph.store import Store
+from graftwork.pipeline.patches import is_promising
 
 MARK = tables.FOLLOWED.prefix
 
@@ -18,8 +19,8 @@ def unfollowed(store: Store, linking: Sequence[Links]) -> list[Links]:
     if not linking:
         return []
     by_item = {links.item: links for links in linking}
-    promising = store.select(where(action="ingest_and_evolve").having("id", "in", list(by_item)), fields=["name"])
-    wanted = [by_item[node.id] for node in promising]
+    items = store.select(where().having("id", "in", list(by_item)), fields=["action", "relevance"])
+    wanted = [by_item[item.id] for item in items if is_promising(item)]
     followed = tables.FOLLOWED.get_many(store, [MARK + links.item for links in wanted])
     return [links for links in wanted if followed.get(MARK + links.item) != links.fingerprint]
 

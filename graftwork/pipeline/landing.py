@@ -82,7 +82,7 @@ def _land(engine: Engine, items: Sequence[Item], embed: bool, dry_run: bool) -> 
         else:
             fresh.append(item)
     if dry_run:
-        cost = judging.estimate(engine, fresh) if embed and fresh else NO_COST
+        cost = verdicts.judge_estimate(engine, fresh) if embed and fresh else NO_COST
         return Landed(outcomes + _written(fresh, known, hidden=()), [], cost)
     _keep_searchable(engine, items, known)
     hidden = _write(engine, fresh, embed)
@@ -105,9 +105,7 @@ def _write(engine: Engine, items: Sequence[Item], embed: bool) -> set[str]:
         return set()
     now = clock.now()
     patches = [item_patch(item, passages_of(item), now) for item in items]
-    if embed:
-        patches = verdicts.classified(engine, patches)
-    verdicts.write(engine, patches)
+    patches = verdicts.land(engine, patches, embed)
     return {patch.owner for patch in patches if patch.nodes[0].props.get("skipped")}
 
 

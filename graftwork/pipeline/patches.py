@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
-from graftwork.classifiers.verdict import Verdict, wordless_verdict
+from graftwork.classifiers.verdict import THRESHOLD, Verdict, wordless_verdict
 from graftwork.core.items import Item, Ref
 from graftwork.graph import tables
-from graftwork.graph.model import KNOWLEDGE, SKIPPED, Edge, Node, Passage, Patch, digest
+from graftwork.graph.model import KNOWLEDGE, SKIPPED, Edge, Node, Passage, Patch
 from graftwork.text.passages import split
 
 NAME_LENGTH = 80
@@ -23,10 +23,6 @@ def opening(text: str, length: int) -> str:
 
 def concept_node(name: str) -> Node:
     return Node(f"concept:{name}", "Concept", {"name": name})
-
-
-def candidate_id(item_id: str) -> str:
-    return f"idea:{digest(item_id)[:12]}"
 
 
 def has_words(item: Item) -> bool:
@@ -59,7 +55,17 @@ def is_hidden(item: Node, verdict: Verdict, kept: bool) -> bool:
 
 
 def is_promising(item: Node) -> bool:
-    return item.props.get("action") == "ingest_and_evolve"
+    """Whether what it links to is worth reading: it has an idea, or is at least on the project's subject."""
+    return item.props.get("action") == "ingest_and_evolve" or item.props.get("relevance", 0) >= THRESHOLD
+
+
+def is_relayed(item: Node) -> bool:
+    """Whether a model supplied its text, which is then never quoted."""
+    return bool(item.props.get("text_origin") == "model")
+
+
+def stored_verdict(props: Mapping[str, Any]) -> Verdict:
+    return cast(Verdict, {key: props[key] for key in Verdict.__required_keys__ if key in props})
 
 
 def judged(patch: Patch, verdict: Verdict, written: Mapping[str, str], kept: bool) -> Patch:
@@ -86,16 +92,3 @@ def judged(patch: Patch, verdict: Verdict, written: Mapping[str, str], kept: boo
 
 def follow_of(patch: Patch) -> list[Ref]:
     return [Ref.from_json(ref) for ref in patch.state.get(tables.LINKS.at(patch.owner), ())]
-
-
-def candidate_patch(item: Node) -> Patch:
-    id = candidate_id(item.id)
-    props = {
-        "name": item.name,
-        "item": item.id,
-        "status": "pending",
-        "evolution_score": item.props.get("evolution_potential", 0.0),
-        "evolution_reasoning": item.props.get("evolution_reasoning", ""),
-        "matching_concepts": item.props.get("matching_kg_topics", []),
-    }
-    return Patch(id, nodes=[Node(id, "EvolutionCandidate", props)], edges=[Edge(id, "EVOLUTION_CANDIDATE_OF", item.id)])

@@ -150,8 +150,8 @@ def discover(engine: Engine, query: str, scope: Scope, limit: int) -> Results:
     matches = [
         m for m in hybrid.fused(engine, query, [KNOWLEDGE], CANDIDATES + limit, items) if m.passage.node not in reviewed
     ]
-    scored = store.select(ANY.having("id", "in", [m.passage.node for m in matches]), fields=["evolution_potential"])
-    potential = {node.id: node.props.get("evolution_potential", 0) for node in scored}
+    scored = store.select(ANY.having("id", "in", [m.passage.node for m in matches]), fields=["relevance"])
+    potential = {node.id: node.props.get("relevance", 0) for node in scored}
     bridges = hits(store, [Match(p, s**0.5 * potential[p.node]) for p, s in matches if potential.get(p.node)])
     found = bridges + _bridging_concepts(store, bridges[:limit], settings.interests)
     wanted = scope.where.labels

@@ -11,7 +11,7 @@ from graftwork.core.engine import Engine
 from graftwork.errors import GraftworkError, reason
 from graftwork.graph.model import CODE, CODE_LABELS, KNOWLEDGE, PROJECT_DOCS, Where
 from graftwork.graph.store import Store
-from graftwork.pipeline.patches import candidate_id
+from graftwork.pipeline.candidates.states import OF_ITEM
 from graftwork.search import hybrid
 from graftwork.search.hits import Hit, hits, summaries
 from graftwork.search.prose import Line, Sentence, verified_prose
@@ -160,7 +160,8 @@ def _people(store: Store, numbers: dict[str, int]) -> list[Person]:
 
 def _code(engine: Engine, query: str, items: Sequence[str]) -> list[Code]:
     """What the sources' ideas target, what the sources mention, and what the question itself finds."""
-    edges = engine.store.edges([*map(candidate_id, items), *items], "out", ["TARGETS", "MENTIONS"], MOST_CODE)
+    ideas = [edge.source for edge in engine.store.edges(items, "in", [OF_ITEM])]
+    edges = engine.store.edges([*ideas, *items], "out", ["TARGETS", "MENTIONS"], MOST_CODE)
     ids = [
         *(edge.target for edge in edges),
         *(hit["document_id"] for hit in _relevant(engine, query, [CODE], MOST_CODE)),

@@ -4,7 +4,6 @@ from graftwork.classifiers.verdict import SourceType, Verdict
 from graftwork.core.engine import Engine
 from graftwork.core.items import clean
 from graftwork.core.tool import tool
-from graftwork.pipeline.scoring import judging
 from graftwork.text.passages import split
 
 
@@ -16,8 +15,8 @@ def classify(
     source_type: SourceType = "document",
     metadata: dict[str, Any] | None = None,
 ) -> Verdict:
-    """Score a text against the project without storing it: how much it says, its concepts, and whether it bears on
-    the code or the interests, with the reason. It never calls a language model.
+    """Score a text against the project without storing it: whether it is on the project's subject, the claims that
+    it makes, whether the code has them already, and what they are worth. It never calls a language model.
 
     Args:
         text: The text, of any length.
@@ -26,7 +25,10 @@ def classify(
         metadata: Accepted and not scored, since likes and followers say nothing of substance.
     """
     from graftwork.classifiers.reading import Text, read
+    from graftwork.pipeline.scoring.assessing import assess
+    from graftwork.pipeline.scoring.subjects import Subject
 
-    passages, places = zip(*split(clean(text).strip()), strict=True)
-    readings = read(engine.embedder, [Text(" ".join(clean(title).split()), passages, source_type, places)])
-    return judging.verdicts(engine, readings)[0]
+    text = clean(text).strip()
+    passages, places = zip(*split(text), strict=True)
+    (reading,) = read(engine.embedder, [Text(" ".join(clean(title).split()), passages, source_type, places)])
+    return assess(engine, [Subject("", {"text": text, "source": ""}, reading)])[0]

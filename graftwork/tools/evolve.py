@@ -5,8 +5,8 @@ from graftwork.evolution.shapes import Cycle
 
 @tool(["write"])
 def evolve(engine: Engine, limit: Limit = 5) -> Cycle:
-    """Merge candidates that carry one idea, plan the best, and refresh plans whose code has changed. A configured
-    LLM drafts the changes if the caller may spend.
+    """Catch up with the project's folder, merge candidates that carry one idea, plan the best, and refresh plans whose
+    code has changed. A configured LLM drafts the changes if the caller may spend.
 
     Args:
         limit: The most new plans to make.

@@ -5,6 +5,7 @@ from typing_extensions import TypedDict
 
 from graftwork.core.engine import Engine
 from graftwork.core.tool import Text, tool
+from graftwork.pipeline.scoring import verdicts
 
 
 class Rows(TypedDict):
@@ -29,5 +30,6 @@ def graph_query(
         limit: The most rows to return.
         timeout: Seconds after which the query is stopped.
     """
+    verdicts.refresh_if_able(engine)
     rows = engine.store.cypher(cypher, params or {}, timeout, limit + 1)
     return Rows(rows=rows[:limit], truncated=len(rows) > limit)

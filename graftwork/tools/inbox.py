@@ -2,7 +2,7 @@ from graftwork.core.engine import Engine
 from graftwork.core.tool import Limit, tool
 from graftwork.pipeline.candidates import decisions
 from graftwork.pipeline.scoring.listing import Entries, listed
-from graftwork.pipeline.scoring.verdicts import SCORED
+from graftwork.pipeline.scoring.scored import SCORED
 
 
 @tool()

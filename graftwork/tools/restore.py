@@ -1,6 +1,6 @@
 from graftwork.core.engine import Engine
 from graftwork.core.tool import Text, tool
-from graftwork.pipeline.candidates.decisions import find_item
+from graftwork.pipeline.candidates.naming import find_idea
 from graftwork.pipeline.scoring import verdicts
 from graftwork.pipeline.scoring.listing import Entry, entry
 
@@ -12,6 +12,6 @@ def restore(engine: Engine, id: Text) -> Entry:
     Args:
         id: The item's id, or a unique start of it.
     """
-    item = find_item(engine.store, id)
+    item = find_idea(engine.store, id).item
     verdicts.restore(engine, [item.id])
     return entry(item)

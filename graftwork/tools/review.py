@@ -6,7 +6,6 @@ from graftwork.core.engine import Engine
 from graftwork.core.tool import Text, tool
 from graftwork.pipeline.candidates.decisions import decide
 from graftwork.pipeline.candidates.shapes import Status
-from graftwork.pipeline.patches import candidate_id
 
 
 class Reviewed(TypedDict):
@@ -25,9 +24,11 @@ def review(
     holds for later reposts.
 
     Args:
-        id: An idea's or item's id, or a unique start of one.
+        id: An idea's id, or a unique start of one. An item's id stands for its best idea.
         decision: `undo` takes back the last decision; the record keeps both.
         reason: Why, for the record.
     """
-    item, status = decide(engine.store, id, decision, reason)
-    return Reviewed(id=candidate_id(item.id) if status else item.id, item=item.id, name=item.name, status=status)
+    item, candidate = decide(engine.store, id, decision, reason)
+    if candidate is None:
+        return Reviewed(id=item.id, item=item.id, name=item.name, status=None)
+    return Reviewed(id=candidate.id, item=item.id, name=candidate.props["name"], status=candidate.status)

@@ -4,7 +4,7 @@ from graftwork.access import spend
 from graftwork.classifiers import judge
 from graftwork.core.actor import ActorContext
 from graftwork.graph.model import where
-from graftwork.pipeline.scoring import judging
+from graftwork.pipeline.scoring import judging, verdicts
 from tests.classifiers.conftest import ELSEWHERE, LOCKING, POSTS, add, items_of, verdict
 from tests.conftest import embedded_only
 from tests.engines import open_engine
@@ -22,7 +22,7 @@ def props(engine, number):
 def test_it_sees_few_items_and_none_twice(model_server, library):
     stream = LOCKING + ELSEWHERE + POSTS["findings"] + POSTS["chatter"][:20]
     model_server.always(GOOD)
-    estimate = judging.estimate(library, items_of(stream))
+    estimate = verdicts.judge_estimate(library, items_of(stream))
     assert (model_server.requests, library.store.node("note:0")) == ([], None)
     add(library, stream)
     calls = len(model_server.requests)
@@ -33,7 +33,7 @@ def test_it_sees_few_items_and_none_twice(model_server, library):
     library.call("review", id="note:0", decision="dismiss")
     library.call("inbox")
     assert len(model_server.requests) == calls
-    assert judging.estimate(library, items_of(stream)) == (0, 0)
+    assert verdicts.judge_estimate(library, items_of(stream)) == (0, 0)
 
 
 def test_its_answer_decides_and_outlasts_rescoring(model_server, library):

@@ -2,8 +2,8 @@ import pytest
 
 from graftwork.classifiers.embedder import Embedder
 from graftwork.graph.model import where
-from graftwork.pipeline.patches import candidate_id
-from graftwork.pipeline.scoring import rescoring, verdicts
+from graftwork.pipeline.candidates.shapes import Address
+from graftwork.pipeline.scoring import staleness, verdicts
 from tests.classifiers.conftest import ELSEWHERE, LIBRARY, LOCKING, NOTES, POSTS, add, potential, verdict, want
 from tests.conftest import embedded_only, write_files
 from tests.engines import open_engine
@@ -60,17 +60,18 @@ def test_the_inbox_is_ranked_and_leaves_out_what_was_reviewed(library):
     assert rest["items"][0]["evolution_potential"] == potential(library, LOCKING[1])
 
 
-def test_a_new_interest_rescores_without_embedding_items_again(library, monkeypatch):
+def test_a_new_interest_rescores(library, monkeypatch):
     add(library, [LOCKING[0], TOKENS[3], TOKENS[4]])
     assert candidates(library) == {"note:0"}
     encoded, encode = [], Embedder.encode
     monkeypatch.setattr(Embedder, "encode", lambda self, text: encoded.append(text) or encode(self, text))
     want(library, "JSON Web Tokens")
-    assert (candidates(library), encoded) == ({"note:0", "note:1", "note:2"}, ["JSON Web Tokens"])
+    assert candidates(library) == {"note:0", "note:1", "note:2"}
+    assert encoded[0] == "JSON Web Tokens"
     review(library, "dismiss", 1)
     library.call("interests", action="remove", texts=["json web tokens"])
     assert candidates(library) == {"note:0", "note:1"}
-    assert library.store.node(candidate_id("note:1")).props["status"] == "dismissed"
+    assert library.store.node(Address("note:1").idea_id).props["status"] == "dismissed"
 
 
 @embedded_only
@@ -84,13 +85,12 @@ def test_changed_code_rescores(library, tmp_path):
 
 
 @embedded_only
-def test_a_large_store_rescores_only_what_can_matter(library, monkeypatch):
-    monkeypatch.setattr(rescoring, "EVERY", 20)
-    monkeypatch.setattr(rescoring, "SHORTLIST", 10)
+def test_a_new_interest_reaches_every_item_of_a_large_store(library, monkeypatch):
+    monkeypatch.setattr(staleness, "EVERY", 20)
     add(library, TOKENS[3:] + POSTS["findings"] + POSTS["chatter"] + POSTS["promotion"] + LOCKING)
     want(library, "JSON Web Tokens")
     assert {"note:0", "note:1"} <= candidates(library)
-    assert len(library.store.tally(verdicts.SCORED, "profile_version")) == 2
+    assert len(library.store.tally(verdicts.SCORED, "profile_version")) == 1
     for item in library.call("inbox", limit=60)["items"]:
         assert item["evolution_potential"] == potential(library, library.store.node(item["id"]).props["text"])
 

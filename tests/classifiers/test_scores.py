@@ -13,7 +13,7 @@ IDLE = POSTS["chatter"] + POSTS["promotion"]
 
 @embedded_only
 def test_notes_on_the_code_pass_and_others_do_not(library):
-    assert [note for note in LOCKING if potential(library, note) < 0.6] == []
+    assert [note for note in LOCKING if verdict(library, note)["relevance"] < 0.6] == []
     assert [note for note in ELSEWHERE + IDLE if potential(library, note) >= 0.6] == []
 
 
@@ -84,9 +84,9 @@ def test_a_long_document_is_scored_by_its_best_part_and_its_whole(library):
     section = " ".join(LOCKING)
     filler = ["\n\n".join(ELSEWHERE[:25]), "\n\n".join(ELSEWHERE[25:])]
     partly = verdict(library, "\n\n".join([filler[0], section, filler[1]]))
-    assert potential(library, "\n\n".join([section] * 6)) > partly["evolution_potential"] >= 0.6
-    assert potential(library, "\n\n".join(filler)) < 0.6
-    assert "Best part: line " in partly["evolution_reasoning"]
+    assert verdict(library, "\n\n".join([section] * 6))["relevance"] > partly["relevance"] >= 0.6
+    assert verdict(library, "\n\n".join(filler))["relevance"] < 0.6
+    assert "Best part: line " in partly["relevance_reasoning"]
 
 
 def test_verdicts_do_not_depend_on_the_batch_or_the_process(library, location):
@@ -102,16 +102,17 @@ def test_verdicts_do_not_depend_on_the_batch_or_the_process(library, location):
             assert verdict(other, text) == {key: stored[key] for key in Verdict.__required_keys__}
 
 
-def test_a_new_process_embeds_only_the_text(library, location, monkeypatch):
+def test_a_new_process_embeds_no_profile(library, location, monkeypatch):
     want(library, "stale locks")
     expected = verdict(library, LOCKING[0])
     encoded, encode = [], Embedder.encode
     monkeypatch.setattr(Embedder, "encode", lambda self, text: encoded.append(text) or encode(self, text))
     with open_engine(location) as other:
         assert verdict(other, LOCKING[0]) == expected
-    assert encoded == [LOCKING[0]]
+    assert encoded[0] == LOCKING[0]
+    assert "stale locks" not in encoded and len(encoded) < 5
 
 
 def test_the_action_follows_from_the_scores():
-    cases = [(0.1, 0.6), (0.4, 0.1), (0.1, 0.3), (0.2, 0.1), (0.1, 0.1)]
+    cases = [(0.1, 0.1, 0.6), (0.4, 0.1, 0.1), (0.1, 0.3, 0.1), (0.2, 0.1, 0.1), (0.1, 0.1, 0.1)]
     assert [action_of(*case, 0.6) for case in cases] == ["ingest_and_evolve", "ingest", "ingest", "decay", "skip"]

@@ -4,8 +4,8 @@ import pytest
 
 from graftwork.core import project
 from graftwork.core.items import Item
+from graftwork.pipeline.candidates.shapes import Address
 from graftwork.pipeline.ingest import ingest_found
-from graftwork.pipeline.patches import candidate_id
 from tests.conftest import write_files
 
 RETRY = '''"""Retrying failed HTTP requests."""
@@ -81,7 +81,7 @@ NOTES = {
         "TinyLFU cache admission",
         "A cache keeps its popular entries if a new key must beat the eviction victim in a frequency sketch.",
     ),
-    "lru": ("Least recently used eviction", "When a cache is full, drop the entry that has gone unused the longest."),
+    "lru": ("Least recently used eviction", "Use least recently used eviction when a cache is full."),
     "bread": ("Proofing sourdough", "A cold night in the fridge deepens the flavour of the dough and its crust."),
 }
 
@@ -93,7 +93,7 @@ def note(key, title=None, text=None, label="Article", edges=(), **props):
 
 
 def idea_id(key):
-    return candidate_id(f"article:{key}")
+    return Address(f"article:{key}").idea_id
 
 
 class Shop:

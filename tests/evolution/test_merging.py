@@ -1,5 +1,5 @@
 from graftwork.graph.model import Edge, Node, Patch
-from graftwork.pipeline.scoring import verdicts
+from graftwork.pipeline.candidates.emitting import emit
 from tests.conftest import embedded_only
 from tests.evolution.shop import NOTES, idea_id, note
 
@@ -119,6 +119,6 @@ def test_an_idea_stays_in_sight_when_its_lead_is_withdrawn(shop):
     shop.evolve("jitter", "jitter-post")
     (lead,) = shop.listed()
     store = shop.engine.store
-    fallen = store.node(f"article:{lead}").with_props({"action": "ingest"})
-    store.atomically(lambda: verdicts.emit(store, [fallen], rescoring=True))
+    fallen = store.node(f"article:{lead}").with_props({"action": "ingest", "claims": []})
+    store.atomically(lambda: emit(store, [fallen], same_text=True))
     assert {lead, *shop.listed()} == {"jitter", "jitter-post"}

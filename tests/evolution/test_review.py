@@ -5,6 +5,7 @@ import pytest
 from graftwork.core import project
 from graftwork.errors import NotFound, UsageError
 from graftwork.pipeline.candidates import decisions
+from graftwork.pipeline.candidates.shapes import Address
 from tests.conftest import embedded_only
 from tests.evolution.shop import idea_id, note
 
@@ -26,7 +27,7 @@ def test_a_decision_outlasts_a_changed_text(shop):
     shop.review("jitter", "dismiss", reason="not now")
     shop.evolve(note("jitter", "Jitter", "Randomise the retry delay."))
     assert shop.listed() == []
-    assert decisions.latest(shop.engine.store)["article:jitter"]["reason"] == "not now"
+    assert decisions.latest(shop.engine.store)[Address("article:jitter")]["reason"] == "not now"
 
 
 @embedded_only

@@ -121,10 +121,17 @@ def test_a_document_named_as_a_target_leaves_the_project(engine, tmp_path):
 
 
 @embedded_only
-def test_a_batch_in_flight_during_a_reindex_is_refused(engine):
-    item = note("a")
-    patches = verdicts.classified(engine, [item_patch(item, passages_of(item), "now")])
-    open_engine(engine.location, model_tokens=128).ingest([write_lines("notes.jsonl", [{"text": "Other vectors."}])])
+def test_a_batch_in_flight_during_a_reindex_is_refused(engine, monkeypatch):
+    item, classify = note("a"), verdicts._classify
+
+    def overtaken(*arguments):
+        classified = classify(*arguments)
+        monkeypatch.setattr(verdicts, "_classify", classify)
+        other = open_engine(engine.location, model_tokens=128)
+        other.ingest([write_lines("notes.jsonl", [{"text": "Other vectors."}])])
+        return classified
+
+    monkeypatch.setattr(verdicts, "_classify", overtaken)
     with pytest.raises(UsageError, match="reindex"):
-        verdicts.write(engine, patches)
+        verdicts.land(engine, [item_patch(item, passages_of(item), "now")], embed=True)
     assert engine.store.node(item.id) is None

@@ -6,7 +6,7 @@ import pytest
 from graftwork.core.actor import ActorContext
 from graftwork.errors import Denied, NotFound, UsageError
 from graftwork.graph.transfer import export_rows, import_lines
-from graftwork.pipeline.patches import candidate_id
+from graftwork.pipeline.candidates.shapes import Address
 from graftwork.tools import execute
 from tests.conftest import embedded_only, graph_of
 from tests.engines import open_engine
@@ -96,7 +96,7 @@ def test_taking_an_edge_back_keeps_the_items_own(library, store):
 def test_nothing_that_graftwork_acts_on_can_be_forged(library, store, project):
     library.call("review", id="jitter", decision="accept")
     node(library, "note", "Note")
-    idea, before = candidate_id("jitter"), graph_of(store)
+    idea, before = Address("jitter").idea_id, graph_of(store)
     refused = [
         *(
             lambda t=type: node(library, "new", t)

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from graftwork.classifiers.embedder import Embedder
 
 KINDS = "software", "world", "chatter", "promotion", "boilerplate"
+GENRES = "instruction", "commentary", "chore", "training"
+"""What a text about software may be doing when it proposes nothing; the last is to report on a trained model."""
 SHRINKAGE = 0.005
 """Added to each variance before whitening: there are fewer texts here than dimensions."""
 RAREST = 1e-5
@@ -38,12 +40,21 @@ def texts() -> dict[str, list[str]]:
     return {kind: Path(__file__).with_name(f"{kind}.txt").read_text("utf-8").splitlines() for kind in KINDS}
 
 
+@cache
+def examples() -> dict[str, list[str]]:
+    """Sentences by what they do. They are no part of what is ordinary, and only teach the probes of `genres`."""
+    folder = Path(__file__).with_name("examples")
+    return {genre: (folder / f"{genre}.txt").read_text("utf-8").splitlines() for genre in ("proposal", *GENRES)}
+
+
 @dataclass(frozen=True)
 class Background:
     vectors: Vectors
     whitening: Vectors
     substance: Vectors
     """A linear probe, its bias last: near 1 for a text that says something, near -1 for chatter and promotion."""
+    genres: Vectors
+    """A like probe for each of GENRES: near 1 for that genre, near -1 for a proposal."""
     frequencies: dict[str, float]
     """Each stem's share of ordinary text."""
 
@@ -57,7 +68,8 @@ class Background:
         said = np.isin(kinds, ["software", "world"])
         probes = [_probe(vectors, said, np.isin(kinds, idle)) for idle in (["chatter"], ["chatter", "promotion"])]
         substance = np.mean(probes, axis=0).astype(np.float32)
-        return cls(vectors, whitening.astype(np.float32), substance, _frequencies(embedder.vocabulary(), lines))
+        frequencies = _frequencies(embedder.vocabulary(), lines)
+        return cls(vectors, whitening.astype(np.float32), substance, _genre_probes(embedder), frequencies)
 
     @classmethod
     def load(cls, path: Path) -> Self | None:
@@ -65,12 +77,12 @@ class Background:
             *arrays, frequencies = orjson.loads(path.read_bytes())
         except (OSError, ValueError):
             return None
-        vectors, whitening, substance = map(from_text, arrays)
-        return cls(vectors, whitening, substance, frequencies)
+        vectors, whitening, substance, genres = map(from_text, arrays)
+        return cls(vectors, whitening, substance, genres, frequencies)
 
     def save(self, path: Path) -> None:
         """Where it cannot be saved, the next process fits it again."""
-        fields = [*map(to_text, (self.vectors, self.whitening, self.substance)), self.frequencies]
+        fields = [*map(to_text, (self.vectors, self.whitening, self.substance, self.genres)), self.frequencies]
         with suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True)
             (draft := path.with_name(uuid4().hex)).write_bytes(orjson.dumps(fields))
@@ -80,6 +92,11 @@ class Background:
         """Unit vectors in which what all texts share, such as their register, counts for little."""
         centre, whitening = self._exact
         return unit((vectors - centre) @ whitening)
+
+    def genres_of(self, vectors: Vectors) -> Exact:
+        """A column for each of GENRES."""
+        probes = self.genres.astype(np.float64)
+        return vectors @ probes[:, :-1].T + probes[:, -1]
 
     def frequency(self, term: str) -> float:
         return self.frequencies.get(term, 0.0) + RAREST
@@ -96,6 +113,12 @@ class Background:
     @cached_property
     def _exact(self) -> tuple[Exact, Exact]:
         return self.vectors.mean(axis=0, dtype=np.float64) / 2, self.whitening.astype(np.float64)
+
+
+def _genre_probes(embedder: "Embedder") -> Vectors:
+    vectors = embedder.embed([line for some in examples().values() for line in some])
+    genres = np.array([genre for genre, some in examples().items() for _ in some])
+    return np.array([_probe(vectors, genres == genre, genres == "proposal") for genre in GENRES], np.float32)
 
 
 def _probe(vectors: Vectors, yes: np.typing.NDArray[np.bool], no: np.typing.NDArray[np.bool]) -> Exact:

@@ -25,6 +25,7 @@ def summary(cycle: Cycle) -> str:
         "refreshed": len(cycle["refreshed"]),
         "merged": len(cycle["merged"]),
         "set aside": len(cycle["set_aside"]),
+        "faded": len(cycle["faded"]),
         "still waiting": cycle["waiting"],
     }
     return (", ".join(f"{number} {what}" for what, number in counts.items() if number) or "Nothing new to plan") + "."

@@ -12,6 +12,7 @@ from graftwork.cli.terminal import Terminal
 from graftwork.core.engine import Engine
 from graftwork.errors import UsageError
 from graftwork.graph.transfer import export_rows
+from graftwork.pipeline.scoring import verdicts
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,6 +22,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> None:
     if not engine.has_store:
         raise UsageError(f"there is no store at {engine.location} to export")
+    verdicts.refresh_if_able(engine)
     options = orjson.OPT_APPEND_NEWLINE | orjson.OPT_SORT_KEYS
     lines = (orjson.dumps(row, option=options) for row in export_rows(engine.store))
     if arguments.file == "-":

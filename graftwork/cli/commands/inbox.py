@@ -22,6 +22,8 @@ def _lines(found: Entries) -> Iterator[str]:
     for item in found["items"]:
         yield f"{item['evolution_potential']:.2f}  {item['name']}"
         yield "      " + " · ".join(filter(None, [item["id"], item["source"], (item["published_at"] or "")[:10]]))
+        if item["claim"] and item["claim"] != item["name"]:
+            yield f"      Best claim: {item['claim']}"
         yield f"      {item['reason']}"
     if found["truncated"]:
         yield "There are more; raise --limit to see them."

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from graftwork.cli import idea_text
 from graftwork.cli.terminal import Terminal
 from graftwork.core.engine import Engine
-from graftwork.pipeline.candidates.states import OPEN
+from graftwork.pipeline.candidates.shapes import OPEN
 from graftwork.tools import execute
 
 

@@ -6,6 +6,7 @@ from graftwork.core.engine import Engine
 from graftwork.evolution import views
 from graftwork.evolution.attempts import records
 from graftwork.evolution.attempts.shapes import Attempt
+from graftwork.evolution.filters import Filters
 
 MOST_ACCEPTED = 1000
 UNFINISHED = ("interrupted", "agent_failed")
@@ -23,7 +24,7 @@ class Backlog(TypedDict):
 
 
 def backlog(engine: Engine, limit: int) -> Backlog:
-    accepted = views.ideas(engine, "accepted", limit=MOST_ACCEPTED)["ideas"]
+    accepted = views.ideas(engine, Filters("accepted"), MOST_ACCEPTED)["ideas"]
     attempts: dict[str, list[Attempt]] = {idea["id"]: [] for idea in accepted}
     for attempt in records.of_ideas(engine.store, attempts) if accepted else []:
         attempts[attempt["idea"]].append(attempt)

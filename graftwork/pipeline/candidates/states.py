@@ -1,24 +1,26 @@
-"""A candidate's states, and its standing among the others."""
+"""Finds candidates, and moves them from one state to another."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Sequence
 
-from graftwork.graph.model import Edge, Node, Patch, Where, where
+from graftwork.classifiers.verdict import WHOLE, ClaimVerdict
+from graftwork.graph import tables
+from graftwork.graph.model import Edge, Node, Patch, Props, Where, where
 from graftwork.graph.store import Store
-from graftwork.pipeline.candidates.shapes import Status
-from graftwork.pipeline.patches import candidate_patch
+from graftwork.pipeline.candidates.shapes import CANDIDATE, DECIDED, Address, Candidate, Status, plan_id
+from graftwork.pipeline.patches import is_relayed
 
-CANDIDATE = "EvolutionCandidate"
-OPEN: tuple[Status, ...] = "pending", "analyzed"
-DECIDED: tuple[Status, ...] = "accepted", "dismissed", "implemented"
-FIELDS = "item", "status", "evolution_score", "compared", "merged_into", "code_version", "paths"
+OF_ITEM = "EVOLUTION_CANDIDATE_OF"
+DESCRIPTION = (
+    *("name", "item", "claim_key", "claim", "kind", "urgent"),
+    *("evolution_score", "evolution_reasoning", "matching_concepts"),
+)
+"""The properties that follow from the item's verdict. The others are the candidate's state."""
+SUMMARY = (
+    *("item", "claim_key", "kind", "urgent", "evolution_score"),
+    *("status", "compared", "merged_into", "theme", "code_version", "paths"),
+)
 """Enough to rank and group candidates."""
-
-
-class Standing(NamedTuple):
-    score: float
-    support: int
 
 
 def with_status(*statuses: Status) -> Where:
@@ -30,68 +32,114 @@ def leads(*statuses: Status) -> Where:
     return with_status(*statuses).having("merged_into", "missing")
 
 
-def plan_id(candidate: str) -> str:
-    return f"plan:{candidate}"
+def summaries(store: Store, wanted: Where, limit: int | None = None) -> list[Candidate]:
+    """Best first, with only the properties of SUMMARY."""
+    return [Candidate.of(node) for node in store.select(wanted, "-evolution_score", limit, SUMMARY)]
 
 
-def restated(item: Node, status: Status, **props: object) -> Patch:
-    """The item's candidate, already compared with the others, in this state and with no plan."""
-    patch = candidate_patch(item)
-    patch.nodes[0] = patch.nodes[0].with_props({"status": status, "compared": True, **props})
+def load(store: Store, ids: Collection[str]) -> dict[str, Candidate]:
+    return {id: Candidate.of(node) for id, node in store.nodes(ids).items()}
+
+
+def of_items(store: Store, item_ids: Collection[str]) -> defaultdict[str, list[Candidate]]:
+    """Each item's candidates, best first."""
+    ids = [edge.source for edge in store.edges(item_ids, "in", [OF_ITEM])] if item_ids else []
+    found = defaultdict[str, list[Candidate]](list)
+    for candidate in sorted(load(store, ids).values(), key=lambda one: (-one.score, one.id)) if ids else ():
+        found[candidate.item].append(candidate)
+    return found
+
+
+def supporters(store: Store, ids: Collection[str]) -> defaultdict[str, list[Candidate]]:
+    """The candidates merged into each of these, best first."""
+    found = defaultdict[str, list[Candidate]](list)
+    members = with_status("merged", *DECIDED).having("merged_into", "in", list(ids))
+    for candidate in summaries(store, members) if ids else ():
+        found[candidate.props["merged_into"]].append(candidate)
+    return found
+
+
+def description(item: Node, claim: ClaimVerdict | None) -> Props:
+    """What a candidate says of its claim, or of the whole item. None stands for a property that it does not have."""
+    props: Props = dict.fromkeys(DESCRIPTION)
+    props["item"] = item.id
+    props["matching_concepts"] = item.props.get("matching_kg_topics", [])
+    if claim is None:
+        props["name"] = item.name
+        props["kind"] = "technique"
+        props["evolution_score"] = item.props.get("evolution_potential", 0.0)
+        props["evolution_reasoning"] = item.props.get("evolution_reasoning", "")
+        return props
+    props["name"] = item.name if is_relayed(item) else claim["name"]
+    props["claim_key"] = claim["key"] or None
+    props["claim"] = claim
+    props["kind"] = claim["kind"]
+    props["urgent"] = bool(claim["dependency"] and claim["dependency"]["urgent"]) or None
+    props["evolution_score"] = claim["evolution_potential"]
+    props["evolution_reasoning"] = f"{claim['remarks']} {claim['evidence']}".strip()
+    return props
+
+
+def pending(item: Node, claim: ClaimVerdict | None = None) -> Patch:
+    """A new candidate for this claim of the item, or for the whole of it."""
+    address = Address(item.id, claim["key"] if claim else WHOLE)
+    return _patch(address.idea_id, description(item, claim) | {"status": "pending"})
+
+
+def restated(candidate: Candidate, status: Status, **state: object) -> Patch:
+    """The candidate, which must be loaded whole, in this state and with no plan."""
+    kept = {key: candidate.props.get(key) for key in (*DESCRIPTION, "compared", "theme")}
+    return _patch(candidate.id, kept | {"status": status} | state)
+
+
+def merged(candidate: Candidate, lead: str) -> Patch:
+    patch = restated(candidate, "merged", merged_into=lead, compared=True)
+    patch.edges.append(Edge(candidate.id, "SUPPORTS", lead))
     return patch
 
 
-def merged(item: Node, lead: str) -> Patch:
-    patch = restated(item, "merged", merged_into=lead)
-    patch.edges.append(Edge(patch.owner, "SUPPORTS", lead))
-    return patch
-
-
-def undecided_status(store: Store, candidate: Node) -> Status:
+def undecided_status(store: Store, candidate: Candidate) -> Status:
     """The state that a candidate is in when no decision overrides it."""
-    if "merged_into" in candidate.props:
+    if candidate.lead:
         return "merged"
+    if "closed_because" in candidate.props:
+        return "closed"
     if "set_aside_because" in candidate.props:
         return "set_aside"
     return "analyzed" if store.node(plan_id(candidate.id)) else "pending"
 
 
-def supporters(store: Store, ids: Collection[str]) -> defaultdict[str, list[Node]]:
-    """The candidates merged into each of these, best first."""
-    found = defaultdict[str, list[Node]](list)
-    members = with_status("merged", *DECIDED).having("merged_into", "in", list(ids))
-    for node in store.select(members, "-evolution_score", fields=FIELDS) if ids else ():
-        found[node.props["merged_into"]].append(node)
-    return found
-
-
-def standings(store: Store, nodes: Sequence[Node], merged_in: Mapping[str, list[Node]]) -> dict[str, Standing]:
-    """The best score that any carrier of an idea has, raised by their number. Reposts count as carriers.
-
-    Support closes at most half of the gap to 1, so that no flood of reposts outranks a much better match.
-    """
-    carriers = {node.id: [node, *merged_in.get(node.id, ())] for node in nodes}
-    reposts = store.degrees([n.props["item"] for some in carriers.values() for n in some], "in", ["REPOSTS"])
-    found = {}
-    for id, some in carriers.items():
-        best = max(node.props["evolution_score"] for node in some)
-        support = len(some) - 1 + sum(reposts.get(node.props["item"], 0) for node in some)
-        found[id] = Standing(round(best + (1 - best) / 2 * support / (support + 2), 4), support)
-    return found
-
-
-def stale(store: Store, plans: Collection[Node]) -> set[str]:
-    """The plans whose item or files have changed. A plan's `basis` holds their fingerprints."""
-    bases = {plan.id: plan.props.get("basis", {}) for plan in plans}
-    now = fingerprints(store, {owner for basis in bases.values() for owner in basis})
-    return {id for id, basis in bases.items() if not basis.items() <= now.items()}
-
-
-def fingerprints(store: Store, owners: Collection[str]) -> dict[str, str]:
-    return {owner: known.fingerprint for owner, known in store.owners(owners).items()}
-
-
 def release(store: Store, ids: Collection[str]) -> None:
-    """Make what was merged into these candidates pending again, now that they are gone."""
-    if items := [node.props["item"] for nodes in supporters(store, ids).values() for node in nodes]:
-        store.apply([candidate_patch(item) for item in store.nodes(items).values()])
+    """Make what was merged into these candidates pending again, now that they lead no more."""
+    freed = [supporter.id for some in supporters(store, ids).values() for supporter in some]
+    if freed:
+        store.apply([restated(candidate, "pending", compared=None) for candidate in load(store, freed).values()])
+
+
+def withdraw(store: Store, ids: Sequence[str]) -> None:
+    store.apply([Patch(id) for id in ids])
+    release(store, ids)
+
+
+def drop(store: Store, item_ids: Collection[str]) -> None:
+    """Delete these items' candidates and plans. Call it before the items themselves go."""
+    withdraw(store, [candidate.id for some in of_items(store, item_ids).values() for candidate in some])
+    tables.CLAIM_VECTORS.delete(store, item_ids)
+
+
+def clear_words(store: Store, items: Sequence[Node]) -> None:
+    """Leave these items' candidates, decided ones too, no word of what the items said until now."""
+    patches = []
+    existing = of_items(store, [item.id for item in items])
+    for item in items:
+        for candidate in existing[item.id]:
+            bare = description(Node(item.id, item.label, {"name": item.name}), None)
+            patches.append(
+                _patch(candidate.id, bare | {"claim_key": candidate.address.key or None, "status": "pending"})
+            )
+    store.apply(patches)
+
+
+def _patch(id: str, props: Props) -> Patch:
+    node = Node(id, CANDIDATE, {}).with_props(props)
+    return Patch(id, nodes=[node], edges=[Edge(id, OF_ITEM, props["item"])])

@@ -10,8 +10,9 @@ from graftwork.errors import NotFound, UsageError, reason
 from graftwork.graph import tables
 from graftwork.graph.model import where
 from graftwork.graph.store import Store
-from graftwork.pipeline.candidates.decisions import decide, find_item, record_of
-from graftwork.pipeline.candidates.states import CANDIDATE
+from graftwork.pipeline.candidates.decisions import decide, record_of
+from graftwork.pipeline.candidates.naming import find_idea
+from graftwork.pipeline.candidates.shapes import CANDIDATE
 
 TRAILER = re.compile(r"^Graftwork:[ \t]*(\S.*)$", re.IGNORECASE | re.MULTILINE)
 ID = re.compile(r"(?:idea:)?[0-9a-f]{4,12}|(?:social|article|repository):\S+")
@@ -40,11 +41,11 @@ def mark_implemented(store: Store, root: Path) -> Iterator[Outcome]:
 
 def _mark(store: Store, id: str, why: str) -> None:
     try:
-        item = find_item(store, id)
+        named = find_idea(store, id)
     except (NotFound, UsageError):
         return
-    if all(entry["reason"] != why for entry in record_of(store, item.id)):  # so that an undo holds
-        decide(store, item.id, "implemented", why)
+    if all(entry["reason"] != why for entry in record_of(store, named.address)):  # so that an undo holds
+        decide(store, id, "implemented", why)
 
 
 def _commits(root: Path, since: str | None) -> list[tuple[str, str]]:

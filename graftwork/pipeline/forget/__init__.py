@@ -10,9 +10,8 @@ from graftwork.graph.model import Node, Patch, where
 from graftwork.graph.scrubs import Erased, scrub
 from graftwork.graph.store import Store
 from graftwork.pipeline import duplicates
-from graftwork.pipeline.candidates import states
+from graftwork.pipeline.candidates import decisions, states
 from graftwork.pipeline.landing import land
-from graftwork.pipeline.patches import candidate_id, candidate_patch
 from graftwork.pipeline.scoring import verdicts
 
 
@@ -22,8 +21,8 @@ def remove(store: Store, owners: Collection[str]) -> None:
     def write() -> None:
         attempts = store.select(where("Attempt").having("item", "in", list(owners)), fields=["name"])
         store.apply([Patch(attempt.id) for attempt in attempts])
-        store.apply([Patch(id) for owner in owners for id in (owner, candidate_id(owner))])
-        states.release(store, [candidate_id(owner) for owner in owners])
+        states.drop(store, owners)
+        store.apply([Patch(owner) for owner in owners])
         duplicates.relink(store, owners)
 
     if owners:
@@ -46,7 +45,8 @@ def erase(engine: Engine, ids: Collection[str], people: Sequence[str] = ()) -> l
     nodes = with_dependants(store, ids)
     gone = [node.id for node in nodes]
     in_threads = [node for node in nodes if "thread" in node.props]
-    erased = Erased(nodes, [candidate_id(id) for id in gone], people)
+    ideas = [candidate.id for some in states.of_items(store, gone).values() for candidate in some]
+    erased = Erased(nodes, ideas, people)
 
     def write() -> None:
         _unlearn(store, nodes)
@@ -67,7 +67,7 @@ def erase(engine: Engine, ids: Collection[str], people: Sequence[str] = ()) -> l
 def _unlearn(store: Store, nodes: Sequence[Node]) -> None:
     """If any of these was reviewed, make every process learn afresh."""
     reviewed = {node.id for node in nodes} | {node.props["thread"] for node in nodes if "thread" in node.props}
-    if tables.DECISIONS.get_many(store, reviewed):
+    if not reviewed.isdisjoint(decisions.reviewed_items(store)):
         tables.DECISION_COUNT.increment(store)
 
 
@@ -79,8 +79,7 @@ def _rewrite_threads(engine: Engine, gone: Sequence[Node]) -> None:
 
     store = engine.store
     first_posts = store.nodes({node.props["thread"] for node in gone}).values()
-    planned = store.nodes([candidate_id(node.id) for node in first_posts])
-    store.apply([candidate_patch(node) for node in first_posts if candidate_id(node.id) in planned])
+    states.clear_words(store, list(first_posts))
     for outcome in land(engine, rejoined(engine, [node.id for node in gone]), embed=False).outcomes:
         if outcome.status == "failed":
             raise GraftworkError(f"the thread of {outcome.item} cannot be written again: {outcome.reason}")

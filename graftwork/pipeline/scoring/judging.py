@@ -1,27 +1,27 @@
 """The second stage of the cascade: asks the LLM judge about what is near or above the threshold, once per text."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from graftwork import llm
 from graftwork.access.spend import BudgetSpent
 from graftwork.classifiers import judge
-from graftwork.classifiers.judge import Judgement
-from graftwork.classifiers.verdict import Verdict
+from graftwork.classifiers.judge import Answer, Judgement, Judgements
+from graftwork.classifiers.verdict import ClaimVerdict, Judged, Verdict
+from graftwork.classifiers.weighing import is_open_to_opinion
 from graftwork.core import clock, project
 from graftwork.core.engine import Engine
-from graftwork.core.items import Item, clean
+from graftwork.core.items import clean
 from graftwork.errors import GraftworkError, StoreError, reason
 from graftwork.graph import tables
 from graftwork.graph.model import Where, digest
 from graftwork.graph.store import Store
-from graftwork.pipeline.patches import has_words, passages_of
+from graftwork.pipeline.candidates import decisions
 
 if TYPE_CHECKING:
-    from graftwork.classifiers.profile import Profile, Score
-    from graftwork.classifiers.reading import Reading
+    from graftwork.pipeline.scoring.subjects import Subject
 
 NEAR = 0.6
 """The share of the threshold from which an item is shown to the judge."""
@@ -44,36 +44,48 @@ class Estimate(NamedTuple):
     usd: float
 
 
+class Question(NamedTuple):
+    text: str
+    claim_keys: list[str]
+    """In the order in which the question numbers them."""
+
+
 @dataclass
 class _Health:
     failures: int = 0
     failed_at: float = 0.0
 
 
-def verdicts(engine: Engine, readings: Sequence["Reading"], ask: bool = False) -> list[Verdict]:
-    """With the judge's cached answers and, if `ask` is set and the caller may spend, new ones."""
-    profile, scores, keys, answers = _local(engine, readings)
-    wanted = bool(keys) and _wanted(engine)
+def opinions(
+    engine: Engine, subjects: Sequence["Subject"], verdicts: Sequence[Verdict], ask: bool
+) -> dict[int, tuple[Judgements, Judged]]:
+    """By position, for the texts that are the judge's business: its kept answers and, with `ask`, new ones."""
+    keys = _keys(engine, subjects, verdicts)
+    kept: dict[str, Judgements] = tables.JUDGEMENTS.get_many(engine.store, keys.values()) if keys else {}
+    wanted = bool(keys) and is_wanted(engine)
     if ask and wanted and llm.available(engine):
-        answers |= _ask(engine, _questions(profile, scores, keys, answers))
-    return [
-        profile.verdict(score, answers.get(keys[i]), waiting=wanted) if i in keys else profile.verdict(score)
-        for i, score in enumerate(scores)
-    ]
+        kept |= _ask(engine, _questions(engine, subjects, verdicts, keys, kept))
+    found: dict[int, tuple[Judgements, Judged]] = {}
+    for position, key in keys.items():
+        if key in kept:
+            found[position] = kept[key], "answered"
+        elif wanted:
+            found[position] = {}, "waiting"
+    return found
 
 
-def estimate(engine: Engine, items: Sequence[Item]) -> Estimate:
-    """What judging these items would take. They are scored locally, and not stored."""
-    if not (engine.has_store and _wanted(engine)):
-        return Estimate(0, 0.0)
-    from graftwork.classifiers.reading import read
-    from graftwork.pipeline.scoring.embedding import text_of
+def estimate(engine: Engine, subjects: Sequence["Subject"], verdicts: Sequence[Verdict]) -> Estimate:
+    """What judging these texts would take."""
+    keys = _keys(engine, subjects, verdicts)
+    kept = tables.JUDGEMENTS.get_many(engine.store, keys.values())
+    questions = _questions(engine, subjects, verdicts, keys, kept).values()
+    cost = sum(llm.estimate(engine, len(judge.INSTRUCTIONS + question.text)) for question in questions)
+    return Estimate(len(questions), cost)
 
-    readings = read(
-        engine.embedder, [text_of(passages_of(item), item.content_type) for item in items if has_words(item)]
-    )
-    questions = _questions(*_local(engine, readings)).values()
-    return Estimate(len(questions), sum(llm.estimate(engine, len(judge.INSTRUCTIONS + text)) for text in questions))
+
+def key_of(interests: Sequence[str], subject: "Subject") -> str:
+    """Where the answers on a text are kept. A change to the code asks for no new ones."""
+    return digest(interests, subject.title, subject.reading.text.passages)
 
 
 def waiting(store: Store) -> int:
@@ -85,7 +97,7 @@ def backlog(store: Store, limit: int | None = MOST_BACKLOG) -> list[str]:
     threshold = project.Project(**tables.PROJECT.get(store) or {}).threshold
     wanted = Where().having("evolution_potential", ">=", NEAR * threshold).having("judge", "=", "waiting")
     ids = [node.id for node in store.select(wanted, "-evolution_potential", limit, ["name"])]
-    reviewed = tables.DECISIONS.get_many(store, ids)
+    reviewed = decisions.reviewed_items(store) if ids else set()
     return [id for id in ids if id not in reviewed]
 
 
@@ -94,42 +106,77 @@ def last_failure(store: Store) -> str:
     return str(tables.JUDGE_FAILURE.get(store) or "")
 
 
-def _wanted(engine: Engine) -> bool:
+def is_wanted(engine: Engine) -> bool:
     return llm.configured(engine) and engine.settings.read(Judge).enabled
 
 
-def _local(
-    engine: Engine, readings: Sequence["Reading"]
-) -> tuple["Profile", list["Score"], dict[int, str], dict[str, Judgement]]:
-    """The scores, the cache key of each that is for the judge (best first), and the answers that are cached."""
-    from graftwork.pipeline.scoring.profile import current
+def _keys(engine: Engine, subjects: Sequence["Subject"], verdicts: Sequence[Verdict]) -> dict[int, str]:
+    """The key of each text that comes near the threshold, best first."""
+    settings = project.load(engine)
+    potentials = {position: _open_potential(verdict) for position, verdict in enumerate(verdicts)}
+    near = [
+        position for position, potential in potentials.items() if potential and potential >= NEAR * settings.threshold
+    ]
+    near.sort(key=lambda position: -potentials[position])
+    return {position: key_of(settings.interests, subjects[position]) for position in near}
 
-    profile = current(engine)
-    scores = profile.score(readings)
-    interests = profile.interests.names if profile.interests else []
-    near = [i for i, score in enumerate(scores) if score.prior and score.potential >= NEAR * profile.threshold]
-    near.sort(key=lambda i: -scores[i].potential)
-    keys = {i: digest(interests, readings[i].text.title, readings[i].text.passages) for i in near}
-    return profile, scores, keys, tables.JUDGEMENTS.get_many(engine.store, keys.values()) if keys else {}
+
+def _open_potential(verdict: Verdict) -> float:
+    """The best potential that an opinion could change."""
+    if verdict["claims"]:
+        return max((claim["evolution_potential"] for claim in _open_claims(verdict)), default=0.0)
+    return 0.0 if verdict["ruled_out"] else verdict["evolution_potential"]
+
+
+def _open_claims(verdict: Verdict) -> list[ClaimVerdict]:
+    return [claim for claim in verdict["claims"] if is_open_to_opinion(claim)]
 
 
 def _questions(
-    profile: "Profile", scores: Sequence["Score"], keys: Mapping[int, str], answers: Mapping[str, Judgement]
-) -> dict[str, str]:
-    return {key: profile.question(scores[i]) for i, key in keys.items() if key not in answers}
+    engine: Engine,
+    subjects: Sequence["Subject"],
+    verdicts: Sequence[Verdict],
+    keys: Mapping[int, str],
+    kept: Collection[str],
+) -> dict[str, Question]:
+    from graftwork.pipeline.scoring.profile import current
+
+    questions = {}
+    for position, key in keys.items():
+        if key not in kept:
+            claims = _open_claims(verdicts[position])
+            text = current(engine).question(subjects[position].reading, claims)
+            questions[key] = Question(text, [claim["key"] for claim in claims])
+    return questions
 
 
-def _ask(engine: Engine, questions: Mapping[str, str]) -> dict[str, Judgement]:
+def _to_keep(answer: Answer, question: Question) -> Judgements:
+    keys = dict(enumerate(question.claim_keys, 1))
+    claims = {keys[given["number"]]: tidy(given) for given in answer.get("claims", []) if given["number"] in keys}
+    return Judgements(**tidy(answer), claims=claims)
+
+
+def tidy(judgement: Judgement) -> Judgement:
+    """With a reason that is one short line of text."""
+    words = " ".join(clean(judgement["reason"]).split())
+    return Judgement(evolution_potential=judgement["evolution_potential"], reason=words[: judge.MOST_REASON])
+
+
+def _ask(engine: Engine, questions: Mapping[str, Question]) -> dict[str, Judgements]:
     """Each answer is stored as it arrives, so that nothing paid for is lost."""
     from concurrent.futures import ThreadPoolExecutor
 
-    store, health = engine.store, engine.cached("judge", None, _Health)
+    store = engine.store
+    health = engine.cached("judge", None, _Health)
 
-    def one(key: str) -> Judgement | None:
+    def answer_to(key: str) -> Judgements:
+        return _to_keep(llm.ask(engine, judge.INSTRUCTIONS, questions[key].text, Answer, "judge"), questions[key])
+
+    def one(key: str) -> Judgements | None:
         if health.failures >= MOST_FAILURES and time.monotonic() - health.failed_at < REST_SECONDS:
             return None
         try:
-            answer = llm.ask(engine, judge.INSTRUCTIONS, questions[key], Judgement, "judge")
+            kept = store.unless_erased(lambda: answer_to(key), lambda kept: tables.JUDGEMENTS.put(store, {key: kept}))
         except StoreError:
             raise
         except GraftworkError as error:
@@ -138,9 +185,7 @@ def _ask(engine: Engine, questions: Mapping[str, str]) -> dict[str, Judgement]:
             tables.JUDGE_FAILURE.set(store, f"{clock.now()}: {reason(error)}")
             return None
         health.failures = 0
-        answer["reason"] = " ".join(clean(answer["reason"]).split())[: judge.MOST_REASON]
-        tables.JUDGEMENTS.put(store, {key: answer})
-        return answer
+        return kept
 
     with ThreadPoolExecutor(max(1, engine.settings.read(Judge).at_once), "judge") as pool:
         answers = {key: answer for key, answer in zip(questions, pool.map(one, questions), strict=True) if answer}

@@ -8,9 +8,9 @@ from graftwork.core.engine import Engine
 from graftwork.graph.model import Node, Where
 from graftwork.pipeline.patches import opening
 from graftwork.pipeline.scoring import verdicts
+from graftwork.pipeline.scoring.scored import leading
 
 EXCERPT = 200
-MOST_ROUNDS = 20
 
 
 class Entry(TypedDict):
@@ -20,7 +20,10 @@ class Entry(TypedDict):
     source: str
     published_at: str | None
     evolution_potential: float
+    relevance: float
     importance_score: float
+    claim: str | None
+    """The name of its best claim."""
     reason: str
     excerpt: str
 
@@ -31,13 +34,9 @@ class Entries(TypedDict):
 
 
 def listed(engine: Engine, wanted: Where, order: str, limit: int, without: Collection[str] = ()) -> Entries:
-    """Each entry has the current profile's verdict. A new verdict can move an item, so the list is drawn again."""
     store = engine.store
     verdicts.refresh(engine)
-    for _ in range(MOST_ROUNDS):
-        found = verdicts.leading(store, wanted, 2 * limit, without, order)
-        if verdicts.up_to_date(engine, found) == found:
-            break
+    found = leading(store, wanted, limit + 1, without, order)
     nodes = store.nodes([node.id for node in found[:limit]])
     return Entries(items=[entry(nodes[n.id]) for n in found[:limit] if n.id in nodes], truncated=len(found) > limit)
 
@@ -51,6 +50,8 @@ def entry(item: Node) -> Entry:
         source=props.get("url") or props["source"],
         published_at=props.get("published_at"),
         evolution_potential=props.get("evolution_potential", 0.0),
+        relevance=props.get("relevance", 0.0),
+        claim=props["claims"][0]["name"] if props.get("claims") else None,
         importance_score=props.get("importance_score", 0.0),
         reason=props.get("evolution_reasoning", ""),
         excerpt=opening(props["text"], EXCERPT),

@@ -1,6 +1,7 @@
 """Pillars are named groups of interests. A concept that is close to one of their interests has that `pillar`."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 from graftwork.core import project
 from graftwork.core.engine import Engine
@@ -8,21 +9,21 @@ from graftwork.graph.model import Node, Where, where
 from graftwork.pipeline.patches import concept_node
 
 NEAR = 0.3
-"""Concepts are compared with the pillars if their item has this potential, or they share a word with an interest.
+"""Concepts are compared with the pillars if their item has this relevance, or they share a word with an interest.
 
 Comparing one takes a pass of the model, and most concepts of a stream are far from every interest.
 """
 
 
-def is_near(item: Node) -> bool:
-    return bool(item.props.get("evolution_potential", 0) >= NEAR)
+def is_near(item: Mapping[str, Any]) -> bool:
+    return bool(item.get("relevance", 0) >= NEAR)
 
 
 def label(engine: Engine, items: Sequence[Node]) -> None:
     """Give these items' concepts their pillars."""
     names = {name for item in items for name in item.props.get("concepts", ())}
     if names and (pillars := project.load(engine).pillars):
-        near = {name for item in items if is_near(item) for name in item.props.get("concepts", ())}
+        near = {name for item in items if is_near(item.props) for name in item.props.get("concepts", ())}
         _assign(engine, pillars, names, near)
 
 
@@ -32,7 +33,7 @@ def label_all(engine: Engine) -> None:
     labelled = store.select(where("Concept"), "pillar", fields=["name"])
     store.update({concept.id: {"pillar": None} for concept in labelled})
     if pillars:
-        items = store.select(Where().having("evolution_potential", ">=", NEAR), fields=["concepts"])
+        items = store.select(Where().having("relevance", ">=", NEAR), fields=["concepts"])
         near = {name for item in items for name in item.props.get("concepts", ())}
         for page in store.scan(where("Concept"), ["name"]):
             _assign(engine, pillars, [concept.name for concept in page], near)

@@ -1,88 +1,79 @@
-"""Scores stored items again from their vectors, after the code, the interests or the decisions have changed."""
+"""Scores stored items again from their vectors, and writes what has changed."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
 
-from graftwork.classifiers.profile import Profile
 from graftwork.classifiers.verdict import Verdict
+from graftwork.core import project
 from graftwork.core.engine import Engine
 from graftwork.graph import tables
-from graftwork.graph.model import ANY, KNOWLEDGE, SKIPPED, Node
-from graftwork.graph.store import Store
-from graftwork.pipeline.candidates import decisions
-from graftwork.pipeline.patches import is_hidden, is_promising, judged
-from graftwork.pipeline.scoring import judging, pillars
-from graftwork.pipeline.scoring.embedding import stored_readings
-from graftwork.pipeline.scoring.profile import current
-from graftwork.pipeline.scoring.verdicts import SCORED, emit, leading
-from graftwork.text.words import terms
+from graftwork.graph.model import Node
+from graftwork.pipeline.candidates.emitting import emit
+from graftwork.pipeline.patches import is_hidden, judged
+from graftwork.pipeline.scoring import assessing, pillars
+from graftwork.pipeline.scoring.subjects import Subject, new_claim_vectors, stored_subjects
+from graftwork.pipeline.scoring.versions import appraisal_in, versions
 
-EVERY = 2500
-"""After a change to the project, a store with no more items than this has all of them scored again."""
-SHORTLIST = 300
-FAVOURITE_WORDS = 8
 PAGE = 500
 
 
-def rescore_stale(engine: Engine, only_decisions: bool) -> None:
-    """Score again the items that ranked highest, and those that a search finds for what has changed in the profile.
+def reappraise(engine: Engine, ids: Collection[str]) -> None:
+    """Check these items against the code and the interests as they are now, unless that has been done."""
+    version = versions(engine, project.load(engine))
+    for items in _pages(engine, ids):
+        stale = [item for item in items if appraisal_in(item.props["profile_version"]) != version.appraisal]
+        subjects = stored_subjects(engine, stale)
+        if subjects:
+            _write(engine, subjects, assessing.assess(engine, subjects))
+            engine.progress("scores", len(subjects))
 
-    It goes on to twice as many until the best unreviewed items are all current, and few candidates come or go. The
-    rest wait until they are read.
+
+def reweigh(engine: Engine, ids: Collection[str], ask: bool = False) -> int:
+    """Count the latest decisions and judgements. Returns how many items became candidates or ceased to be.
+
+    With `ask` the judge may be called.
     """
-    store, profile = engine.store, current(engine)
-    if not only_decisions and len(every := store.select(SCORED, "evolution_potential", EVERY + 1, ["name"])) <= EVERY:
-        rescore(engine, [item.id for item in every])
-    else:
-        reviewed, size = decisions.latest(store), SHORTLIST
-        while best := leading(store, SCORED, size, reviewed):
-            changes = rescore(engine, {*(item.id for item in best), *_sought(store, profile, only_decisions, size)})
-            head = {item.props["profile_version"] for item in leading(store, SCORED, SHORTLIST // 5, reviewed)}
-            if len(best) < size or (head == {profile.version} and changes < size // 4):
-                break
-            size *= 2
-
-
-def rescore(engine: Engine, ids: Collection[str], ask: bool = False) -> int:
-    """Returns how many of the items became candidates or ceased to be. With `ask` the judge may be called."""
-    store, version, ordered, changes = engine.store, current(engine).version, sorted(ids), 0
-    for start in range(0, len(ordered), PAGE):
-        nodes = store.nodes(ordered[start : start + PAGE]).values()
-        items = [n for n in nodes if n.props.get("profile_version") and (ask or n.props["profile_version"] != version)]
-        readings = stored_readings(store, items)
-        verdicts = dict(zip(readings, judging.verdicts(engine, list(readings.values()), ask), strict=True))
-        before = {item.id: item for item in items if item.id in verdicts}
-        after = _write(store, before, verdicts)
-        pillars.label(engine, [item for item in after if pillars.is_near(item) > pillars.is_near(before[item.id])])
-        changes += sum(is_promising(item) != is_promising(before[item.id]) for item in after)
+    changes = 0
+    for items in _pages(engine, ids):
+        subjects = stored_subjects(engine, [item for item in items if "relevance" in item.props])
+        verdicts = assessing.weigh_again(engine, subjects, ask)
+        for subject, verdict in zip(subjects, verdicts, strict=True):
+            changes += (subject.props["action"] == "ingest_and_evolve") != (verdict["action"] == "ingest_and_evolve")
+        _write(engine, subjects, verdicts)
     return changes
 
 
-def _write(store: Store, before: Mapping[str, Node], verdicts: Mapping[str, Verdict]) -> Sequence[Node]:
+def _pages(engine: Engine, ids: Collection[str]) -> Iterator[list[Node]]:
+    ordered = sorted(ids)
+    for start in range(0, len(ordered), PAGE):
+        nodes = engine.store.nodes(ordered[start : start + PAGE]).values()
+        yield [node for node in nodes if node.props.get("profile_version")]
+
+
+def _write(engine: Engine, subjects: Sequence[Subject], verdicts: Sequence[Verdict]) -> None:
     """Only properties are written, unless the item moves into or out of search."""
+    store = engine.store
+    before = {subject.id: subject for subject in subjects}
+    new = dict(zip(before, verdicts, strict=True))
 
     def transaction() -> list[Node]:
         # An item may have been replaced or forgotten since it was read.
-        items = [item for id, item in store.nodes(before).items() if _same_text(item, before[id])]
+        items = [item for id, item in store.nodes(before).items() if _same_text(item.props, before[id].props)]
         kept = tables.RESTORED.get_many(store, [item.id for item in items if item.props["discovered"]])
-        moved = {i.id for i in items if is_hidden(i, verdicts[i.id], i.id in kept) != ("skipped" in i.props)}
-        store.apply([judged(p, verdicts[p.owner], {}, p.owner in kept) for p in store.patches(moved)])
-        store.update({item.id: dict(verdicts[item.id]) for item in items if item.id not in moved})
-        after = [item.with_props(dict(verdicts[item.id])) for item in items]
-        emit(store, after, rescoring=True)
+        moved = {
+            item.id for item in items if is_hidden(item, new[item.id], item.id in kept) != ("skipped" in item.props)
+        }
+        store.apply([judged(patch, new[patch.owner], {}, patch.owner in kept) for patch in store.patches(moved)])
+        store.update({item.id: dict(new[item.id]) for item in items if item.id not in moved})
+        tables.CLAIM_VECTORS.put(store, new_claim_vectors([before[item.id] for item in items]))
+        after = [item.with_props(dict(new[item.id])) for item in items]
+        emit(store, after, same_text=True)
         return after
 
-    return store.atomically(transaction) if before else []
+    after = store.atomically(transaction) if subjects else []
+    nearer = [item for item in after if pillars.is_near(item.props) and not pillars.is_near(before[item.id].props)]
+    pillars.label(engine, nearer)
 
 
-def _same_text(item: Node, other: Node) -> bool:
-    return "action" in item.props and all(item.props.get(key) == other.props.get(key) for key in ("title", "text"))
-
-
-def _sought(store: Store, profile: Profile, only_decisions: bool, limit: int) -> set[str]:
-    spaces = KNOWLEDGE, SKIPPED
-    searches = [store.search_vector(vector, spaces, ANY, limit) for vector in profile.leanings(only_decisions)]
-    if profile.taste:
-        searches.append(
-            store.search_text(terms(" ".join(profile.taste.favourites(FAVOURITE_WORDS))), spaces, ANY, limit)
-        )
-    return {match.passage.node for matches in searches for match in matches}
+def _same_text(item: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
+    return "action" in item and all(item.get(key) == other.get(key) for key in ("title", "text"))

@@ -66,7 +66,8 @@ def _interests(engine: Engine) -> Iterator[Topic]:
 
 
 def _accepted_concepts(engine: Engine) -> Iterator[Topic]:
-    accepted = [id for id, made in decisions.latest(engine.store).items() if made["decision"] != "dismiss"]
+    decided = decisions.latest(engine.store)
+    accepted = [address.item for address, made in decided.items() if made["decision"] != "dismiss"]
     counts: Counter[str] = Counter()
     for node in engine.store.nodes(accepted).values():
         counts.update(node.props.get("concepts", ()))

@@ -1,0 +1,123 @@
+"""Fit graftwork/classifiers/claims/weights.json: how a claim's signs give its relevance, novelty and substance.
+
+    python benchmarks/fit_claims.py STORE=LABELS ...
+
+Each STORE holds one project and some reading. LABELS is JSON Lines, a row an item: its `source` file's name or its
+`record_id`, and `useful`. It prints each project's figures under weights fitted on the others, then fits on all.
+"""
+
+import json
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from graftwork import Graftwork
+from graftwork.classifiers.claims.worth import WEIGHTS
+from graftwork.core.engine import engine_of
+from graftwork.pipeline.scoring import appraisal, profile
+from graftwork.pipeline.scoring.scored import SCORED
+from graftwork.pipeline.scoring.subjects import stored_subjects
+
+BELIEFS = {
+    "relevance": {"item_margin": 0.6, "claim_margin": 0.4},
+    "novelty": {"lacking": 0.6},
+    "substance": {"phrasing": 0.5},
+}
+"""The weights that the fit starts from and is drawn back to. None may change its sign."""
+CAUTION = 1.0
+STEPS = 600
+WANTED_RECALL = 0.8
+"""The bar is set so that this share of the useful items that have a claim become ideas."""
+
+
+class Example(NamedTuple):
+    name: str
+    useful: bool
+    claims: list[dict[str, float]]
+
+
+def examples_in(store: str, labels: str) -> list[Example]:
+    rows = [json.loads(line) for line in Path(labels).read_text().splitlines()]
+    useful = {row.get("record_id") or row["source"]: row["useful"] for row in rows}
+    with Graftwork(store) as opened:
+        engine = engine_of(opened)
+        subjects = stored_subjects(engine, engine.store.select(SCORED))
+        cases = appraisal.cases_of(engine, profile.current(engine), subjects)
+    examples = []
+    for case in cases:
+        name = case.subject.props.get("record_id") or Path(case.subject.props["source"]).name
+        claims = [signs for signs in case.signs if not signs["there"]]
+        if name in useful:
+            examples.append(Example(name, useful[name], claims))
+    return examples
+
+
+class Model:
+    """Three logistic factors multiply. An item is as useful as its best claim."""
+
+    def __init__(self, projects: list[list[Example]]) -> None:
+        self.names = sorted({name for beliefs in BELIEFS.values() for name in beliefs})
+        self.beliefs = np.array([[beliefs.get(name, 0.0) for name in self.names] for beliefs in BELIEFS.values()])
+        examples = [example for project in projects for example in project if example.claims]
+        signs = np.concatenate([self._signs(example) for example in examples])
+        self.centre = signs.mean(axis=0)
+        self.spread = signs.std(axis=0) + 1e-6
+        self.weights = self.beliefs * self.spread
+        self.biases = np.zeros(len(BELIEFS))
+        self._fit(examples, (signs - self.centre) / self.spread)
+
+    def chance(self, example: Example) -> float:
+        if not example.claims:
+            return 0.0
+        return float(self._factors((self._signs(example) - self.centre) / self.spread).prod(axis=1).max())
+
+    def dump(self) -> dict[str, dict[str, float]]:
+        found = {}
+        for question, weights, bias in zip(BELIEFS, self.weights / self.spread, self.biases, strict=True):
+            named = {name: round(weights[self.names.index(name)], 3) for name in BELIEFS[question]}
+            found[question] = {"bias": round(bias - weights @ self.centre, 3), **named}
+        return found
+
+    def _signs(self, example: Example) -> np.ndarray:
+        return np.array([[claim[name] for name in self.names] for claim in example.claims])
+
+    def _factors(self, signs: np.ndarray) -> np.ndarray:
+        return 1 / (1 + np.exp(-(signs @ self.weights.T + self.biases)))
+
+    def _fit(self, examples: list[Example], signs: np.ndarray) -> None:
+        owners = np.repeat(np.arange(len(examples)), [len(example.claims) for example in examples])
+        useful = np.array([example.useful for example in examples])
+        believed = self.weights.copy()
+        for _ in range(STEPS):
+            factors = self._factors(signs)
+            by_chance = np.lexsort((factors.prod(axis=1), owners))
+            best = by_chance[np.flatnonzero(np.diff(owners, append=len(examples)))]
+            chance = factors[best].prod(axis=1)
+            pull = np.where(useful, 1, -chance / (1 - chance))[:, None] * (1 - factors[best])
+            step = 2 / len(examples)
+            self.weights += step * (pull.T @ signs[best] - CAUTION * (self.weights - believed))
+            self.weights[self.weights * self.beliefs <= 0] = 0
+            self.biases += step * (pull.sum(axis=0) - CAUTION * self.biases)
+
+
+def report(name: str, model: Model, examples: list[Example]) -> None:
+    ranked = [example.useful for example in sorted(examples, key=lambda example: -model.chance(example))]
+    print(f"{name}: {sum(ranked[:10])} useful among the first ten, of {sum(ranked)} among {len(ranked)}")
+
+
+def main(arguments: list[str]) -> None:
+    projects = {argument: examples_in(*argument.split("=")) for argument in arguments}
+    for name, examples in projects.items():
+        report(name, Model([others for others in projects.values() if others is not examples]), examples)
+    model = Model(list(projects.values()))
+    chances = [
+        model.chance(example) for some in projects.values() for example in some if example.useful and example.claims
+    ]
+    bar = round(float(np.quantile(chances, 1 - WANTED_RECALL)), 3)
+    WEIGHTS.write_text(json.dumps(model.dump() | {"bar": bar}, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

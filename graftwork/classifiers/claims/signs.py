@@ -1,0 +1,81 @@
+"""The signs that a claim is on the project's subject and proposes something. No store is asked."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Sequence
+
+import numpy as np
+
+from graftwork.classifiers.background import GENRES
+from graftwork.classifiers.claims import cues
+from graftwork.classifiers.claims.splitting import Claim
+from graftwork.classifiers.claims.worth import Signs
+from graftwork.classifiers.profile import Profile, Score
+from graftwork.classifiers.vectors import Vectors, unit
+from graftwork.text.wording import wording
+
+OPENING = 4000
+
+
+def passage_margins(text: str, score: Score, claims: Sequence[Claim]) -> list[float]:
+    """The margin of the passage in which each claim starts."""
+    starts = [0]
+    for passage in score.reading.text.passages[1:]:
+        starts.append(max(starts[-1], text.find(passage, starts[-1])))
+    return [score.matches[bisect_right(starts, claim.start) - 1].margin for claim in claims]
+
+
+def signs_of(profile: Profile, text: str, score: Score, claims: Sequence[Claim], vectors: Vectors) -> list[Signs]:
+    """For the claims of one text, each with its vector. The profile has code."""
+    assert profile.code
+    wordings = [wording(claim.statement) for claim in claims]
+    margins = profile.code.margins(vectors, wordings)
+    if profile.interests:
+        margins = np.logaddexp(margins, profile.interests.margins(vectors, wordings).max(axis=1))
+    closeness = profile.code.closeness(vectors)
+    around = passage_margins(text, score, claims)
+    genres = profile.background.genres_of(vectors)
+    centrality = _centrality(profile, score, claims, vectors)
+    shared = _of_text(profile, text, score)
+    found = []
+    for position, claim in enumerate(claims):
+        own = {
+            "claim_margin": math.asinh(margins[position]),
+            "passage_margin": math.asinh(around[position]),
+            "closeness": float(closeness[position]),
+            "phrasing": min(claim.phrasing, 2.0),
+            "opening": float(claim.is_opening),
+            "change": float(claim.is_change),
+            "centrality": centrality[position],
+        }
+        own |= {f"claim_{genre}": value for genre, value in zip(GENRES, genres[position].tolist(), strict=True)}
+        found.append(shared | own)
+    return found
+
+
+def _centrality(profile: Profile, score: Score, claims: Sequence[Claim], vectors: Vectors) -> list[float]:
+    """How much less each claim is what its text is about than the most central one. A list of changes has no centre."""
+    passages = score.reading.vectors
+    centre = profile.background.whiten(unit(unit(passages.mean(axis=0)) + passages[0]))
+    cosines = (profile.background.whiten(vectors) @ centre).tolist()
+    return [0.0 if claim.is_change else cosine - max(cosines) for claim, cosine in zip(claims, cosines, strict=True)]
+
+
+def _of_text(profile: Profile, text: str, score: Score) -> Signs:
+    """What kind of text it is shows best in its opening."""
+    assert profile.code
+    vectors = score.reading.vectors
+    genres = profile.background.genres_of(vectors)
+    opening = text[:OPENING].lower()
+    signs = dict(zip(GENRES, ((genres[0] + genres.mean(axis=0)) / 2).tolist(), strict=True))
+    return signs | {
+        "item_margin": math.asinh(score.margin),
+        "off_subject": max(0.0, -math.asinh(score.margin)),
+        "item_closeness": float(profile.code.closeness(vectors[:1])[0]),
+        "importance": score.importance,
+        "genre_title": float(cues.has(score.reading.text.title, cues.PROPOSES_NOTHING)),
+        "instructs": math.log1p(len(cues.INSTRUCTS.pattern.findall(opening))),
+        "pitches": math.log1p(len(cues.PITCHES.pattern.findall(opening))),
+        "opines": math.log1p(len(cues.OPINES.pattern.findall(opening))),
+        "length": math.log(len(vectors)),
+    }

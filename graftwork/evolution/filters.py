@@ -1,0 +1,74 @@
+"""Which candidates a list of ideas is drawn from."""
+
+import posixpath
+from collections.abc import Sequence
+from pathlib import Path, PurePath
+from typing import NamedTuple
+
+from graftwork.classifiers.verdict import Kind
+from graftwork.core import project
+from graftwork.core.engine import Engine
+from graftwork.graph.model import Node, Where
+from graftwork.graph.store import Store
+from graftwork.pipeline.candidates import states
+from graftwork.pipeline.candidates.shapes import OPEN, Candidate, Status
+
+
+class Filters(NamedTuple):
+    status: Status | None = None
+    """By default, the open ones."""
+    path: str | None = None
+    kind: Kind | None = None
+    source: str | None = None
+    since: str = ""
+    """Only those whose item came in at or after this time."""
+
+
+def window(engine: Engine, filters: Filters, limit: int) -> tuple[list[Candidate], bool]:
+    """The candidates that may be among the best, and whether others were left out."""
+    store = engine.store
+    size = 4 * limit + 60
+    is_narrowed_here = bool(filters.path or filters.source or filters.since)
+    found: list[Candidate] = []
+    is_cut = False
+    for status in [filters.status] if filters.status else OPEN:
+        wanted = states.with_status(status) if status == "merged" else states.leads(status)
+        if filters.kind:
+            wanted = wanted.having("kind", "=", filters.kind)
+        candidates = states.summaries(store, wanted, None if is_narrowed_here else size + 1)
+        if filters.path:
+            path = _in_project(engine, filters.path)
+            candidates = [candidate for candidate in candidates if _touches(candidate, path)]
+        if filters.source or filters.since:
+            items = _matching_items(store, candidates, filters)
+            candidates = [candidate for candidate in candidates if candidate.item in items]
+        found += candidates[:size]
+        is_cut |= len(candidates) > size
+    return found, is_cut
+
+
+def _in_project(engine: Engine, path: str) -> str:
+    root = project.load(engine).root
+    given = PurePath(path)
+    relative = given.relative_to(root) if root and given.is_relative_to(root) else given
+    return posixpath.normpath(relative.as_posix())
+
+
+def _touches(candidate: Candidate, path: str) -> bool:
+    folder = "" if path == "." else f"{path}/"
+    return any(touched == path or touched.startswith(folder) for touched in candidate.props.get("paths", ()))
+
+
+def _matching_items(store: Store, candidates: Sequence[Candidate], filters: Filters) -> set[str]:
+    wanted = Where().having("id", "in", list({candidate.item for candidate in candidates}))
+    if filters.since:
+        wanted = wanted.having("ingested_at", ">=", filters.since)
+    items = store.select(wanted, fields=["source", "url"])
+    return {item.id for item in items if not filters.source or _is_from(item, filters.source.strip())}
+
+
+def _is_from(item: Node, source: str) -> bool:
+    """A source is an item's id, a local path, or any part of the item's address or path."""
+    addresses = [str(item.props.get(key, "")).lower() for key in ("url", "source")]
+    spellings = {source.lower(), str(Path(source).absolute()).lower()}
+    return item.id == source or any(spelling in address for spelling in spellings for address in addresses)

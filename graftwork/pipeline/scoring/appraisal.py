@@ -1,0 +1,176 @@
+"""Appraises texts against the project: splits each into claims, and looks those up in the code."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+import numpy as np
+
+from graftwork.classifiers.claims.signs import passage_margins, signs_of
+from graftwork.classifiers.claims.splitting import Claim, claims_of, whole_claim
+from graftwork.classifiers.claims.worth import Signs, worth_of
+from graftwork.classifiers.profile import Profile, Score
+from graftwork.classifiers.vectors import Vectors
+from graftwork.classifiers.verdict import ClaimVerdict, Verdict, tier_of, wordless_verdict
+from graftwork.code import presence
+from graftwork.code.presence import Presence
+from graftwork.core.engine import Engine
+from graftwork.pipeline import news
+from graftwork.pipeline.news import News, NewsItem
+from graftwork.pipeline.scoring import claim_verdicts, code_signs, identity
+from graftwork.pipeline.scoring.subjects import Subject, embed_claims
+
+OFF_SUBJECT = -6.0
+"""Below this margin, a text is not searched for claims."""
+OWN_WORDS = 0.5
+"""A text is the project's own when this share of it stands word for word in the project's docs."""
+SHORTEST_COPY = 200
+HOPELESS_PHRASING = -1.5
+FEWEST_READ, MOST_READ = 4, 40
+"""How many of a text's claims the model reads. Between these it is half as many as it has passages."""
+MOST_KEPT = 12
+RESTATES = 0.8
+"""Two sections of a text this close in meaning make one point."""
+
+
+@dataclass
+class Case:
+    """One text on its way through the appraisal."""
+
+    subject: Subject
+    score: Score
+    news: News
+    ruled_out: str = ""
+    copied_share: float = 0.0
+    shortlist: list[Claim] = field(default_factory=list)
+    vectors: list[Vectors] = field(default_factory=list)
+    presences: list[Presence] = field(default_factory=list)
+    signs: list[Signs] = field(default_factory=list)
+
+
+def appraise(engine: Engine, profile: Profile, subjects: Sequence[Subject]) -> list[Verdict]:
+    """Verdicts that are still to be weighed."""
+    return [_verdict(engine, profile, case) for case in cases_of(engine, profile, subjects)]
+
+
+def cases_of(engine: Engine, profile: Profile, subjects: Sequence[Subject]) -> list[Case]:
+    """Each text with the claims that deserve a close look, and their signs."""
+    scores = profile.score([subject.reading for subject in subjects])
+    if not profile.code:
+        return [Case(subject, score, News()) for subject, score in zip(subjects, scores, strict=True)]
+    cases = [_opened(engine, subject, score) for subject, score in zip(subjects, scores, strict=True)]
+    wanted = [(case.subject, claim.statement) for case in cases for claim in case.shortlist]
+    vectors = iter(embed_claims(engine, wanted))
+    presences = iter(presence.check(engine, [claim.said for case in cases for claim in case.shortlist]))
+    for case in cases:
+        if case.shortlist:
+            case.vectors = list(islice(vectors, len(case.shortlist)))
+            case.presences = list(islice(presences, len(case.shortlist)))
+            case.signs = _signs(engine, profile, case)
+    return cases
+
+
+def _signs(engine: Engine, profile: Profile, case: Case) -> list[Signs]:
+    shared = code_signs.of_text(engine, case.subject, case.copied_share, is_vouched=bool(case.news.about))
+    found = signs_of(profile, case.subject.text, case.score, case.shortlist, np.array(case.vectors))
+    for signs, claim, seen in zip(found, case.shortlist, case.presences, strict=True):
+        signs |= shared | code_signs.of_claim(engine, claim.said, seen)
+        signs["needs_training"] = 0.0 if signs.pop("trains") else max(signs["training"], -0.3)
+        signs["of_our_stack"] = signs["off_subject"] * max(signs["vouched"], signs["names_language"])
+    return found
+
+
+def as_one_claim(engine: Engine, title: str, text: str, source_type: str) -> ClaimVerdict:
+    """The whole text as a claim, whatever it is worth."""
+    claim = whole_claim(title, text)
+    (found,) = presence.check(engine, [claim.said])
+    return claim_verdicts.unscored(claim, text, source_type, found)
+
+
+def _opened(engine: Engine, subject: Subject, score: Score) -> Case:
+    item = NewsItem(subject.title, subject.text, subject.props.get("url") or subject.props["source"], subject.props)
+    case = Case(subject, score, news.assess(engine, item))
+    if score.margin < OFF_SUBJECT and not case.news.about:
+        return case
+    case.copied_share, path = presence.copied_share(engine, subject.text)
+    if case.copied_share >= OWN_WORDS and len(subject.text) >= SHORTEST_COPY:
+        case.ruled_out = f"It is the project's own text, as in {path}."
+    elif identity.current(engine).is_own_site(item.source):
+        case.ruled_out = "It is from the project's own site."
+    if case.ruled_out:
+        return case
+    claims = [claim for claim in claims_of(subject.title, subject.text) if not _is_news(claim, case.news)]
+    case.shortlist = _shortlist(engine, case, claims)
+    return case
+
+
+def _is_news(claim: Claim, found: News) -> bool:
+    spans: list[news.Finding | news.Quiet] = [*found.findings, *found.quiet]
+    if not claim.key and found.findings:
+        return True
+    return any(span.start < claim.end and claim.start < span.end for span in spans)
+
+
+def _shortlist(engine: Engine, case: Case, claims: Sequence[Claim]) -> list[Claim]:
+    """The claims that promise most by what is cheap to tell: their phrasing, their passage, and their words."""
+    if len(claims) <= 1:
+        return list(claims)
+    claims = [claim for claim in claims if claim.phrasing > HOPELESS_PHRASING]
+    size = min(MOST_READ, FEWEST_READ + len(case.score.matches) // 2)
+    margins = passage_margins(case.subject.text, case.score, claims)
+    promise = {}
+    for claim, margin in zip(claims, margins, strict=True):
+        promise[claim] = claim.phrasing + 1.5 * claim.is_opening + 0.3 * margin
+    likely = sorted(claims, key=lambda claim: -promise[claim])[: 3 * size]
+    if len(likely) > size:
+        for claim, found in zip(likely, presence.check(engine, [c.words for c in likely], close=False), strict=True):
+            promise[claim] += 2 * found.novelty
+    return sorted(likely, key=lambda claim: -promise[claim])[:size]
+
+
+def _verdict(engine: Engine, profile: Profile, case: Case) -> Verdict:
+    score = case.score
+    topics, reasons = profile.explain(score)
+    importance = round(score.importance, 4)
+    verdict = wordless_verdict()
+    verdict["importance_score"] = importance
+    verdict["source_quality"] = round(score.quality, 4)
+    verdict["content_tier"] = tier_of(importance)
+    verdict["concepts"] = list(score.reading.concepts)
+    verdict["matching_kg_topics"] = topics
+    verdict["relevance"] = round(score.relevance, 4)
+    verdict["relevance_reasoning"] = " ".join(reasons)
+    verdict["novelty"] = 0.0 if case.ruled_out else 1.0
+    verdict["already_there"] = bool(case.ruled_out)
+    verdict["dependency_news"] = case.news.watch
+    findings = [claim_verdicts.of_finding(finding, case.subject.text) for finding in case.news.findings]
+    verdict["claims"] = findings + _scored_claims(engine, profile, case, verdict["relevance_reasoning"])
+    if not verdict["claims"]:
+        verdict["ruled_out"] = case.ruled_out or case.news.why_quiet
+    elif case.news.why_quiet:
+        verdict["relevance_reasoning"] += f" {case.news.why_quiet}"
+    return verdict
+
+
+def _scored_claims(engine: Engine, profile: Profile, case: Case, item_reasoning: str) -> list[ClaimVerdict]:
+    if not case.shortlist or not profile.code:
+        return []
+    vouching = case.news.about.name if case.news.about else ""
+    scored = []
+    for claim, vector, signs, found in zip(case.shortlist, case.vectors, case.signs, case.presences, strict=True):
+        scored.append((worth_of(signs), claim, vector, found))
+    scored.sort(key=lambda entry: -entry[0].prior)
+    verdicts: list[ClaimVerdict] = []
+    points: list[Vectors] = []
+    for worth, claim, vector, found in scored:
+        if not claim.is_entry and any(vector @ earlier >= RESTATES for earlier in points):
+            continue
+        points.append(vector)
+        subject = item_reasoning
+        if claim.key:
+            subject = f"Nearest to {', '.join(profile.code.nearest(vector, 2))}."
+        if vouching:
+            subject = f"The project depends on {vouching}. {subject}"
+        verdict = claim_verdicts.unscored(claim, case.subject.text, case.subject.reading.text.source_type, found)
+        verdicts.append(claim_verdicts.scored(verdict, worth, subject, profile.threshold))
+    return verdicts[:MOST_KEPT]

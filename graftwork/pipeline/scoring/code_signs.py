@@ -1,0 +1,47 @@
+"""The signs of a claim's worth that take a look at the project's code."""
+
+import math
+
+from graftwork.classifiers.claims.worth import Signs, log_odds
+from graftwork.code import index as code_index
+from graftwork.code import presence
+from graftwork.code.presence import Presence
+from graftwork.core.engine import Engine
+from graftwork.pipeline.scoring import identity
+from graftwork.pipeline.scoring.subjects import Subject
+from graftwork.text.terms import stems
+
+OPENING = 1500
+
+
+def of_text(engine: Engine, subject: Subject, copied_share: float, is_vouched: bool) -> Signs:
+    known = identity.current(engine)
+    index = code_index.current(engine)
+    opening = f"{subject.title}\n{subject.text[:OPENING]}"
+    concepts = [stems(name) for name in subject.reading.concepts]
+    index.lines({term for terms in concepts for term in terms})
+    all_words = [all(map(index.has, terms)) for terms in concepts]
+    one_line = [len(index.lines_with(terms)) > 0 for terms in concepts if terms]
+    title = presence.check(engine, [subject.title], close=False)[0].novelty if subject.title else 0.5
+    return {
+        "vouched": float(is_vouched),
+        "copied": copied_share,
+        "names_project": math.log1p(known.mentions(opening)),
+        "names_language": float(bool(known.language and known.language.search(opening))),
+        "trains": float(known.trains_models),
+        "known_words": sum(all_words) / max(1, len(all_words)),
+        "known_phrases": sum(one_line) / max(1, len(one_line)),
+        "title_lacking": log_odds(title),
+    }
+
+
+def of_claim(engine: Engine, statement: str, found: Presence) -> Signs:
+    index = code_index.current(engine)
+    terms = set(stems(statement))
+    return {
+        "lacking": min(log_odds(found.novelty), 2.0),
+        "there": float(found.already_there),
+        "extends_ours": float(bool(found.found)),
+        "names_missing": math.log1p(len(found.missing)),
+        "known_terms": sum(map(index.has, terms)) / max(1, len(terms)),
+    }
