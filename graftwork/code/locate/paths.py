@@ -1,4 +1,4 @@
-"""How like a text each file's path is. It goes by runs of letters, since names join and shorten words: `tmpdir`."""
+"""What a file's path says of whether a text concerns it."""
 
 import posixpath
 import re
@@ -9,12 +9,20 @@ import numpy as np
 from graftwork.code.index import distinct, rarity
 from graftwork.code.index.segments import Numbers
 from graftwork.code.index.windows import Scores
+from graftwork.code.locate.query import Query
+from graftwork.text.terms import WORD, parts
 
 RUN = 4
+FOLDERS_OWN = {"__init__", "mod", "index"}
+"""A file of this name goes by its folder's."""
+DOTTED = re.compile(r"\w+(?:(?:\.|::|/)\w+)+")
+MOST_PARTS = 2
 BETWEEN_WORDS = re.compile(r"[^\w\n]+|_+")
 
 
 class Paths:
+    """Compares by runs of letters, since file names join and shorten words: `tmpdir`, `memusage`."""
+
     def __init__(self, paths: Sequence[str]) -> None:
         """An empty path matches nothing."""
         self._count = len(paths)
@@ -30,6 +38,26 @@ class Paths:
             first, last = self._keys.searchsorted([run * self._count, (run + 1) * self._count])
             scores[self._keys[first:last] % self._count] += rarity(last - first, self._known)
         return scores / self._damping
+
+
+def named_share(path: str, query: Query) -> float:
+    """How much of the file's own name the text has, each word by its weight."""
+    words = parts(_module(path)[-1])
+    weights = [query.terms[word].weight for word in words if word in query.terms]
+    return sum(weights) / len(words) / max(term.weight for term in query.terms.values()) if weights else 0.0
+
+
+def written_parts(path: str, text: str) -> int:
+    """How many of the last parts of the file's module the text writes before a name, as in `utils.request.to_curl`."""
+    module = _module(path)
+    dotted = " ".join(f".{'.'.join(WORD.findall(name))}" for name in DOTTED.findall(text))
+    sizes = range(1, min(len(module), MOST_PARTS) + 1)
+    return sum(f".{'.'.join(module[-size:])}." in dotted for size in sizes)
+
+
+def _module(path: str) -> list[str]:
+    *folders, name = posixpath.splitext(path)[0].split("/")
+    return folders if folders and name in FOLDERS_OWN else [*folders, name]
 
 
 def _runs(texts: list[str]) -> tuple[Numbers, Numbers]:

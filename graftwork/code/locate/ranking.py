@@ -20,19 +20,26 @@ from graftwork.graph.model import Node
 from graftwork.text.terms import terms
 
 WEIGHTS = {
-    "words": 2.1,
-    "path": 1.5,
-    "size": 0.4,
-    "used_by_matches": 0.7,
-    "file_meaning": 1.1,
-    "symbol_meaning": 1.5,
-    "window": 1.5,
-    "window_meaning": 3.4,
-    "phrases": 0.5,
-    "names": 0.8,
-    "defines": 1.2,
+    "words": 1.64,
+    "path": 1.07,
+    "size": 0.05,
+    "used_by_matches": 0.84,
+    "file_meaning": 0.39,
+    "symbol_meaning": 2.66,
+    "window": 0.97,
+    "window_meaning": 2.89,
+    "phrases": 0.43,
+    "names": 0.37,
+    "defines": 0.48,
+    "defines_subject": 1.04,
+    "file_name": 0.92,
+    "module": 0.76,
+    "branches": 0.45,
+    "only_declares": -1.2,
+    "importers": 0.12,
+    "descriptions": -0.64,
 }
-"""Log odds, fitted by benchmarks/locate.py on the commits of pytest, Scrapy, Pylint and Poetry."""
+"""Log odds, fitted by benchmarks/locate.py on changes to 13 projects in five languages."""
 SHORTLIST = 20
 BESIDE_PENALTY = 3.0
 """Tests and examples repeat the words of the code that they exercise, but a change seldom starts in them."""
@@ -83,7 +90,7 @@ def shortlist(engine: Engine, text: str, size: int = SHORTLIST) -> Shortlist | N
         return None
     files = known[np.argsort(-_log_odds(broad, index.roles)[known], kind="stable")[:size]].tolist()
     found = {name: scores[files] for name, scores in broad.items()}
-    return Shortlist(index, query, files, found | signals.close(engine, index, query, files))
+    return Shortlist(index, query, files, found | signals.close(engine, index, code, query, files))
 
 
 def is_beside(path: str) -> bool:

@@ -3,7 +3,8 @@
 import math
 import posixpath
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -12,19 +13,19 @@ from graftwork.code.facts import file_id, split_id
 from graftwork.code.index import Index, among, exact, rarity, windows
 from graftwork.code.index.segments import NOTHING, Numbers
 from graftwork.code.index.windows import Scores
-from graftwork.code.locate.paths import Paths
-from graftwork.code.locate.query import CodeVectors, Query, code_vectors
+from graftwork.code.locate.paths import Paths, named_share, written_parts
+from graftwork.code.locate.query import CodeVectors, Query
 from graftwork.core.engine import Engine
 from graftwork.graph.model import where
 from graftwork.text.terms import WORD, stems
 from graftwork.text.words import split, spoken
 
 MARKED = re.compile(r"`+([^`]+)`+|(\w+)\(\)")
+BRANCH = re.compile(r"\n[ \t]*(?:if|for|while|match|switch|try)\b")
+DECLARATIONS = re.compile(r"[.-]d\.[cm]?ts$|\.pyi$")
 BEST_IMPORTERS = 30
 WINDOW_LINES = 6
 WINDOW_CHARACTERS = 300
-
-__all__ = ["broad", "close", "code_vectors"]
 
 
 def broad(engine: Engine, index: Index, code: CodeVectors, query: Query) -> dict[str, Scores]:
@@ -50,19 +51,25 @@ def broad(engine: Engine, index: Index, code: CodeVectors, query: Query) -> dict
     }
 
 
-def close(engine: Engine, index: Index, query: Query, files: list[int]) -> dict[str, Scores]:
+def close(engine: Engine, index: Index, code: CodeVectors, query: Query, files: list[int]) -> dict[str, Scores]:
     """Signals for the shortlisted files, in their order."""
     best = [_best_window(index, query, file) for file in files]
-    names = _names(query.text)
-    pairs = [pair for pair in set(pairwise(stems(query.text))) if pair[0] != pair[1] and query.terms.keys() >= {*pair}]
-    together = [among(query.terms[first].lines, query.terms[second].lines) for first, second in sorted(pairs)]
+    paths = [index.paths[file] for file in files]
+    texts = index.texts(files)
+    importers = index.store.degrees([file_id(path) for path in paths], "in", ["IMPORTS"])
     return {
-        "defines": _shared(_definitions(index, names, files), len(files)) / query.scale,
         "window": _relative(np.array([score for score, _ in best])),
         "window_meaning": _window_meaning(engine, index, query, [line for _, line in best]),
-        "phrases": _shared((index.uses_by_file(lines)[files] for lines in together), len(files)) / query.scale,
-        "names": _shared((index.uses_by_file(exact.candidates(index, n))[files] for n in names), len(files))
-        / query.scale,
+        "phrases": _shared(_phrases(index, query, files), len(files)) / query.scale,
+        **_by_names(index, query, files),
+        "file_name": np.array([named_share(path, query) for path in paths]),
+        "module": np.array([written_parts(path, query.text) for path in paths], float),
+        # Whatever the text, a change goes where the logic is, and in what others use.
+        "branches": np.log1p([len(BRANCH.findall("\n".join(texts[file]))) for file in files]),
+        "only_declares": np.array([bool(DECLARATIONS.search(path)) for path in paths], float),
+        "importers": np.log1p([importers[file_id(path)] for path in paths]),
+        # The best of many descriptions is close to any text, by chance.
+        "descriptions": np.log1p(np.bincount(code.files, minlength=len(index.paths))[files]),
     }
 
 
@@ -109,17 +116,30 @@ def _window_meaning(engine: Engine, index: Index, query: Query, middles: list[in
     return (engine.embedder.embed(excerpts) @ query.vector).astype(float)
 
 
-def _names(text: str) -> list[str]:
-    """What the text writes as code."""
-    marked = " ".join(found[1] or found[2] for found in MARKED.finditer(text))
-    return sorted({*WORD.findall(marked), *(word for word in WORD.findall(text) if len(split(word)) > 1)})
+def _phrases(index: Index, query: Query, files: list[int]) -> Iterator[Numbers]:
+    """For each two terms that are neighbours in the text, on how many lines of each file they meet."""
+    for first, second in sorted(set(pairwise(stems(query.text)))):
+        if first != second and first in query.terms and second in query.terms:
+            rarer, commoner = sorted((query.terms[first].lines, query.terms[second].lines), key=len)
+            yield index.uses_by_file(among(rarer, commoner))[files]
 
 
-def _definitions(index: Index, names: list[str], files: list[int]) -> Iterable[Numbers]:
-    """For each name, which of the files define it."""
-    nodes = index.store.named(names, where("Class", "Function")) if names else []
-    defined = {(node.name, split_id(node.id)[0]) for node in nodes}
-    return (np.array([(name, index.paths[file]) in defined for file in files], np.int64) for name in names)
+def _by_names(index: Index, query: Query, files: list[int]) -> dict[str, Scores]:
+    """By what the text writes as code. The first name that the project defines is mostly the text's subject."""
+    marked = set(WORD.findall(" ".join(found[1] or found[2] for found in MARKED.finditer(query.text))))
+    names = [word for word in dict.fromkeys(WORD.findall(query.text)) if word in marked or len(split(word)) > 1]
+    homes = defaultdict[str, set[str]](set)
+    for node in index.store.named(names, where("Class", "Function")) if names else ():
+        homes[node.name].add(split_id(node.id)[0])
+    paths = [index.paths[file] for file in files]
+    uses = [index.uses_by_file(exact.candidates(index, name))[files] for name in names]
+    definitions = [np.isin(paths, list(homes[name])).astype(np.int64) for name in names if name in homes]
+    subject_homes = next((len(homes[name]) for name in names if name in homes), 0)
+    return {
+        "names": _shared(uses, len(files)) / query.scale,
+        "defines": _shared(definitions, len(files)) / query.scale,
+        "defines_subject": definitions[0] / subject_homes if definitions else np.zeros(len(files)),
+    }
 
 
 def _shared(things: Iterable[Numbers], files: int) -> Scores:
