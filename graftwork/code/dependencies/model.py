@@ -42,11 +42,16 @@ class Dependency:
     def private(self) -> bool:
         return bool(self.origin)
 
+    @property
+    def is_set_elsewhere(self) -> bool:
+        """Whether a parent or a platform that is not read fixes its version, of which nothing is then known."""
+        return self.ecosystem in ("maven", "nuget") and not self.version and not self.requirement
+
     def may_be_in(self, span: versions.Span) -> bool:
         """Whether its version lies in the span or, if it has none, its range admits one that does."""
         if self.version:
             return versions.within(self.ecosystem, self.version, span)
-        return versions.allows(self.ecosystem, self.requirement, span)
+        return not self.is_set_elsewhere and versions.allows(self.ecosystem, self.requirement, span)
 
 
 def package_key(ecosystem: str, name: str) -> tuple[str, str]:

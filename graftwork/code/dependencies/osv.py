@@ -48,6 +48,8 @@ class Affected:
             return True
         if version := dependency.version:
             return any(v == version or versions.compare(self.ecosystem, v, version) == 0 for v in self.versions)
+        if dependency.is_set_elsewhere:
+            return False
         return any(versions.satisfies(self.ecosystem, v, dependency.requirement) for v in self.versions)
 
     def fix_for(self, dependency: Dependency) -> str:
@@ -99,7 +101,7 @@ def parse(record: Record) -> Advisory:
         score = _score(record)
         return Advisory(
             record["id"],
-            tuple(record.get("aliases") or ()),
+            tuple(str(alias).strip() for alias in record.get("aliases") or () if alias),
             (record.get("summary") or "").strip(),
             (record.get("details") or "").strip(),
             tuple(_affected(entry) for entry in record.get("affected") or () if entry.get("package")),
@@ -107,14 +109,14 @@ def parse(record: Record) -> Advisory:
             score,
             bool(record.get("withdrawn")),
             str(record.get("published") or ""),
-            tuple(reference["url"] for reference in record.get("references") or () if "url" in reference),
+            tuple(reference["url"] for reference in record.get("references") or () if reference.get("url")),
         )
     except MALFORMED as error:
         raise SourceError(f"it is not a valid OSV record ({reason(error)})") from error
 
 
 def _affected(entry: Record) -> Affected:
-    word = re.split(r"[.:]", entry["package"]["ecosystem"].lower())[0]
+    word = re.split(r"[.:]", entry["package"]["ecosystem"].strip().lower())[0]
     ecosystem = ECOSYSTEMS.get(word, word)
     ranges = [each.get("events") or [] for each in entry.get("ranges") or () if each.get("type") != "GIT"]
     database = entry.get("database_specific") or {}
@@ -129,7 +131,7 @@ def _affected(entry: Record) -> Affected:
     specific = entry.get("ecosystem_specific") or {}
     return Affected(
         ecosystem,
-        entry["package"]["name"],
+        entry["package"]["name"].strip(),
         tuple(spans),
         tuple(map(str, entry.get("versions") or ())),
         tuple(fixed),

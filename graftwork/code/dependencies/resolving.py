@@ -99,10 +99,11 @@ def _index_for(file: File, others: list[File]) -> str:
 def _inherited(entry: Entry, around: list[File]) -> Entry:
     if not entry.inherited:
         return entry
-    for file in around:
-        for shared in file.declared.entries:
-            if shared.direct and not shared.inherited and (shared.alias or shared.name) == entry.name:
-                return shared._replace(line=entry.line, dev=entry.dev)
+    manifests = [file for file in around if not is_lockfile(file.path)]
+    for manifest in manifests:
+        for shared in manifest.declared.entries:
+            if not shared.inherited and (shared.alias or shared.name) == entry.name:
+                return shared._replace(line=entry.line, dev=entry.dev, direct=True)
     return entry
 
 

@@ -1,7 +1,6 @@
 """What a manifest says about its package. Each is read as data: nothing in it is run."""
 
 import re
-from collections.abc import Callable
 from importlib import import_module
 from typing import NamedTuple
 
@@ -51,7 +50,7 @@ def is_manifest(path: str) -> bool:
 
 def declaration(path: str, text: str) -> Declaration:
     try:
-        return reader_for(path, READERS, __name__)(text)
+        return read_with(READERS, __name__, path, text)
     except MALFORMED as error:
         raise SourceError(f"it is not a valid manifest ({reason(error)})") from error
 
@@ -63,9 +62,12 @@ def summary(declared: Declaration) -> Manifest:
     return Manifest(declared.ecosystem, declared.name, declared.description, versions, dict(declared.aliases))
 
 
-def reader_for(path: str, readers: dict[str, str], package: str) -> Callable[[str], Declaration]:
+def read_with(readers: dict[str, str], package: str, path: str, text: str) -> Declaration:
     """Import the reader only now, since every command asks whether a path is a manifest and few read one."""
     name = next(name for pattern, name in readers.items() if re.search(f"(?:^|/)(?:{pattern})$", path))
     module, function = name.split(".")
-    reader: Callable[[str], Declaration] = getattr(import_module(f"{package}.{module}"), function)
-    return reader
+    declared: Declaration = getattr(import_module(f"{package}.{module}"), function)(text)
+    for entry in declared.entries:
+        if not all(isinstance(part, str) for part in (entry.name, entry.version, *entry.needs)):
+            raise ValueError("a package's name or version is not text")
+    return declared

@@ -24,7 +24,7 @@ class Entry(NamedTuple):
     answers: Sequence[str] = ()
     """In a lockfile, the requests that this version answers, as `request_in` and `request_for` spell them."""
     inherited: bool = False
-    """Whether the workspace's manifest holds its range and origin."""
+    """Whether the workspace's or the parent's manifest holds its range and origin."""
     traced: bool = False
     """Whether the file says which index served it. If not, an empty origin only means that none is named."""
 

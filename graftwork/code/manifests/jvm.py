@@ -34,7 +34,7 @@ def pom(text: str) -> Declaration:
     for entry in asked:
         if not entry.requirement and entry.name in managed:
             entry = managed[entry.name]._replace(dev=entry.dev)
-        entries.append(entry)
+        entries.append(entry._replace(inherited=not entry.requirement))
     names = {entry.name for entry in asked}
     entries += [entry._replace(direct=False) for entry in managed.values() if entry.name not in names]
 

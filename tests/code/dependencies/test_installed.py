@@ -6,6 +6,7 @@ import pytest
 
 from graftwork.code import manifests
 from graftwork.code.dependencies import installed, lockfiles, resolving
+from graftwork.code.dependencies.versions import Span
 from graftwork.code.manifests import origins
 from graftwork.core import project
 from graftwork.graph.transfer import export_rows
@@ -328,6 +329,9 @@ def test_maven_and_gradle():
         "com.shop.base:own from the project's own organisation",
         "java [8,)",
     }
+    child = f"<project><dependencies>{asked('org.log', 'core')}{asked('org.else', 'unknown')}</dependencies></project>"
+    inside = [each for each in resolved({"pom.xml": pom, "web/pom.xml": child}) if each.part == "web"]
+    assert [(each.version, each.may_be_in(Span())) for each in inside] == [(None, False), ("2.14.1", True)]
     gradle = """val log = "2.14.1"\nimplementation("org.log:core:$log")
 testImplementation group: 'junit', name: 'junit', version: '4.12'\njvmToolchain(17)"""
     assert briefs({"build.gradle": gradle}) == {"org.log:core 2.14.1", "junit:junit 4.12 dev", "java [17,)"}

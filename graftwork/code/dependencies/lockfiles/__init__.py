@@ -2,7 +2,7 @@
 
 import re
 
-from graftwork.code.manifests import MALFORMED, reader_for
+from graftwork.code.manifests import MALFORMED, read_with
 from graftwork.code.manifests.entries import Declaration
 from graftwork.errors import SourceError
 
@@ -36,7 +36,7 @@ def locked(path: str, text: str) -> Declaration:
     if "<<<<<<< " in text and CONFLICT.search(text):
         raise SourceError("it holds a merge conflict")
     try:
-        return reader_for(path, READERS, __name__)(text)
+        return read_with(READERS, __name__, path, text)
     except MALFORMED as error:
         # A parser's own message may quote a line, and so a password.
         place = re.search(r"\bline (\d+)", str(error))

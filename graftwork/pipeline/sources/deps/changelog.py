@@ -15,10 +15,11 @@ USUAL_PATHS = {
 }
 WORDS = r"(?:change[-_]?log|changes|history|news|releases|release[-_]?notes|whats?[-_]?new)"
 CHANGELOG = re.compile(rf"(?i)(?:^|/){WORDS}(?:\.(?:md|markdown|rst|txt))?$")
-ONE_RELEASE = re.compile(rf"(?i)(?:^|/){WORDS}/(?:[\w.]+/)?(?:[a-z]+[-_]?)?(\d+(?:\.\d+)+)(?:-notes)?\.(?:md|rst|txt)$")
+ONE_RELEASE = re.compile(rf"(?i)(?:^|/){WORDS}(?:/[\w.]+/|/)?[a-z]*[-_]?(\d+(?:\.\d+)+)(?:-notes)?\.(?:md|rst|txt)$")
 DOCS_FOLDER = re.compile(r"(?i)(?:docs?|documentation)(?:/[\w-]+){0,2}|")
 VERSION = r"(?P<version>\d+\.\d+(?:\.\d+)*(?:[-.+]?[A-Za-z][\w.]*)?)"
-LEAD = r"(?:(?:version|release|changes (?:in|with|for)|what'?s new in|new in|\d{4}-\d\d-\d\d|NAME)[\s:,@-]*){0,2}"
+NEW_IN = r"(?:changes|(?:what\W?s )?new) (?:in|with|for)(?: [a-z-]+(?= ))?"
+LEAD = rf"(?:(?:version|release|{NEW_IN}|\d{{4}}-\d\d-\d\d|NAME)[\s:,@-]*){{0,2}}"
 """What may stand before the version in a release's heading."""
 UNDERLINE = re.compile(r"([=\-~^*#+])\1{2,}\s*")
 

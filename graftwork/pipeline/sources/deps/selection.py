@@ -64,6 +64,8 @@ def choose(engine: Engine, ref: Ref) -> Selection:
     for dependency in dependencies:
         if why := reasons.get(package_key(dependency.ecosystem, dependency.name)):
             withheld[why].append(dependency)
+        elif dependency.is_set_elsewhere:
+            withheld["since a parent or a platform sets their versions"].append(dependency)
         else:
             public.append(dependency)
     return Selection(public, dict(withheld), str(root) if declarations != known else "")
