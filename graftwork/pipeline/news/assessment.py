@@ -11,14 +11,18 @@ from graftwork.code.uses import outside_uses
 from graftwork.core import project
 from graftwork.core.engine import Engine
 from graftwork.graph.model import digest
-from graftwork.pipeline.news import advisories, changes, flaws, outline
-from graftwork.pipeline.news.advisories import Report
-from graftwork.pipeline.news.entries import Entry, entries_in
-from graftwork.pipeline.news.matching import CERTAIN, Matcher
-from graftwork.pipeline.news.packages import Package, Stack, stack_of, standing
+from graftwork.pipeline.news import changes
+from graftwork.pipeline.news.advisories import fixes, flaws, reports
+from graftwork.pipeline.news.advisories.reports import Report
+from graftwork.pipeline.news.matching.matcher import Matcher
+from graftwork.pipeline.news.matching.scope import CERTAIN
+from graftwork.pipeline.news.matching.surroundings import Surroundings
+from graftwork.pipeline.news.packages import Package, Stack, stack_of
+from graftwork.pipeline.news.reading import outline
+from graftwork.pipeline.news.reading.entries import Entry, entries_in
 from graftwork.pipeline.news.shapes import IDEA_WORTH, Finding, News, NewsItem, Quiet
 from graftwork.pipeline.news.subject import Subject, may_be_news, release_under, subject_of
-from graftwork.pipeline.news.surroundings import Surroundings
+from graftwork.pipeline.news.timeline import Timeline
 from graftwork.pipeline.news.words import counted
 from graftwork.text.blocks import Block, blocks
 
@@ -26,35 +30,15 @@ UPKEEP = re.compile(
     r"(?i)\W*(?:[\w ()-]{1,20}:\W*)?(?:fix(?:e[sd])?|bump(?:ed)?|drop(?:ped)?|revert(?:ed)?|full changelog|released)\b"
     r"|.{0,60}\b(?:minimum|maximum)\b.{0,60}\bversion"
 )
-PASSING_MENTION = "deprecat", "Deprecat", "removed in ", "be removed"
-LEAST_RELEASES_OF_A_HISTORY = 3
+PASSING_MENTION = "eprecat", "removed in ", "be removed"
 
 
 def assess(engine: Engine, item: NewsItem) -> News:
-    is_advisory = advisories.may_be_advisory(item)
-    is_announced = may_be_news(item)
-    speaks_of_change = any(words in item.text for words in PASSING_MENTION)
-    if not (is_advisory or is_announced or speaks_of_change) or not engine.has_store:
+    """A text that is plainly no dependency news is turned down before the store is read."""
+    is_worth_reading = reports.may_be_advisory(item) or may_be_news(item) or _speaks_of_change(item.text)
+    if not is_worth_reading or not engine.has_store:
         return News()
-
-    assessment = _Assessment(item, stack_of(engine), Surroundings(engine.store))
-    if "advisory" in item.props:
-        return assessment.of_advisory(advisories.from_record(item, assessment.blocks(), assessment.stack))
-    subject = subject_of(item, assessment.stack) if is_announced else None
-    is_release = subject is not None and not advisories.is_titled_as_one(item)
-    reports = (
-        advisories.from_prose(item, assessment.blocks(), assessment.stack) if is_advisory and not is_release else []
-    )
-    if reports:
-        return assessment.of_advisory(reports)
-    if subject and subject.package:
-        return assessment.of_release_notes(subject, subject.package)
-    if subject and subject.name:
-        return News(
-            why_quiet=f"It is news of {subject.name}, which the project does not use.", foreign=True, watch=True
-        )
-    news = assessment.of_passing_mentions() if speaks_of_change else News()
-    return replace(news, watch=news.watch or subject is not None)
+    return _Assessment(item, stack_of(engine), Surroundings(engine.store)).news()
 
 
 def version(engine: Engine) -> str:
@@ -69,37 +53,52 @@ def version(engine: Engine) -> str:
 
 class _Assessment:
     def __init__(self, item: NewsItem, stack: Stack, surroundings: Surroundings) -> None:
+        self.item = item
         self.text = item.text
         self.stack = stack
         self.blocks = cache(lambda: blocks(item.text))
         self.matcher = cache(lambda package: Matcher(stack, package, surroundings))
 
-    def of_advisory(self, reports: list[Report]) -> News:
+    def news(self) -> News:
+        item = self.item
+        if "advisory" in item.props:
+            return self._of_advisory(reports.from_record(item, self.blocks(), self.stack))
+        subject = subject_of(item, self.stack) if may_be_news(item) else None
+        may_be_advisory = reports.is_titled_as_one(item) if subject else reports.may_be_advisory(item)
+        if may_be_advisory and (told := reports.from_prose(item, self.blocks(), self.stack)):
+            return self._of_advisory(told)
+        if subject and subject.package:
+            return self._of_release_notes(subject, subject.package)
+        if subject and subject.name:
+            why = f"It is news of {subject.name}, which the project does not use."
+            return News(why_quiet=why, foreign=True, watch=True)
+        news = self._of_passing_mentions() if _speaks_of_change(item.text) else News()
+        return replace(news, watch=news.watch or subject is not None)
+
+    def _of_advisory(self, told: list[Report]) -> News:
         """An advisory makes no other idea, so it is quiet as a whole unless it is a finding."""
-        findings, reasons = self._judged(reports)
-        package = next((report.package for report in reports if report.package), None)
+        findings, reasons = self._judged(told)
+        package = next((report.package for report in told if report.package), None)
         why = _why_below_the_bar(findings) if findings else reasons[0].why
         quiet = [Quiet(0, len(self.text), why or "It is part of the advisory.")]
         about = package.principal[0] if package else None
         return News(about, findings, quiet, why, foreign=package is None, watch=True)
 
-    def of_release_notes(self, subject: Subject, package: Package) -> News:
+    def _of_release_notes(self, subject: Subject, package: Package) -> News:
         release_of = cache(lambda headings: release_under(headings, subject, self.stack))
-        releases = {release_of(block.headings) for block in self.blocks()}
-        is_history = len(releases) >= LEAST_RELEASES_OF_A_HISTORY
+        timeline = Timeline(package, (release_of(block.headings) for block in self.blocks()))
         entries = entries_in(self.text, self.blocks())
         touches = []
         for entry in entries:
-            touches += changes.touches_of(entry, self.matcher(package), release_of(entry.headings), is_history)
+            touches += changes.touches_of(entry, self.matcher(package), release_of(entry.headings), timeline)
 
-        fixes = advisories.in_release_notes(self.text, self.blocks(), package, lambda block: release_of(block.headings))
-        flawed, safe = self._judged(list(fixes))
+        flawed, safe = self._judged(list(fixes.security_fixes(self.text, self.blocks(), timeline, release_of)))
         findings = sorted([*flawed, *changes.findings_from(touches, self.text)], key=lambda finding: -finding.worth)
-        quiet = sorted([*safe, *self._quiet_blocks(package, entries, release_of)])
-        why = _why_below_the_bar(findings) if findings else _why_untouched(package, releases, entries)
+        quiet = sorted([*safe, *self._quiet_blocks(timeline, entries, release_of)])
+        why = _why_below_the_bar(findings) if findings else _why_untouched(timeline, entries)
         return News(package.principal[0], findings, _outside(quiet, findings), why, watch=True)
 
-    def of_passing_mentions(self) -> News:
+    def _of_passing_mentions(self) -> News:
         """Any text may say that an API is deprecated. Only a name that the code has in full is then a match."""
         touches = []
         watch = False
@@ -109,24 +108,24 @@ class _Assessment:
                 continue
             watch = True
             for package in self._owners(entry):
-                found = changes.touches_of(replace(entry, apis=apis), self.matcher(package), "", False)
+                found = changes.touches_of(replace(entry, apis=apis), self.matcher(package), "", Timeline(package))
                 touches += [changes.second_hand(touch) for touch in found if _is_exact(touch)]
         findings = changes.findings_from(touches, self.text)
         return News(findings=findings, why_quiet=_why_below_the_bar(findings), watch=watch)
 
     def _owners(self, entry: Entry) -> set[Package]:
         uses = self.stack.uses
-        names = {name for api in entry.apis for name in uses.names_containing(api.mention.parts[-1])}
-        owners = set()
+        names = {name for api in entry.apis for name in uses.names_containing(api.member)}
+        owners: set[Package | None] = set()
         for path in uses.files_using(names & uses.sure_names):
             language = family_of(path)
             owners.update(self.stack.owner_of(name, language) or self.stack.runtime_of(language) for name in names)
         return {owner for owner in owners if owner}
 
-    def _judged(self, reports: list[Report]) -> tuple[list[Finding], list[Quiet]]:
+    def _judged(self, told: list[Report]) -> tuple[list[Finding], list[Quiet]]:
         findings = []
         reasons = []
-        for report in reports:
+        for report in told:
             if report.package:
                 verdict = flaws.judge(report, self.matcher(report.package))
             else:
@@ -138,16 +137,14 @@ class _Assessment:
         return sorted(findings, key=lambda finding: -finding.worth), reasons
 
     def _quiet_blocks(
-        self, package: Package, entries: Sequence[Entry], release_of: Callable[[tuple[str, ...]], str]
+        self, timeline: Timeline, entries: Sequence[Entry], release_of: Callable[[tuple[str, ...]], str]
     ) -> Iterator[Quiet]:
         """All but the new features of releases that are still ahead, which are ordinary claims."""
-        is_past = cache(package.is_past)
-        ours = standing(package.label, package.principal[0])
         going = {entry.start for entry in entries if entry.verb != "changes" and entry.apis}
         for block in self.blocks():
             release = release_of(block.headings)
-            if is_past(release):
-                yield Quiet(block.start, block.end, f"It is news of {release}, and {ours}.")
+            if timeline.is_past(release):
+                yield Quiet(block.start, block.end, f"It is news of {release}, and {timeline.standing}.")
             elif block.start in going or outline.setting_of(block).topic in ("removed", "deprecated", "breaking"):
                 yield Quiet(block.start, block.end, "It changes nothing that the project is seen to use.")
             elif self._is_upkeep(block):
@@ -155,6 +152,10 @@ class _Assessment:
 
     def _is_upkeep(self, block: Block) -> bool:
         return outline.setting_of(block).topic == "upkeep" or bool(UPKEEP.match(self.text, block.start, block.end))
+
+
+def _speaks_of_change(text: str) -> bool:
+    return any(words in text for words in PASSING_MENTION)
 
 
 def _is_exact(touch: changes.Touch) -> bool:
@@ -170,10 +171,10 @@ def _why_below_the_bar(findings: list[Finding]) -> str:
     return findings[0].why if findings and findings[0].worth < IDEA_WORTH else ""
 
 
-def _why_untouched(package: Package, releases: set[str], entries: Sequence[Entry]) -> str:
-    if all(package.is_past(release) for release in releases):
-        ours = standing(package.label, package.principal[0])
-        return f"It is news of a version that the project is past: {ours}."
+def _why_untouched(timeline: Timeline, entries: Sequence[Entry]) -> str:
+    package = timeline.package
+    if timeline.releases and all(map(timeline.is_past, timeline.releases)):
+        return f"It is news of an old version: {timeline.standing}."
     named = {entry.group for entry in entries if entry.apis}
     if not named:
         return f"It removes, deprecates and changes no API of {package.label}."

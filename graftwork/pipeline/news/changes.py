@@ -6,13 +6,15 @@ from dataclasses import dataclass, replace
 
 from graftwork.code.uses import Use
 from graftwork.graph.model import digest
-from graftwork.pipeline.news import hints
-from graftwork.pipeline.news.entries import LONGEST_QUOTE, Entry
-from graftwork.pipeline.news.matching import CERTAIN, LIKELY, Match, Matcher
-from graftwork.pipeline.news.mentions import Mention
+from graftwork.pipeline.news.matching import hints
+from graftwork.pipeline.news.matching.matcher import Match, Matcher
+from graftwork.pipeline.news.matching.scope import CERTAIN, LIKELY
 from graftwork.pipeline.news.packages import Package, manifests_of, standing
-from graftwork.pipeline.news.phrases import Api
+from graftwork.pipeline.news.reading.entries import LONGEST_QUOTE, Entry
+from graftwork.pipeline.news.reading.mentions import Mention
+from graftwork.pipeline.news.reading.phrases import Api
 from graftwork.pipeline.news.shapes import IDEA_WORTH, Change, Finding, Place
+from graftwork.pipeline.news.timeline import Timeline
 from graftwork.pipeline.news.words import counted, is_type, listed
 
 WORTH: dict[Change, float] = {"removal": 0.9, "deprecation": 0.82, "behaviour": 0.66}
@@ -22,14 +24,14 @@ ONLY_IN_TESTS = 0.18
 SECOND_HAND = 0.1
 FOR_EACH_FILE = 0.005
 LONGEST_NAME = 32
-NEAR = 600
+NEAR = 450
 """A bare name is quoted with the sentence that introduces its list, if that is no further above it."""
 MOST_FILES = 8
 NO_IDEA = 0.5
 """The most that a finding is worth if nothing shows that the code must change."""
 MOST_BEHAVIOURS = 3
 """Ideas from one item. The uses of an API whose behaviour changes are often not concerned."""
-MOST_BELOW_THE_BAR = 10
+MOST_BELOW_THE_BAR = 5
 
 
 @dataclass(frozen=True)
@@ -46,11 +48,10 @@ class Touch:
     caveat: str = ""
 
 
-def touches_of(entry: Entry, matcher: Matcher, release: str, is_history: bool) -> list[Touch]:
-    """`is_history` says that the text covers many releases, so that a later one may have undone the change."""
+def touches_of(entry: Entry, matcher: Matcher, release: str, timeline: Timeline) -> list[Touch]:
     change = _change_of(entry)
     package = matcher.package
-    if package.is_past(release) and _is_settled(entry, change, package, release, is_history):
+    if timeline.is_past(release) and _is_settled(entry, change, release, timeline):
         return []
     touches = []
     for api, matches in hints.matched(entry, matcher):
@@ -103,8 +104,10 @@ def _change_of(entry: Entry) -> Change:
     return "removal" if is_breaking else "deprecation"
 
 
-def _is_settled(entry: Entry, change: Change, package: Package, release: str, is_history: bool) -> bool:
+def _is_settled(entry: Entry, change: Change, release: str, timeline: Timeline) -> bool:
     """Whether a change in a release that the project is past can no longer concern it."""
+    package = timeline.package
+    is_history = timeline.is_history
     if change == "behaviour":
         return True
     if change == "removal":
@@ -112,7 +115,7 @@ def _is_settled(entry: Entry, change: Change, package: Package, release: str, is
     if not is_history or package.runtime:
         return False
     major = release.partition(".")[0]
-    is_older_major = major.isdigit() and package.is_past(f"{int(major) + 1}.0")
+    is_older_major = major.isdigit() and timeline.is_past(f"{int(major) + 1}.0")
     return is_older_major or (entry.verb != "deprecates" and entry.topic != "deprecated")
 
 
@@ -149,9 +152,18 @@ def _reason_to_wait(touch: Touch) -> str:
         return "" if is_exact else "its version is already past the removal, so these may be something else"
     if touch.change != "behaviour":
         return ""
-    if entry.said.is_conditional or (is_type(touch.api.mention.parts[-1]) and touch.package.language != "go"):
+    if entry.said.is_conditional or not _is_function(touch):
         return "the change concerns only some ways of using it"
-    return "" if entry.topic == "breaking" else "the notes do not call the change breaking"
+    if entry.said.is_stricter and entry.topic != "upkeep":
+        return ""
+    is_breaking = entry.topic == "breaking" and not touch.package.runtime  # whose porting notes list the least detail
+    return "" if is_breaking else "nothing shows that the change breaks it"
+
+
+def _is_function(touch: Touch) -> bool:
+    """Or one of its arguments. A type does so much that a change to it seldom concerns a given use."""
+    is_called = any(match.use.kind in ("call", "keyword", "decorator", "macro") for match in touch.matches)
+    return is_called and (touch.package.language == "go" or not is_type(touch.api.member))
 
 
 def _strongest(group: list[Touch]) -> list[Touch]:
@@ -196,7 +208,7 @@ def _finding(group: list[Touch], text: str) -> Finding:
     named = _outermost(group)
     apis = sorted({match.name for touch in named for match in touch.matches})
     is_version_bound = best.change != "deprecation" and not package.runtime
-    manifests = manifests_of(package.principal) if is_version_bound else []
+    manifests = manifests_of(d for d in package.principal if not d.dev) if is_version_bound else []
     occasion = best.release if best.change == "behaviour" else ""
     worth = _worth(group)
     return Finding(
@@ -269,8 +281,9 @@ def _name(named: list[Touch]) -> str:
     apis = listed(list(dict.fromkeys(_shown(touch.api) for touch in named)))
     if not best.api.whole:
         return f"{source} changes some uses of {apis}"
+    is_vague = best.api.is_module or best.change == "behaviour"
     replacements = [touch.api.replacements for touch in named]
-    if all(len(each) == 1 for each in replacements) and len(named) <= 2 and not best.api.is_module:
+    if all(len(each) == 1 for each in replacements) and len(named) <= 2 and not is_vague:
         return f"{source} {verb} {apis}: use {listed(list(dict.fromkeys(_short(each[0]) for each in replacements)))}"
     return f"{source} {verb} {apis}"
 

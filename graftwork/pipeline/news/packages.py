@@ -31,6 +31,8 @@ LANGUAGE_WORDS = {
     "cargo": "rs|rust",
     "maven": "java",
 }
+AFFIXES = r"^(?:{})[-_. ]", r"[-_. ](?:{})$", r"[-_ ](?:sdk|client|driver)[-_. ](?:{})$", r"[-_ ](?:{})[-_ ]sdk$"
+"""How a repository's name says its language, which the package's name leaves out."""
 VENDORS = re.compile(r"(?i)^(?:apache|google|eclipse|pallets|microsoft|vmware|fasterxml|the) ")
 GO_MAJOR = re.compile(r"[/.]v\d+$")
 
@@ -79,6 +81,10 @@ class Package:
     def version(self) -> str:
         return version_of(self.principal[0])
 
+    @property
+    def has_oldest_version(self) -> bool:
+        return any(map(oldest_of, self.principal))
+
     def is_past(self, release: str) -> bool:
         """Whether the project cannot be on a version before this release."""
         return bool(release) and all(_is_past(dependency, release) for dependency in self.principal)
@@ -105,15 +111,7 @@ class Stack:
 
     def named(self, written: str, ecosystem: str = "") -> Package | None:
         """The package that a title or an advisory calls so: `Node.js`, `gin`, `openai-python`, `Spring Boot`."""
-        written = VENDORS.sub("", written.strip("`'\" "))
-        found = [*self._by_name.get(folded(written), ()), *self._by_nickname.get(folded(written), ())]
-        for candidate, words in LANGUAGE_WORDS.items():
-            bare = re.sub(
-                rf"(?i)^(?:{words})[-_. ]|(?:[-_ ](?:sdk|client|driver))?[-_. ](?:{words})(?: sdk)?$", "", written
-            )
-            if bare != written:
-                found += [each for each in self._by_name.get(folded(bare), ()) if each.ecosystem == candidate]
-        found += self._holding(written)
+        found = self._candidates(written.strip("`'\" "))
         return next((package for package in found if ecosystem in ("", package.ecosystem)), None)
 
     def is_name(self, word: str) -> bool:
@@ -130,10 +128,19 @@ class Stack:
                 return package
         return None
 
-    def _holding(self, path: str) -> list[Package]:
-        """The Go module that holds a package."""
-        owner = self.owner_of(path, "go") if "/" in path else None
-        return [owner] if owner else []
+    def _candidates(self, written: str) -> Iterator[Package]:
+        """The closest spelling first."""
+        short = VENDORS.sub("", written)
+        for spelling in dict.fromkeys([folded(written), folded(short)]):
+            yield from self._by_name.get(spelling, ())
+            yield from self._by_nickname.get(spelling, ())
+        for ecosystem, words in LANGUAGE_WORDS.items():
+            for affix in AFFIXES:
+                bare = re.sub(affix.format(words), "", short, flags=re.I)
+                yield from (each for each in self._by_name.get(folded(bare), ()) if each.ecosystem == ecosystem)
+        yield from self._by_nickname.get(re.sub(r"(?<=[a-z])\d$", "", folded(short)), ())  # junit4, log4j2
+        if "/" in written and (module := self.owner_of(written, "go")):
+            yield module
 
     @cached_property
     def _by_root(self) -> dict[tuple[str, tuple[str, ...]], Package]:
@@ -182,8 +189,12 @@ def standing(label: str, dependency: Dependency) -> str:
     return f"the project names no version of {label}"
 
 
+def oldest_of(dependency: Dependency) -> str:
+    return dependency.version or versions.lower_bound(dependency.ecosystem, dependency.requirement)
+
+
 def _is_past(dependency: Dependency, release: str) -> bool:
-    oldest = dependency.version or versions.lower_bound(dependency.ecosystem, dependency.requirement)
+    oldest = oldest_of(dependency)
     return bool(oldest) and versions.compare(dependency.ecosystem, oldest, release) in (0, 1)
 
 
@@ -194,14 +205,21 @@ def _undeclared(declared: list[Dependency], uses: Uses) -> Iterator[Dependency]:
         if language in uses.modules and ecosystem not in runtimes:
             yield Dependency(ecosystem, RUNTIMES[ecosystem], runtime=True)
 
-    known = {name.partition(".")[0] for d in declared if d.ecosystem == "pypi" for name in d.import_names}
-    for module in sorted(uses.modules.get("python", set()) - known - sys.stdlib_module_names):
-        yield Dependency("pypi", module.lower().replace("_", "-"), direct=False, import_names=(module,))
-
-    known = {name for d in declared if d.ecosystem == "maven" for name in d.import_names}
-    for root in sorted({_java_root(module) for module in uses.modules.get("java", ())} - known):
+    yield from _undeclared_python(_import_names(declared, "pypi"), uses.modules.get("python", set()))
+    java_roots = {_java_root(module) for module in uses.modules.get("java", ())}
+    for root in sorted(java_roots - _import_names(declared, "maven")):
         if not root.startswith(("java.", "javax.", "jdk.", "sun.")):
             yield Dependency("maven", root, direct=False, import_names=(root,))
+
+
+def _import_names(declared: list[Dependency], ecosystem: str) -> set[str]:
+    return {name for dependency in declared if dependency.ecosystem == ecosystem for name in dependency.import_names}
+
+
+def _undeclared_python(declared: set[str], imported: set[str]) -> Iterator[Dependency]:
+    known = {name.partition(".")[0] for name in declared}
+    for module in sorted(imported - known - sys.stdlib_module_names):
+        yield Dependency("pypi", module.lower().replace("_", "-"), direct=False, import_names=(module,))
 
 
 def _java_root(module: str) -> str:
@@ -220,7 +238,7 @@ def _nicknames(package: Package) -> Iterator[str]:
     elif package.ecosystem == "maven":
         group, _, artifact = package.name.partition(":")
         words = artifact.split("-")
-        yield from (artifact, artifact.rstrip("0123456789"), group.rpartition(".")[2])
+        yield from filter(None, (artifact, artifact.rstrip("0123456789"), group.rpartition(".")[2]))
         yield from ("-".join(words[:length]) for length in range(2, len(words)))
     elif package.ecosystem == "npm":
         scope, _, name = package.name.lstrip("@").partition("/")

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from graftwork.pipeline.news.outline import RELEASE_HEADING, VERSION
 from graftwork.pipeline.news.packages import Package, Stack
+from graftwork.pipeline.news.reading.outline import RELEASE_HEADING, VERSION
 from graftwork.pipeline.news.shapes import NewsItem
 from graftwork.pipeline.news.words import folded
 
@@ -23,20 +23,25 @@ NEWS_WORD = re.compile(
 FILLER = re.compile(
     r"(?i)(?<![\w./@-])(?:release[sd]?|notes?|change ?logs?|changes|what'?s ?new|migrat\w+|upgrad\w+|porting|guide"
     r"|deprecat\w+|announc\w+|introducing|breaking|history|news|is|out|here|now|available|has|been|in|to|from|for|of|the|a"
-    r"|new|version|apis?|features|stable|final|lts|current|welcome|your|code|how|and|documentation|docs|security|issued)"
+    r"|summary|new|version|apis?|features|stable|final|lts|current|welcome|your|code|how|and|documentation|docs|security|issued)"
     r"(?![\w/@-]|\.\w)"
 )
 DATE = re.compile(r"(?i)\d{4}-\d\d-\d\d|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* \d\d?,? \d{4}")
 ANY_VERSION = re.compile(rf"(?<![\w.])[vV]?(?P<version>{VERSION}|\d{{1,3}})(?:\.x)?(?!\.?\w)")
 SEGMENT_BREAK = re.compile(r" [-–—|·] |[:!] ")
 FIRST_HEADING = re.compile(r"(?m)^(?:#{1,3} +(.+)|(\w.+)\n[=#*]{3,}$)")
-LEADING_NAME = re.compile(rf"(?P<name>[\w@./-]+(?: [A-Z][\w.]*){{0,2}}) [vV]?(?P<version>{VERSION})\b")
+LEADING_NAME = re.compile(
+    rf"(?P<name>[\w@./-]+(?: [A-Z][\w.]*){{0,2}}) [vV]?(?P<version>{VERSION})(?!\.?\w| support| client| plugin| vs)"
+)
 REPOSITORY = re.compile(r"(?:github|gitlab|githubusercontent)\.com/[\w.-]+/([\w.-]+)")
 OWN_LINK = re.compile(r"github\.com/[\w.-]+/([\w.-]+)/(?:issues|pull|compare|commit|releases)/")
 HOST = re.compile(r"^https?://(?:www\.|docs\.|blog\.)?([\w-]+?)(?:project|-lang)?\.")
+CURRENT_MODULE = re.compile(r"currentmodule:: (\w+)")
 WORD_ALONE = re.compile(r"(?<![\w./-])[A-Za-z][\w-]*+(?:\.js)?+(?![ `]*(?:[<>=@~^]|v?\d))")
 RELEASE_LINE = re.compile(rf"(?m)^(?:#+ |Version |Release )?\[?v?({VERSION})\b")
 LEAST_MENTIONS = 3
+MOST_TEXT_FOR_A_LINK = 5000
+"""Characters. A changelog links to its own repository all the time, and to others now and then."""
 LEAST_RELEASES = 3
 
 
@@ -67,22 +72,16 @@ def subject_of(item: NewsItem, stack: Stack) -> Subject | None:
     if name := item.props.get("package"):
         return Subject(name, stack.named(name, item.props.get("ecosystem", "")), item.props.get("version") or "")
 
-    lines = list(_headlines(item))
-    titles = [title for line in lines for title in _titles_in(line)]
-    for title in sorted(titles, key=lambda title: not title.release):
-        if package := stack.named(title.name):
-            return Subject(title.name, package, title.release)
-    leading = LEADING_NAME.match(item.title)
-    if leading and (package := stack.named(leading["name"])) and not _continues_name(item.title[leading.end() :]):
-        return Subject(leading["name"], package, leading["version"])
-    for title in titles:
+    in_text = [title for line in _headlines(item) for title in _titles_in(line)]
+    in_file_name = list(_titles_in(_spaced(_file_stem(item.source))))
+    if subject := _ours([*in_text, *in_file_name], item.title, stack):
+        return subject
+    for title in in_text:
         if title.name and title.release and title.is_plainly_news:
             return Subject(title.name, None, title.release)
 
-    nameless = [title for title in titles if not title.name]
-    if not nameless:
-        return None
-    return _unnamed_subject(item, stack, nameless[0].release)
+    nameless = next((title for title in [*in_text, *in_file_name] if not title.name), None)
+    return _unnamed_subject(item, in_file_name, stack, nameless.release) if nameless else None
 
 
 def release_under(headings: tuple[str, ...], subject: Subject, stack: Stack) -> str:
@@ -94,15 +93,28 @@ def release_under(headings: tuple[str, ...], subject: Subject, stack: Stack) -> 
     return subject.release
 
 
+def _ours(titles: list[Title], headline: str, stack: Stack) -> Subject | None:
+    """One of the project's packages, from a plain title or from a headline that opens "Django 5.0 drops"."""
+    for title in sorted(titles, key=lambda title: not title.release):
+        if package := stack.named(title.name):
+            return Subject(title.name, package, title.release)
+    leading = LEADING_NAME.match(headline)
+    if leading and (package := stack.named(leading["name"])):
+        return Subject(leading["name"], package, leading["version"])
+    return None
+
+
 def _headlines(item: NewsItem) -> Iterator[str]:
     """The text's own first line comes before its title, which on a web page is often the site's."""
     opening = item.text[:OPENING].lstrip("# \n")
     yield opening.partition("\n")[0]
-    yield item.title
+    yield item.title if " " in item.title else _spaced(item.title)
     if heading := FIRST_HEADING.search(item.text, 0, OPENING):
         yield heading[1] or heading[2]
-    stem = _file_stem(item.source)
-    yield re.sub(r"(?i)[-_](?=v?\d|change|release|deprecat|history|news|migrat|upgrad|guide|notes)", " ", stem)
+
+
+def _spaced(stem: str) -> str:
+    return re.sub(r"(?i)[-_](?=v?\d|change|release|deprecat|history|news|migrat|upgrad|guide|notes)", " ", stem)
 
 
 def _file_stem(source: str) -> str:
@@ -135,26 +147,30 @@ def _target_release(segment: str, releases: list[re.Match[str]]) -> str:
     return releases[-1]["version"] if re.search(r"(?i)\bto\b", segment) else releases[0]["version"]
 
 
-def _continues_name(rest: str) -> bool:
-    return bool(re.match(r"(?i) (?:support|client|plugin|bindings?|vs)\b", rest))
-
-
-def _unnamed_subject(item: NewsItem, stack: Stack, release: str) -> Subject:
+def _unnamed_subject(item: NewsItem, in_file_name: list[Title], stack: Stack, release: str) -> Subject:
     """Whose "Changelog" or "v2.1.0" this is, by its address, its links and the names in it."""
+    if names := [title.name for title in in_file_name if title.name and title.is_plainly_news]:
+        return Subject(names[0], None, release)
     if repository := REPOSITORY.search(item.source):
         return Subject(repository[1], stack.named(repository[1]), release)
     host = HOST.match(item.source)
     if host and (package := stack.named(host[1])):
         return Subject(host[1], package, release)
+    if module := CURRENT_MODULE.search(item.text, 0, OPENING):
+        return Subject(module[1], stack.named(module[1]) or stack.owner_of(module[1], "python"), release)
     for name, count in Counter(OWN_LINK.findall(item.text)).most_common(1):
-        if count >= LEAST_MENTIONS or (release and stack.named(name)):
+        if count * MOST_TEXT_FOR_A_LINK >= len(item.text):
             return Subject(name, stack.named(name), release)
+    return _by_folder(item, stack, release) or _most_named(item.text, stack, release)
+
+
+def _by_folder(item: NewsItem, stack: Stack, release: str) -> Subject | None:
     folders = item.source.split("/")[-3:-1]
     for name in reversed(folders):
         package = stack.named(name)
         if package and not package.runtime and _could_be_history_of(package, item.text):
             return Subject(name, package, release)
-    return _most_named(item.text, stack, release)
+    return None
 
 
 def _most_named(text: str, stack: Stack, release: str) -> Subject:

@@ -8,9 +8,9 @@ add all any append apply args as_ref as_str assertEqual body build call check cl
 content context copy count create data debug decode delete done empty encode end equals error execute exists extend
 field fields file filter find first flush forEach format from get getClass getName getValue has hashCode headers id
 index indexOf info init insert into is_empty isEmpty items iter join json key keys kind last len length list load lock
-log map match max message method min name new next open options params parse path pop print push put query read remove
-render replace request reset response result run save send set size slice sort split start state status stop str string
-text time to_string toString type unwrap update url user valid validate value values version wait warn write
+log map match max message method min name new next on open options params parse path pop print push put query read
+remove render replace request reset response result run save send set size slice sort split start state status stop str
+string text time to_string toString type unwrap update url user valid validate value values version wait warn write
 """
 EVERYDAY_MEMBERS = frozenset(_EVERYDAY_MEMBERS.split())
 """So many types have these that the name alone says nothing of the receiver."""
@@ -43,7 +43,8 @@ def resembles(variable: str, owner: str) -> bool:
 def abbreviates(short: str, name: str) -> bool:
     """Whether `short` may be the customary alias of a package, as `np` is of `numpy`."""
     letters = iter(name)
-    return 2 <= len(short) <= 3 and short[0] == name[0] and all(letter in letters for letter in short)
+    is_short = 2 <= len(short) <= 3 and short[0] == name[0] and not name.startswith(short)
+    return is_short and all(letter in letters for letter in short)
 
 
 def listed(names: list[str], most: int = 3) -> str:

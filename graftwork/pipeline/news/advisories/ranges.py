@@ -7,18 +7,23 @@ from typing import NamedTuple
 from graftwork.code.dependencies import versions
 from graftwork.code.dependencies.versions import Span
 
+OPENING = 300
 NUMBER = r"\d+(?:\.\d+){1,3}(?:-?(?:a|b|rc|alpha|beta|dev|post|pre|M|RC)[.-]?\d*\b|\.Final|\.RELEASE|-\d[\w.-]*\w)?"
 ONE = rf"(?:v|go)?{NUMBER}(?!\.?[\dx*])"
 WORDS = r"(?:(?:the|following|versions?|releases?|of|(?P<product>[\w@./-]+))[:,]? +){0,4}?"
 LIST = rf"(?P<versions>{ONE}(?:(?:,? (?:and|or) |, ?| ?/ ?)(?:[\w-]+ )??(?:>= ?)?{ONE})*)"
 FIXED = [
+    re.compile(rf"(?i)\b(?:cherry.?pick|backport)\w*\b[\w ]{{0,30}}? (?:on|in|to) {WORDS}{LIST}"),
     re.compile(
-        rf"(?i)\b(?:fix(?:ed|es)?|patch(?:ed)?|resolved|addressed|corrected)\b"
+        rf"(?i)\b(?:fix(?:ed|es)?|patch(?:ed|es)?|resolved|addressed|corrected)\b"
         rf"[\w ]{{0,30}}? (?:in|with|as of) {WORDS}{LIST}"
     ),
     re.compile(rf"(?i)\b(?:patched|fixed)(?: versions?)?\W{{1,6}}(?:>= ?)?{LIST}"),
     re.compile(rf"(?i)\b(?:upgrad|updat)\w+ (?:[\w-]+ )?to {WORDS}(?:>= ?)?{LIST}"),
-    re.compile(rf"(?i)\bversions? {LIST},? (?:\w+ ){{0,2}}?(?:fix|patch|address|resolve|contains? a (?:fix|patch))"),
+    re.compile(
+        rf"(?i)(?<![\w.]){LIST},? (?:\w+ ){{0,2}}?"
+        r"(?:fix|patch|address|resolve|(?:contain|include)s? (?:a )?(?:fix|patch))"
+    ),
 ]
 BEFORE = re.compile(rf"(?i)(?:\b(?:before|prior to|(?:earlier|older|lower|less) than|below) {WORDS}|< ?(?!=)){LIST}")
 THROUGH = [
@@ -28,13 +33,17 @@ THROUGH = [
         r"(?:earlier|before|prior|below|older|lower)\b(?! (?:to|than) | v?\d)"
     ),
     re.compile(rf"(?i)(?<![\w.]){ONE} (?:to|-|–) {LIST}"),
+    re.compile(rf"(?i)\bbetween (?:versions? )?{ONE} and {LIST}"),
 ]
 INTRODUCED = [
     re.compile(rf"(?i)\b(?:from|since|starting (?:in|with|from|at)|introduced in|beginning (?:in|with)) {WORDS}{LIST}"),
     re.compile(rf"(?i)(?<![\w.]){LIST},? (?:and|or) (?:later|newer|above),? (?:and|but) "),
     re.compile(rf"(?i)(?<![\w.])(?P<versions>{ONE}) (?:before|through|thru|to|-|–|up to|prior to) (?:version )?v?\d"),
+    re.compile(rf"(?i)\bbetween (?:versions? )?(?P<versions>{ONE})"),
     re.compile(rf"(?:>=?|≥) ?(?P<versions>{ONE}),? ?(?:and )?[<≤]"),
 ]
+FOUND_IN = re.compile(rf"(?i)(?<=[\w,)] ){LIST}")
+"""A report that only says where a flaw was found. Older versions are taken to have it too."""
 BRANCH = re.compile(r"(?<![\w.])v?(\d+(?:\.\d+)?)\.[x*] (?:before|through|prior to)\b")
 OTHER_PRODUCT = re.compile(
     r"(?i)\b(python|node(?:\.js)?|java|jdk|go|rust|php|ruby|tls|sslv?|openssl|http|cvss|windows)[ /v:]*$"
@@ -55,13 +64,13 @@ def range_in(text: str, ecosystem: str, is_own_name: Callable[[str], bool], fixe
     prose = " ".join(LINK_TARGET.sub("", re.sub(r"(?s)```.*?```", "", text)).split())
 
     def stated(patterns: list[re.Pattern[str]]) -> list[str]:
-        return _sorted(_versions_in(prose, patterns, is_own_name), ecosystem)
+        return in_order(_versions_in(prose, patterns, is_own_name), ecosystem)
 
-    fixes = _sorted([*fixed, *stated(FIXED), *stated([BEFORE])], ecosystem)
-    starts = _sorted([*stated(INTRODUCED), *BRANCH.findall(prose)], ecosystem)
+    fixes = in_order([*fixed, *stated(FIXED), *stated([BEFORE])], ecosystem)
+    starts = in_order([*stated(INTRODUCED), *BRANCH.findall(prose)], ecosystem)
     if fixes:
         return Range(branches(fixes, starts, ecosystem), tuple(fixes))
-    if lasts := stated(THROUGH):
+    if lasts := stated(THROUGH) or in_order(_versions_in(prose[:OPENING], [FOUND_IN], is_own_name), ecosystem)[-1:]:
         spans = branches(lasts, starts, ecosystem)
         return Range(tuple(span._replace(includes_upper=True) for span in spans), ())
     return None
@@ -102,7 +111,7 @@ def _versions_in(prose: str, patterns: list[re.Pattern[str]], is_own_name: Calla
     return found
 
 
-def _sorted(found: Iterable[str], ecosystem: str) -> list[str]:
+def in_order(found: Iterable[str], ecosystem: str) -> list[str]:
     by_key = {versions.sort_key(ecosystem, version): version for version in found}
     return [by_key[key] for key in sorted(key for key in by_key if key is not None)]
 
@@ -110,7 +119,7 @@ def _sorted(found: Iterable[str], ecosystem: str) -> list[str]:
 def _outside(requirements: dict[str, str], ecosystem: str) -> Range:
     """RustSec lists the versions that are safe. Between two of their bounds, all are safe or none is."""
     safe = re.findall(r'"([^"]+)"', " ".join(requirements.values()))
-    bounds = _sorted((bound for requirement in safe for bound in _bounds(requirement)), ecosystem)
+    bounds = in_order((bound for requirement in safe for bound in _bounds(requirement)), ecosystem)
     spans = []
     for lower, upper in zip(["0.0.0", *bounds], [*bounds, ""], strict=True):
         if not any(versions.satisfies(ecosystem, lower, requirement) for requirement in safe):

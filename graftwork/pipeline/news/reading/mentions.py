@@ -172,4 +172,6 @@ def _qualified_by_link(mention: Mention, address: str) -> Mention:
         return mention
     if not mention.parts or parts[-1] != mention.parts[-1]:
         return mention
-    return replace(mention, parts=parts, is_module=bool(package and not package[2]))
+    is_module = bool(package and not package[2])
+    shown = f"{parts[-2]}.{mention.shown}" if len(parts) > len(mention.parts) == 1 and not is_module else mention.shown
+    return replace(mention, shown=shown, parts=parts, is_module=is_module)

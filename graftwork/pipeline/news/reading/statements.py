@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from graftwork.pipeline.news.mentions import MARK, Mention, Passage, Sentence
-from graftwork.pipeline.news.phrases import Api, apis_in, qualified
+from graftwork.pipeline.news.reading.mentions import MARK, Mention, Passage, Sentence
+from graftwork.pipeline.news.reading.phrases import Api, apis_in, qualified
 from graftwork.pipeline.news.shapes import Verb
 
 ARROW = r"(?:=>|->|-->|→|⇒|➡️?)"
@@ -23,19 +23,24 @@ PASSIVE = re.compile(
     r"|\b(?P<other>no longer exists?|should (?:not|no longer) be used|(?:is|are) now (?:called|named))"
 )
 ACTIVE = re.compile(
-    r"(?i)(?:^|\bwe(?:'ve|'re| have| are| will)? |(?:release|version|\d) (?:has |will )?|\bled to the )"
-    r"(?:(?:also|now|finally|officially|formally|fully|soft|hard)[ -])*"
-    r"(?P<verb>deprecat(?:e[sd]?|ing|ions? of)|remov(?:e[sd]?|ing|al of)|drop(?:s|ped)?|delete[sd]?|renam(?:e[sd]?|ing)"
-    r"|move[sd]?|replace[sd]?|no longer (?:supports?|exports?|provides?|exposes?|includes?))\b:? "
+    r"(?i)(?:^|\bwe(?:'ve|'re| have| are| will)? |(?:release|version|\d) (?:has |will )?|\bled to the "
+    r"|\bha(?:s|ve) (?=\w+ed (?:the|its) ))(?:(?:also|now|finally|officially|formally|fully|soft|hard)[ -])*"
+    r"(?P<verb>deprecat(?:e[sd]?|ing|ions? of)|remov(?:e[sd]?|ing|al of)|drop(?:s|ped)?|delete[sd]?"
+    r"|renam(?:e[sd]?|ing)|move[sd]?|replace[sd]?|no longer (?:supports?|exports?|provides?|exposes?|includes?))\b:? "
 )
 MARKED_AS = re.compile(r"(?i)^mark(?:s|ed)? (?P<object>.+?) (?:as )?deprecated")
 WARNS = re.compile(
     r"\b(?:will )?(?:now )?(?:emit|raise|issue|trigger|produce|log|print)s? an? deprecation ?warning", re.I
 )
 BEHAVES = re.compile(
-    r"\b(?:(?:will|is|are|does|do|can) )?(?:no longer|now(?! (?:also|all|supports?|accepts?|allows?|takes?|has|have|be"
-    r"|works?|correctly|properly|includes?|provides?|implements?|available|supported|exposes?|handles?|faster)\b)) \w+"
+    r"\b(?:(?:will|is|are|does|do|can) )?(?:no longer|now(?! (?:that|also|all|supports?|accepts?|allows?|takes?"
+    r"|has|have|be|works?|correctly|properly|includes?|provides?|implements?|available|supported|exposes?|handles?"
+    r"|faster)\b)) \w+"
     r"|\b(?:ha(?:s|ve)(?: been)?|was|were|will be) changed|\bchanged (?:from|to)\b|\bwill change\b"
+)
+STRICTER = re.compile(
+    r"no longer (?:accept|support|allow|return|take)|now (?:reject|rais|throw|panic|requir|default|fail|return)"
+    r"|\bdefault\b.*\bchange|[Cc]hange.*\bdefault\b"
 )
 CHANGES = re.compile(r"(?i)^change[sd]? ")
 DEFAULT_OF = re.compile(r"(?i)^(?:the )?(?:default(?: value)?|return (?:type|value)|behaviou?r|signature) (?:of|for) ")
@@ -43,16 +48,17 @@ RENAMING = re.compile(rf"^(?P<old>.{{1,200}}?) ?{ARROW} ?(?P<new>.+)")
 ADVICE = re.compile(r"(?i)\b(?:use|prefer|call|import)\b.{1,300}? (?:instead of|over|rather than|in place of) ")
 ADVISED_PAIR = re.compile(rf"({MARK})[a-z ]{{0,40}} (?:instead of|over|rather than|in place of) (?:the )?({MARK})")
 REPLACEMENT = re.compile(
-    r"(?i)\b(?:in (?:favou?r|lieu) of|in preference (?:for|to)"
-    r"|(?:replaced?|superseded)\b[^;]{0,60}? (?:by|with)|(?:renamed?|moved?)\b[^;]{0,60}? to"
-    r"|(?:migrat|switch|chang)\w* to|(?<!the )(?<!to )use(?! of)|(?:to|by|consider|recommend) (?:use|using)|prefer"
-    r"|alias (?:of|for)|now (?:called|named)|(?:replacement|alternative) is|import (?:it|them) (?:directly )?from)"
-    r"\b(?P<new>[^;]*?)(?=\binstead\b|\bover\b|\brather than\b|\b(?:which|because|since|when|if|as|to)\b|[;)]|$)"
-    r"|(?P<subject>[^;,]*) (?:should|can|must|may) be used"
+    r"(?i)\b(?:in (?:favou?r|lieu) of|in preference (?:for|to)|(?:replaced?|superseded)\b[^;]{0,60}? (?:by|with)"
+    r"|(?:renamed?|moved?)\b[^;]{0,60}? to|(?:migrat|switch|chang)\w* to|(?<!the )(?<!to )use(?! of)|prefer"
+    r"|(?:to|by|consider|recommend) (?:use|using)|alias (?:of|for)|now (?:called|named)"
+    r"|(?:replacement|alternative) is|import (?:it|them) (?:directly )?from)\b"
+    r"(?P<new>[^;]*?)(?=\b(?:instead|over|rather than|which|because|since|when|if|as|to)\b|[;)]|$)"
+    r"|(?:^|(?<=[;,]))(?P<subject>[^;,]{0,200}) (?:should|can|must|may) be used"
 )
 OBJECT_END = re.compile(
-    r"(?i),? (?:in (?:favou?r|lieu) of|which|that|because|since|as (?!well)|so|due to|instead|but|now that|used|use"
-    r"|and (?:will|add|use|replac|mov|mak)\w*|deprecated (?:in|since))\b|, (?!(?:and|or|the|as well)\b)[a-z]| [-–—]+ "
+    r"(?i),? (?:in (?:favou?r|lieu) of|which|that|because|since|(?<!well )as(?! well)|so|due to|instead|but|now that"
+    r"|used|use|and (?:(?:will|add|use|replac|mov|mak)\w*|you|we|it)|deprecated (?:in|since))\b"
+    r"|, (?!(?:and|or|the|as well)\b)[a-z]| [-–—]+ "
 )
 SUBJECT_END = re.compile(
     rf"(?i),? (?:{AUXILIARY}|which|that|can|does|do|did|still|now|no longer|used to|exists?|remains?"
@@ -68,7 +74,11 @@ INTRODUCTION = re.compile(
     r"|finally|similarly|furthermore|therefore|consequently|now|likewise|accordingly)\b[^,]{0,120}, |note that )"
 )
 LABEL = re.compile(r"^[*_ ]{0,4}(?:\((?P<scope>[\w ,/-]+)\)[*_]?:?|(?P<label>[^:,.]{1,40}?)[*_]*:[*_]*) (?=\S)")
-HOUSEKEEPING = re.compile(r"(?i)(?:\w+\()?(?:internal|ci|docs?|tests?|build|deps|examples?|readme|lint|style)\)?")
+REFERENCE = re.compile(r"(?i)^(?:(?:pull request|issue|pr|bug|bpo|gh)[ -]?#?|#)\d+:? ")
+HOUSEKEEPING = re.compile(
+    r"(?i)(?:\w+\()?(?:internal|ci|docs?|tests?|build|deps|examples?|readme|lint|style|perf|benchmarks?)(?:\(.*)?\)?"
+)
+EXCEPTED = re.compile(r"\b(?:except|apart from|other than|but not|with the exception of)\b.*")
 PRONOUN = re.compile(
     r"(?i)(?:|it|they|both|these|th(?:is|e|ese) (?:function|method|class|module|package|propert|attribute|api)\w*)"
 )
@@ -84,6 +94,7 @@ VERBS: dict[str, Verb] = {
 }
 OWN_USE = re.compile(r"(?:the |all )?(?:uses?|usages?|calls?|references?|mentions?) (?:of|to) ")
 RELATIVE = re.compile(r",? (?:which|that) $")
+LISTED = re.compile(rf": {MARK}(?:,? (?:and |or )?{MARK})*$")
 NEW_PLACE = re.compile(r" (?:to|into|with|by) ")
 
 
@@ -99,8 +110,8 @@ class Statement:
     is_conditional: bool = False
     is_implied: bool = False
     """Its verb is that of its heading or its list."""
-    is_rejection: bool = False
-    """It says that a value is no longer accepted."""
+    is_stricter: bool = False
+    """It says that something is now refused, or that a default or a result is another."""
     is_passive: bool = False
     """It says that the API "is deprecated", and not that the writer "removed" it, perhaps from code of their own."""
     literals: list[Mention] = field(default_factory=list)
@@ -142,28 +153,34 @@ class _Reader:
             return
         words = self._without_introduction(words)
         plain = ASIDE.sub("", words)
-        statements = []
-        for clause in _clauses(plain):
-            if statement := self._read_clause(clause):
-                statements.append(statement)
-        if not statements and (statement := self._read_implied(plain, is_first)):
-            statement.is_implied = True
-            statements.append(statement)
+        statements = list(filter(None, map(self._read_clause, _clauses(plain))))
+        if not statements and (implied := self._read_implied(plain, is_first)):
+            implied.is_implied = True
+            statements.append(implied)
+        self._note_replacements(words, statements)
 
+        named = self.passage.named_in(plain)
+        excepted = tuple(self.passage.named_in("".join(EXCEPTED.findall(words))))
+        for statement in statements:
+            statement.start = sentence.start
+            statement.end = sentence.end
+            statement.apis = [self._placed(api, excepted) for api in statement.apis]
+            statement.literals = [mention for mention in named if not mention.parts]
+        self.reading.statements += statements
+        self.context += tuple(mention for mention in named if mention.is_module)
+
+    def _placed(self, api: Api, excepted: tuple[Mention, ...]) -> Api:
+        return replace(api, context=api.context + self.context, excepted=excepted)
+
+    def _note_replacements(self, words: str, statements: list[Statement]) -> None:
         changed = [api.mention for statement in statements for api in statement.apis]
         for found in REPLACEMENT.finditer(words):
             named = self.passage.named_in(found["new"] or found["subject"] or "")
             self.reading.replacements += [mention for mention in named if mention not in changed]
-        for statement in statements:
-            statement.start = sentence.start
-            statement.end = sentence.end
-            statement.apis = [replace(api, context=api.context + self.context) for api in statement.apis]
-            statement.literals = [mention for mention in self.passage.named_in(plain) if not mention.parts]
-        self.reading.statements += statements
-        self.context += tuple(mention for mention in self.passage.named_in(plain) if mention.is_module)
 
     def _without_label(self, words: str) -> str:
         """Drop "BREAKING:", "**parser:**" and "`ssl`:", but not "Removed:" or a name that a list describes."""
+        words = REFERENCE.sub("", words)
         while found := LABEL.match(words):
             label = found["scope"] or found["label"]
             named = self.passage.named_in(label)
@@ -187,7 +204,8 @@ class _Reader:
     def _read_clause(self, clause: str) -> Statement | None:
         active = ACTIVE.search(clause)
         passive = PASSIVE.search(clause)
-        if active and not (passive and _is_adjective(active, passive, clause)):
+        if active and not (passive and active.start() == 0 and _is_adjective(active, passive, clause)):
+            self.context += tuple(self.passage.named_in(clause[: active.start()]))
             return self._from_object(_verb(active["verb"]), clause[active.end() :])
         if marked := MARKED_AS.match(clause):
             return self._from_object("deprecates", marked["object"])
@@ -209,7 +227,7 @@ class _Reader:
             self._subject(clause)
             return None
         statement.is_conditional = bool(re.search(r"\b(?:if|when|unless|where|in case|on Windows)\b", clause))
-        statement.is_rejection = bool(re.search(r"no longer (?:accept|support|allow)", clause))
+        statement.is_stricter = bool(STRICTER.search(clause))
         return statement
 
     def _from_passive(self, clause: str, passive: re.Match[str]) -> Statement:
@@ -217,7 +235,9 @@ class _Reader:
         if verb == "removes" and passive["auxiliary"] in ("will", "would", "may", "should"):
             verb = "deprecates"
         subject = clause[: passive.start()]
-        if RELATIVE.search(subject):  # "`a` now calls `b`, which is deprecated"
+        if RELATIVE.search(subject) and passive["auxiliary"] in ("was", "were"):
+            subject = ""  # it recalls an earlier change
+        elif RELATIVE.search(subject):  # "`a` now calls `b`, which is deprecated"
             subject = "".join(re.findall(rf"({MARK})(?: \w+)?{RELATIVE.pattern}", subject))
         statement = self._from_subject(verb, subject)
         statement.is_passive = bool(passive["auxiliary"])
@@ -241,6 +261,8 @@ class _Reader:
         changed = OBJECT_END.split(f" {words}", maxsplit=1)[0].strip()
         if PRONOUN.fullmatch(changed):
             changed = self.topic
+        elif ":" not in changed and (listed := LISTED.search(words)) and not REPLACEMENT.search(words):
+            changed += listed[0]
         if verb in ("renames", "moves", "replaces"):
             changed = NEW_PLACE.split(changed, maxsplit=1)[0]
         self.topic = changed

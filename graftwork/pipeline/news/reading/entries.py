@@ -5,17 +5,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from graftwork.pipeline.news import outline, statements
-from graftwork.pipeline.news.mentions import Mention, Passage
-from graftwork.pipeline.news.outline import Setting
-from graftwork.pipeline.news.phrases import Api, apis_in
+from graftwork.pipeline.news.reading import outline, statements
+from graftwork.pipeline.news.reading.mentions import Mention, Passage
+from graftwork.pipeline.news.reading.outline import Setting
+from graftwork.pipeline.news.reading.phrases import Api, apis_in
+from graftwork.pipeline.news.reading.statements import Statement
 from graftwork.pipeline.news.shapes import Verb
-from graftwork.pipeline.news.statements import Statement
 from graftwork.text.blocks import Block
 
 LONGEST_QUOTE = 1200
 LONGEST_BLOCK = 20_000
 REVOKED = re.compile(r"(?i)deprecation (?:\w+ ){0,2}revoked")
+C_INTERFACE = re.compile(r"\bC[- ]API\b")
+CONTENTS_LINK = re.compile(r"\[.{1,200}\]\(#[^)]*\)")
 CELL_BREAK = re.compile(r"\s*\|\s*|\s{2,}")
 OLD_COLUMN = re.compile(r"(?i)deprecated|removed|\bold\b|before|previous|legacy|former|\bv?\d+(?:\.[\dx]+)*\b")
 NEW_COLUMN = re.compile(r"(?i)\bnew\b|after|replace|instead|\buse\b|alternative|migration|\bv?\d+(?:\.[\dx]+)*\b")
@@ -43,10 +45,20 @@ class Entry:
 def entries_in(text: str, blocks: Sequence[Block]) -> list[Entry]:
     entries = []
     for _, section in groupby(blocks, lambda block: block.section_start):
-        prose = [block for block in section if block.kind != "code"]
-        if prose and not REVOKED.search(text, prose[0].start, prose[-1].end):
+        prose = [block for block in section if _is_prose(text, block)]
+        if prose and not _is_void(text, prose):
             entries += _in_section(text, prose)
     return entries
+
+
+def _is_prose(text: str, block: Block) -> bool:
+    return block.kind != "code" and not CONTENTS_LINK.fullmatch(text, block.start, block.end)
+
+
+def _is_void(text: str, section: list[Block]) -> bool:
+    """A revoked deprecation is none, and the names of a C interface are not those of the language above it."""
+    is_for_c = any(C_INTERFACE.search(heading) for heading in section[0].headings)
+    return is_for_c or bool(REVOKED.search(text, section[0].start, section[-1].end))
 
 
 def _in_section(text: str, blocks: list[Block]) -> list[Entry]:
@@ -80,7 +92,9 @@ def _entry(block: Block, setting: Setting, said: Statement, replacements: list[M
     if end - start > LONGEST_QUOTE and said.end:
         start = block.start + said.start
         end = block.start + said.end
-    introduction = outline.introduction_of(block) if said.is_implied else ""
+    introduction = outline.introduction_of(block)
+    if not said.is_implied or introduction.count(" ") < 4:
+        introduction = ""
     return Entry(start, end, start, tuple(apis), block.headings, setting.topic, said, introduction)
 
 
@@ -93,45 +107,60 @@ def _paired(apis: list[Api], replacements: list[Mention]) -> list[tuple[Mention,
 
 
 def _with_heading(text: str, blocks: list[Block], entries: list[Entry], advised: list[Mention]) -> list[Entry]:
-    """Add what the heading itself says, unless the text below it, which is more exact, says it too."""
+    """A heading that names an API makes its section one story, whose parts complete each other."""
     first = blocks[0]
-    if not first.headings:
-        return entries
-    passage = outline.heading_passage(first.headings[-1])
+    passage = outline.heading_passage(first.headings[-1] if first.headings else "")
     if not passage.mentions:
         return entries
-    setting = outline.under_headings(first.headings[:-1])
-    reading = statements.read(passage)
-    states_change = any(said.apis and said.verb != "changes" for said in reading.statements)
-    going = [api for entry in entries if entry.verb != "changes" for api in entry.apis]
-    if not states_change and setting.verb in ("removes", "deprecates"):
-        reading = statements.read(passage, setting.verb, is_listed=True)
+    stated = _in_heading(text, blocks, passage)
+    narrowed = _members(stated, whole=False)
+    if any(map(_states_going, stated)):
+        story = [replace(entry, group=first.section_start) for entry in _unrepeated(stated, entries) + entries]
+        return [_completed(entry, narrowed, advised) for entry in story]
 
-    heading = _heading_block(text, blocks, passage.mentions[0].shown)
-    stated = [_entry(heading, setting, said, reading.replacements) for said in reading.statements]
-    narrowed = {api.mention.parts[-1] for entry in stated for api in entry.apis if not api.whole}
-    covered = {api.mention.parts[-1] for api in going}
-    if not states_change and (any(api.whole for api in going) or first.kind == "entry"):
+    # The heading is only a name, under one such as "Deprecated". It may as well be the module of what is listed.
+    going = [entry for entry in entries if entry.verb != "changes"]
+    if _members(going, whole=True) or first.kind == "entry":
         stated = []
-    stated = [replace(entry, apis=_without(entry.apis, covered)) for entry in stated]
-
-    if not states_change and len({entry.group for entry in entries}) > 2:
-        advised = []  # the section is about several things
-    adjusted = []
-    for entry in stated + entries:
-        apis = tuple(_adjusted(api, narrowed, advised) for api in entry.apis)
-        adjusted.append(replace(entry, apis=apis, group=first.section_start if states_change else entry.group))
-    return adjusted
+    is_one_story = len({entry.group for entry in entries}) <= 2
+    story = _unrepeated(stated, entries) + entries
+    return [_completed(entry, narrowed, advised if is_one_story else []) for entry in story]
 
 
-def _without(apis: tuple[Api, ...], names: set[str]) -> tuple[Api, ...]:
-    return tuple(api for api in apis if api.mention.parts[-1] not in names)
+def _in_heading(text: str, blocks: list[Block], passage: Passage) -> list[Entry]:
+    setting = outline.under_headings(blocks[0].headings[:-1])
+    inherited = setting.verb if setting.verb != "changes" else None
+    reading = statements.read(passage, inherited, is_listed=True)
+    heading = _heading_block(text, blocks, passage.mentions[0].shown)
+    return [_entry(heading, setting, said, reading.replacements) for said in reading.statements]
 
 
-def _adjusted(api: Api, narrowed: set[str], advised: list[Mention]) -> Api:
-    others = tuple(mention for mention in advised if mention.parts and mention != api.mention)
-    whole = api.whole and api.mention.parts[-1] not in narrowed
-    return replace(api, whole=whole, replacements=api.replacements or others)
+def _states_going(entry: Entry) -> bool:
+    return bool(entry.apis) and entry.verb != "changes" and not entry.said.is_implied
+
+
+def _members(entries: list[Entry], whole: bool) -> set[str]:
+    return {api.member for entry in entries for api in entry.apis if api.whole == whole}
+
+
+def _unrepeated(stated: list[Entry], entries: list[Entry]) -> list[Entry]:
+    """The text below a heading is more exact, so it is preferred where it says the same of an API."""
+    in_part = _members([entry for entry in entries if entry.verb != "changes"], whole=False)
+    kept = []
+    for heading in stated:
+        repeated = in_part | _members([entry for entry in entries if entry.verb == heading.verb], whole=True)
+        kept.append(replace(heading, apis=tuple(api for api in heading.apis if api.member not in repeated)))
+    return kept
+
+
+def _completed(entry: Entry, narrowed: set[str], advised: list[Mention]) -> Entry:
+    """With the limits that the heading sets, and the replacements that the rest of the section names."""
+    apis = []
+    for api in entry.apis:
+        others = tuple(new for new in advised if new.parts and new != api.mention and entry.verb != "changes")
+        whole = api.whole and api.member not in narrowed
+        apis.append(replace(api, whole=whole, replacements=api.replacements or others))
+    return replace(entry, apis=tuple(apis))
 
 
 def _heading_block(text: str, blocks: list[Block], name: str) -> Block:

@@ -4,11 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from graftwork.code.kinds import is_test
 from graftwork.code.uses import Use, parts_of
-from graftwork.pipeline.news.entries import Entry
-from graftwork.pipeline.news.matching import PROBABLE, Match, Matcher
-from graftwork.pipeline.news.mentions import MARK, Mention
-from graftwork.pipeline.news.phrases import Api, is_noun
+from graftwork.pipeline.news.matching.matcher import Match, Matcher
+from graftwork.pipeline.news.matching.scope import PROBABLE
+from graftwork.pipeline.news.matching.surroundings import count_arguments
+from graftwork.pipeline.news.reading.entries import Entry
+from graftwork.pipeline.news.reading.mentions import MARK, Mention
+from graftwork.pipeline.news.reading.phrases import Api, is_noun
+from graftwork.pipeline.news.words import EVERYDAY_MEMBERS
 
 VALUE = re.compile(r"""(["'])[^"']+\1|\b(?:[Tt]rue|[Ff]alse|None|null)\b""")
 NAMED_ARGUMENT = re.compile(r"(\w+) ?[=:](?![=:])")
@@ -16,6 +20,9 @@ SETTING = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 MODEL_NAME = re.compile(r"[a-z]+(?:-[a-z]+)*-\d[\w.-]*")
 PLAIN_FILLERS = frozenset(["the", "old", "older", "legacy", "deprecated", "beta", "endpoint", "endpoints"])
 FORMER_PLACE = re.compile(r" (?:out of|from) (?:the )?(\w+)")
+OVERLOADING = "java", "javascript"
+OPTIONAL = re.compile(r"\[|\.\.\.|…|\?")
+TYPE_ARGUMENTS = re.compile(r"<[^()]*?>")
 MOST_PLAIN_WORDS = 3
 
 
@@ -36,10 +43,24 @@ def _narrowed(entry: Entry, api: Api, matches: list[Match], matcher: Matcher) ->
     if needed:
         showing = [match for match in matches if _shows(matcher.surroundings.call(match.use), needed)]
         return replace(api, whole=True), showing
-    is_overloaded = any(new.parts[-1:] == api.mention.parts[-1:] and new.arguments for new in api.replacements)
-    if api.mention.arguments and is_overloaded:
-        return replace(api, whole=False), matches
-    return api, matches
+    if api.mention.arguments and matcher.package.language in OVERLOADING:
+        return _by_signature(api, matches, matcher)
+    is_still_advised = any(new.parts == api.mention.parts for new in api.replacements)
+    return replace(api, whole=api.whole and not (api.mention.arguments and is_still_advised)), matches
+
+
+def _by_signature(api: Api, matches: list[Match], matcher: Matcher) -> tuple[Api, list[Match]]:
+    """One form of a function may go while the others stay. Only the number of arguments can be told from the code."""
+    member = api.member
+    arguments = api.mention.arguments or ""
+    if OPTIONAL.search(arguments):
+        return api, matches
+    count = count_arguments(f"{TYPE_ARGUMENTS.sub('', arguments)})")
+    fitting = [match for match in matches if matcher.surroundings.argument_count(match.use, member) in (count, None)]
+    advised = [new.arguments or "" for new in api.replacements if new.parts[-1:] == (member,)]
+    is_ambiguous = any(count_arguments(f"{other})") == count for other in advised)
+    is_ambiguous = is_ambiguous or (count == 1 and member in EVERYDAY_MEMBERS)
+    return replace(api, whole=api.whole and not is_ambiguous), fitting
 
 
 def _needed_in_call(entry: Entry, api: Api) -> list[str]:
@@ -48,7 +69,7 @@ def _needed_in_call(entry: Entry, api: Api) -> list[str]:
         return [found[0] for found in VALUE.finditer(api.mention.value)]
     if arguments := api.mention.arguments:
         return [found[0] for found in VALUE.finditer(arguments)] + NAMED_ARGUMENT.findall(arguments)
-    if entry.verb == "changes" and entry.said.is_rejection:
+    if entry.verb == "changes" and entry.said.is_stricter:
         return [literal.shown for literal in entry.said.literals if literal.shown[0] in "'\""][:1]
     return []
 
@@ -65,10 +86,10 @@ def _in_strings(api: Api, matcher: Matcher) -> list[Match]:
     ending = r"""["']""" if name.isupper() else r"\b"
     quoted = re.compile(rf"""["']{re.escape(name)}{ending}""")
     matches = []
-    for path, is_test in matcher.importing_files:
+    for path in sorted(matcher.scope.importers):
         for number, line in enumerate(matcher.surroundings.lines(path), 1):
             if name in line and quoted.search(line):
-                matches.append(Match(Use(name, path, number, "", "string", is_test, sure=True), PROBABLE, name))
+                matches.append(Match(Use(name, path, number, "", "string", is_test(path), sure=True), PROBABLE, name))
     return matches
 
 
@@ -78,17 +99,20 @@ def _by_plain_words(phrase: str, matcher: Matcher) -> Iterator[tuple[Api, list[M
         return
     changed, *place = FORMER_PLACE.split(phrase.lower(), maxsplit=1)
     for alternative in re.split(r",? and |, ", changed):
-        words = [word for word in alternative.split() if word not in PLAIN_FILLERS]
-        wanted = [word for word in words if not is_noun(word)]
-        is_named_as_api = len(wanted) < len(words)
-        if not 0 < len(wanted) <= MOST_PLAIN_WORDS or not (place or is_named_as_api):
-            continue
+        wanted = _telling_words(alternative, has_place=bool(place))
         steps = {*wanted, *place[:1]}
-        names = [name for name in matcher.own_names if steps <= set(parts_of(name)[1:])]
-        uses = [use for use in matcher.uses_named(names) if use.kind != "keyword"]
-        if uses:
+        names = [name for name in matcher.scope.own_names if wanted and steps <= set(parts_of(name)[1:])]
+        if uses := [use for use in matcher.scope.uses_named(names) if use.kind != "keyword"]:
             shown = _up_to(wanted[-1], uses[0].name, steps)
             yield Api(Mention(shown, (wanted[-1],))), [Match(use, PROBABLE, shown) for use in uses]
+
+
+def _telling_words(phrase: str, has_place: bool) -> list[str]:
+    """Nothing unless the phrase shows that it names an API, by a word such as "method" or by where it was."""
+    words = [word for word in phrase.split() if word not in PLAIN_FILLERS]
+    telling = [word for word in words if not is_noun(word)]
+    is_api = has_place or len(telling) < len(words)
+    return telling if is_api and len(telling) <= MOST_PLAIN_WORDS else []
 
 
 def _up_to(last: str, name: str, steps: set[str]) -> str:

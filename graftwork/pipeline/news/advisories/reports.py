@@ -1,16 +1,16 @@
-"""Reads an advisory, whether it is an OSV record, prose, or a security fix among a release's notes."""
+"""Reads an item that is an advisory, as an OSV record or in prose."""
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from graftwork.code.dependencies import osv
 from graftwork.code.dependencies.versions import Span
-from graftwork.pipeline.news import outline, ranges
-from graftwork.pipeline.news.entries import LONGEST_QUOTE
-from graftwork.pipeline.news.mentions import Mention, Passage
+from graftwork.pipeline.news.advisories import culprit, ranges
 from graftwork.pipeline.news.packages import Package, Stack
+from graftwork.pipeline.news.reading.entries import LONGEST_QUOTE
+from graftwork.pipeline.news.reading.mentions import Mention, Passage
 from graftwork.pipeline.news.shapes import NewsItem
 from graftwork.text.blocks import Block
 
@@ -18,32 +18,21 @@ ID = re.compile(r"\b(?:(?:CVE|PYSEC|GO|RUSTSEC|MAL|OSV|PSF)-\d{4}-\d+|GHSA(?:-[0
 SECURITY_TITLE = re.compile(r"(?i)security (?:release|advisor|update|fix|issue|patch|announce|bulletin)|vulnerab")
 ECOSYSTEM_OF_ID = {"PYSEC": "pypi", "PSF": "pypi", "GO": "go", "RUSTSEC": "cargo"}
 OPENING = 300
-NAME = r"[\w@][\w@./:-]*\w"
-FIELD = re.compile(
-    r"(?im)(?:^|[.;] )\W{0,6}(?:affected |vulnerable )?(?:module|package|crate|product)s?(?: name)?"
-    rf"\**\s*[:=]\W{{0,6}}({NAME})"
-)
-FLAW_IN = re.compile(rf"(?i)(?:vulnerabilit\w+|advisory|security \w+) (?:in|for) (?:the )?`?({NAME})`?(?: \w+)?$")
-IN_TITLE = re.compile(rf"\b(?:in|for|of|[Tt]he) `?({NAME})`?(?: (?:crate|package|library|module)\b| v?\d|$)")
-TITLE_OPENS = re.compile(rf"^`?({NAME}(?: [A-Z]\w+){{0,2}})`?(?::|'s| (?:is|has|allows?|[vV]ulnerab|[sS]ecurity|v?\d))")
-BEFORE_VERSIONS = re.compile(
-    rf"((?:[A-Z][\w.-]* ){{0,2}}{NAME})`?(?: \(([^)]{{1,60}})\))?"
-    r"(?: (?:crate|package|library|module))?(?: for [\w.]+)?,?"
-    r"(?: (?:in )?versions?)? (?:before|through|prior to|up to|from|[<>]|v?\d+\.\d|is an? )"
-)
-STRAY_WORDS = frozenset(["version", "versions", "latest", "this", "it", "there", "in", "fixed", "prior", "and", "to"])
 GO_PACKAGES = re.compile(r"\bpackages? ((?:[a-z][\w./-]*\w(?:, )?)+)[;.\n]")
 WITHDRAWN = re.compile(
     r"(?im)^\W*withdrawn\b|\b(?:advisory|report|cve)\b[\w ]{0,30}\b(?:withdrawn|rejected)\b|\*\* REJECT"
 )
-INFORMATIONAL = re.compile(r"(?i)\b(unmaintained|no longer maintained)\b")
+INFORMATIONAL = re.compile(r'(?m)^informational = "(\w+)"')
+UNMAINTAINED = re.compile(r"(?i)\b(?:unmaintained|no longer maintained)\b")
 ALIASES = re.compile(r"(?im)^\W*(?:id|aliases|alias|cve(?: id)?|ghsa(?: id)?|also known as)\b.*")
 SEVERITY = re.compile(
     r"(?i)severity\W{1,8}(critical|high|moderate|medium|low)\b|\b(critical|high|moderate|medium|low)[- ]severity"
 )
 NOT_THE_FLAW = re.compile(r"(?i)workaround|patch|reference|credit|reproduc|mitigat|proof|\bpoc\b|resolution|timeline")
 IS_SAFE = re.compile(r"(?i)\b(?:not|n't|un) ?(?:affected|vulnerable|impacted)|\binstead\b|\bwork ?around")
-NOT_PROSE = re.compile(r"(?i)^\W*(?:affected|fixed in|https?://|aliases|severity|published)|^[\w ]{1,20}:$")
+NOT_PROSE = re.compile(
+    r"(?i)^\W*(?:(?:affected|aliases|severity|published)[\w ]{0,12}\W{0,2}:|fixed in|https?://)|^[\w ]{1,20}:$"
+)
 
 
 @dataclass(frozen=True)
@@ -58,6 +47,8 @@ class Report:
     named: tuple[Mention, ...] = ()
     """The code that its prose speaks of."""
     states_versions: bool = True
+    is_from_history: bool = False
+    """A long changelog tells when each flaw was fixed, but not how far back it goes."""
 
 
 def may_be_advisory(item: NewsItem) -> bool:
@@ -73,7 +64,7 @@ def is_titled_as_one(item: NewsItem) -> bool:
 def from_record(item: NewsItem, blocks: Sequence[Block], stack: Stack) -> list[Report]:
     advisory = osv.parse(item.props["advisory"])
     start, end = _quote(item.text, blocks)
-    named = _code_named(item.text, blocks)
+    named = code_named(item.text, blocks)
     reports = []
     for package in stack.packages:
         if any(entry.is_about(package.dependencies[0]) for entry in advisory.packages):
@@ -87,7 +78,7 @@ def from_prose(item: NewsItem, blocks: Sequence[Block], stack: Stack) -> list[Re
     ids = _own_ids(item)
     ecosystem = next(filter(None, (ECOSYSTEM_OF_ID.get(id.partition("-")[0]) for id in ids)), "")
     title = _without_ids(item.title)
-    name, package = _package_in(title, item.text, ecosystem, stack)
+    name, package = culprit.package_in(title, item.text, ecosystem, stack)
     in_title = re.findall(ranges.NUMBER, title) if re.search(r"(?i)release|issued|update", title) else []
     stated = ranges.range_in(
         f"{title}.\n{item.text}",
@@ -108,41 +99,8 @@ def from_prose(item: NewsItem, blocks: Sequence[Block], stack: Stack) -> list[Re
             WITHDRAWN.search(title) or WITHDRAWN.search(item.text, 0, 1000) or "\nwithdrawn = " in item.text
         ),
     )
-    whole = Report(advisory, name, package, *_quote(item.text, blocks), _code_named(item.text, blocks), bool(stated))
+    whole = Report(advisory, name, package, *_quote(item.text, blocks), code_named(item.text, blocks), bool(stated))
     return list(_sections(whole, item.text, blocks)) or [whole]
-
-
-def in_release_notes(
-    text: str, blocks: Sequence[Block], package: Package, release_of: Callable[[Block], str]
-) -> Iterator[Report]:
-    """A fix under "Security", or one that names an advisory. The same id under several releases is one flaw."""
-    by_flaw = defaultdict(list)
-    for block in blocks:
-        if block.kind in ("entry", "paragraph") and _is_security_fix(text, block) and release_of(block):
-            ids = ID.findall(text, block.start, block.end) or ID.findall(" ".join(block.headings))
-            if ids or block.kind == "entry":
-                by_flaw[min(ids, default=text[block.start : block.end])].append(block)
-    for flaw, told in by_flaw.items():
-        words = text[told[0].start : told[0].end]
-        ids = list(dict.fromkeys([*ID.findall(flaw), *ID.findall(words)]))
-        if len([id for id in ids if id.startswith("CVE")]) > 1:
-            ids = [flaw]  # they are several flaws, and no aliases
-        stated = ranges.range_in("", package.ecosystem, bool, map(release_of, told))
-        affected = _affected(package, stated, "", "")
-        advisory = osv.Advisory(ids[0] if ids else "", tuple(ids[1:]), _first_sentence(words), packages=(affected,))
-        if stated:
-            yield Report(advisory, package.label, package, told[0].start, told[0].end, _code_named(text, told[:1]))
-
-
-def _is_security_fix(text: str, block: Block) -> bool:
-    words = text[block.start : block.end]
-    if re.match(r"(?i)\W*(?:deps|bump|upgrade|update|added|new|see)\b", words):
-        return False  # the flaw is another package's, or this is a feature
-    if ID.search(words) or (block.headings and ID.search(block.headings[-1])):
-        return True
-    is_under_security = outline.setting_of(block).topic == "security"
-    in_features = any(re.search(r"(?i)feature|what.s new", heading) for heading in block.headings[1:])
-    return is_under_security and not in_features and not block.lead_in.endswith(".")
 
 
 def _own_ids(item: NewsItem) -> list[str]:
@@ -157,43 +115,26 @@ def _without_ids(title: str) -> str:
     return re.sub(r"\(\W*\)|\[\W*\]", "", ID.sub("", title)).strip(" :-–—,")
 
 
-def _package_in(title: str, text: str, ecosystem: str, stack: Stack) -> tuple[str, Package | None]:
-    if stated := FIELD.search(text) or FLAW_IN.search(title):
-        return stated[1], _lookup(stated[1], ecosystem, stack)
-    names = [found[1] for found in IN_TITLE.finditer(title)][-1:]
-    names += TITLE_OPENS.findall(title)
-    opening = re.sub(r"\]\([^)\s]*\)|[\[*]", "", f"{title}.\n{text[:1500]}")
-    for name, alias in BEFORE_VERSIONS.findall(opening)[:3]:
-        names += [re.sub(r"^(?:In|The|All) ", "", name), *alias.removeprefix("aka ").split()[:1]]
-    for name in names:
-        if package := _lookup(name, ecosystem, stack):
-            return name, package
-    return next((name for name in names if name.lower() not in STRAY_WORDS), ""), None
-
-
-def _lookup(name: str, ecosystem: str, stack: Stack) -> Package | None:
-    is_go_library = name in ("cmd", "toolchain") or ("/" in name and "." not in name.partition("/")[0])
-    if package := stack.named(name, ecosystem):
-        return package
-    is_imported = name in stack.uses.modules.get("go", ())
-    return stack.runtime_of("go") if is_go_library and (ecosystem == "go" or is_imported) else None
-
-
 def _affected(package: Package, stated: ranges.Range | None, text: str, title: str) -> osv.Affected:
     spans, fixed = stated or ranges.Range((Span(),), ())
     modules: list[str] = []
     if package.ecosystem == "go":
         modules = [path for found in GO_PACKAGES.findall(text)[-1:] for path in found.split(", ")]
-        modules = modules or [path for path in IN_TITLE.findall(title) if "/" in path]
-    notice = INFORMATIONAL.search(title)
+        modules = modules or [path for path in culprit.TITLE_END.findall(title) if "/" in path]
     return osv.Affected(
         package.ecosystem,
         package.name,
         spans,
         fixed=fixed,
         modules=tuple(dict.fromkeys(modules)),
-        informational="unmaintained" if notice else "",
+        informational=_kind_of_notice(title, text),
     )
+
+
+def _kind_of_notice(title: str, text: str) -> str:
+    if stated := INFORMATIONAL.search(text):
+        return stated[1]
+    return "unmaintained" if UNMAINTAINED.search(title) else ""
 
 
 def _severity(text: str) -> str:
@@ -215,7 +156,8 @@ def _sections(whole: Report, text: str, blocks: Sequence[Block]) -> Iterator[Rep
         summary = _without_ids(heading).replace("`", "")
         advisory = replace(whole.advisory, id=first, aliases=tuple(aliases), summary=summary, severity=severity)
         start, end = _quote(text, section)
-        named = (*Passage(heading).mentions, *_code_named(text, section))
+        in_heading = [mention for mention in Passage(heading).mentions if mention.parts]
+        named = (*in_heading, *code_named(text, section))
         yield replace(whole, advisory=advisory, start=start, end=end, named=named)
 
 
@@ -239,7 +181,8 @@ def _is_next(text: str, prose: Sequence[Block]) -> bool:
     return not text[prose[0].end : prose[1].start].strip()
 
 
-def _code_named(text: str, blocks: Sequence[Block]) -> tuple[Mention, ...]:
+def code_named(text: str, blocks: Sequence[Block]) -> tuple[Mention, ...]:
+    """The names in the prose that describes a flaw, without those of what is safe or advised."""
     named = []
     for block in blocks:
         if block.kind == "code" or any(NOT_THE_FLAW.search(heading) for heading in block.headings[1:]):
@@ -247,11 +190,5 @@ def _code_named(text: str, blocks: Sequence[Block]) -> tuple[Mention, ...]:
         passage = Passage(text[block.start : block.end])
         for sentence in passage.sentences():
             if not IS_SAFE.search(sentence.words):
-                named += [mention for mention in passage.named_in(sentence.words) if mention.parts]
-    return tuple(dict.fromkeys(named))
-
-
-def _first_sentence(words: str) -> str:
-    passage = Passage(words)
-    sentences = passage.sentences()
-    return _without_ids(passage.spelled(sentences[0].words)).rstrip(".") if sentences else ""
+                named += passage.named_in(sentence.words)
+    return tuple(dict.fromkeys(mention for mention in named if mention.parts))

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
-from graftwork.pipeline.news import statements
-from graftwork.pipeline.news.mentions import Mention, Passage, split_name
-from graftwork.pipeline.news.phrases import is_noun
+from graftwork.pipeline.news.reading import statements
+from graftwork.pipeline.news.reading.mentions import Mention, Passage, split_name
+from graftwork.pipeline.news.reading.phrases import is_noun
 from graftwork.pipeline.news.shapes import Verb
 from graftwork.text.blocks import Block
 
@@ -29,7 +29,7 @@ TOPICS: dict[Topic, re.Pattern[str]] = {
     "upkeep": re.compile(
         r"(?i)^\W*(?:bug ?fix\w*|bugs?|fix(?:e[sd])?|chores?|doc(?:s|umentation)|internals?|refactor\w*|ci|thanks"
         r"|build(?: system| changes)?|styles?|reverts?|(?:new )?contributors|dependenc\w+|packaging|maintenance"
-        r"|test(?:s|ing)|c api\b.*)\W*$"
+        r"|test(?:s|ing))\W*$"
     ),
     "features": re.compile(r"(?i)^\W*(?:added|additions|new\b.*|features?|enhancements?|improvements?)\W*$"),
 }
@@ -107,7 +107,7 @@ def _introduced(setting: Setting, introduction: str) -> Setting:
     named = tuple(mention for mention in passage.named_in(last) if mention.parts)
     setting = replace(setting, context=(*named, *setting.context))
     if stated and stated[-1].verb != "changes":
-        return _under_statement(setting, stated[-1], passage, last)
+        return _under_statement(setting, stated[-1], passage)
     if ADVISES.search(last):
         return replace(setting, verb=None, is_advice=True)
     is_entry_itself = bool(named) and not introduction.rstrip("*_").endswith(":")
@@ -118,17 +118,18 @@ def _introduced(setting: Setting, introduction: str) -> Setting:
     return setting
 
 
-def _under_statement(setting: Setting, statement: statements.Statement, passage: Passage, last: str) -> Setting:
-    """ "The following are removed from `x`:" speaks for its list. "`x` is removed." is only explained by it."""
-    is_last = statement.end >= passage.sentences()[-1].end
-    if FOLLOWS_ADVICE.search(last) and "following" not in statement.words:
+def _under_statement(setting: Setting, statement: statements.Statement, passage: Passage) -> Setting:
+    """A list is spoken for by "The following are removed from `x`:", but only explains "`x` is removed."."""
+    last = passage.sentences()[-1]
+    is_last = statement.end >= last.end
+    offers_others = FOLLOWS_ADVICE.search(last.words) or (not is_last and ADVISES.search(last.words))
+    if offers_others and "following" not in statement.words:
         return replace(setting, verb=None, is_advice=True)
-    if any(api.whole for api in statement.apis) and "following" not in last:
+    if any(api.whole for api in statement.apis) and "following" not in last.words:
         return replace(setting, verb=None)
-    if not is_last and ADVISES.search(last) and "following" not in statement.words:
-        return replace(setting, verb=None, is_advice=True)
-    nouns = [word for word in statement.words.split() if is_noun(word)]
     context = (*(api.mention for api in statement.apis), *setting.context)
-    owners = tuple(passage.named_in(last)) if is_last and not FOLLOWS_ADVICE.search(last) else ()
-    noun = nouns[-1] if nouns and not owners else ""
-    return replace(setting, verb=statement.verb, context=context, owners=owners, noun=noun)
+    spoken_for = replace(setting, verb=statement.verb, context=context)
+    if is_last and not offers_others and (owners := passage.named_in(last.words)):
+        return replace(spoken_for, owners=tuple(owners))
+    nouns = list(filter(is_noun, statement.words.split()))
+    return replace(spoken_for, noun=nouns[-1]) if nouns else spoken_for

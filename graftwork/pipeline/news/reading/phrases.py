@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from graftwork.pipeline.news.mentions import MARK, Mention, Passage
+from graftwork.pipeline.news.reading.mentions import MARK, Mention, Passage
 
 TOKEN = re.compile(rf"{MARK}|'s\b|[\w.-]*\w|[,/&]")
 IS_MARK = re.compile(MARK).fullmatch
@@ -26,6 +26,7 @@ PREPOSITIONS = OWNING | CONDITIONS | {"as", "at", "since", "into", "between", "t
 HARMLESS = re.compile(
     r"(?:for|in|on|from|to) (?:removal|good|now|a (?:long|while)|some time|several|many|years|security|consistency)"
 )
+WHOLE_PACKAGE = re.compile(r"\b(?:APIs?|public|top.level|namespace|library|package|module|crate|core|class|[A-Z]\w+)\b")
 ADJECTIVES_IN_ING = frozenset(["following", "remaining", "corresponding", "existing", "long-standing", "confusing"])
 KEYWORD_NOUNS = re.compile(r"(?:param|parameter|arg|argument|kwarg|keyword|keyword-argument|option|prop)s?")
 MODULE_NOUNS = re.compile(r"(?:sub-?)?(?:module|package|namespace|crate)s?|library|libraries")
@@ -38,6 +39,10 @@ NOUNS = re.compile(
 LONE_NOUNS = frozenset(["interface", "interfaces", "support", "itself", "entirely", "completely", "too", "both"])
 """They may follow a name directly, and leave it whole."""
 FORM_WORDS = frozenset(["signature", "signatures", "overload", "overloads", "form", "syntax", "default", "value"])
+OTHER_ACTS = re.compile(
+    r"(?:add|allow|ensure|fix|make|use|improve|update|introduce|enable|document|avoid|see)(?:e?[sd])?|new"
+)
+"""An entry that opens with one of these does something else to the name than its heading says."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +59,25 @@ class Api:
     whole: bool = True
     """Every use is concerned, and not just one with certain arguments or in certain circumstances."""
     replacements: tuple[Mention, ...] = ()
+    excepted: tuple[Mention, ...] = ()
+    """Members that stay, though their module or class goes."""
+
+    @property
+    def member(self) -> str:
+        return self.mention.parts[-1]
+
+    @property
+    def qualifier(self) -> tuple[str, ...]:
+        return self.mention.parts[:-1]
+
+    @property
+    def keeps_its_name(self) -> bool:
+        """Whether it is replaced by something of the same name elsewhere."""
+        return any(new.parts[-1:] == (self.member,) for new in self.replacements)
+
+    @property
+    def is_callable(self) -> bool:
+        return self.mention.arguments is not None or self.noun.startswith(("function", "method", "constructor"))
 
     @property
     def is_keyword(self) -> bool:
@@ -82,7 +106,9 @@ def qualified(apis: list[Api], tail: str, passage: Passage) -> list[Api]:
     owners = tuple(passage.named_in("".join(takewhile(lambda token: token not in CONDITIONS, tokens))))
     if tokens[0] not in OWNING:
         owners = ()
-    is_conditional = bool(CONDITIONS.intersection(tokens)) or (tokens[0] in ("for", "on", "as") and not owners)
+    is_elsewhere = tokens[0] == "from" and not WHOLE_PACKAGE.search(tail)  # "from the list of reserved words"
+    is_limited = not owners and (tokens[0] in ("for", "on", "as") or is_elsewhere)
+    is_conditional = is_limited or bool(CONDITIONS.intersection(tokens))
     return [replace(api, owners=api.owners or owners, whole=api.whole and not is_conditional) for api in apis]
 
 
@@ -180,4 +206,8 @@ def _leaves_whole(after: list[str], count: int) -> bool:
 
 
 def _narrows(word: str) -> bool:
-    return word in FORM_WORDS or (word.endswith("ing") and word not in ADJECTIVES_IN_ING and not is_noun(word))
+    return (
+        word in FORM_WORDS
+        or bool(OTHER_ACTS.fullmatch(word))
+        or (word.endswith("ing") and word not in ADJECTIVES_IN_ING and not is_noun(word))
+    )

@@ -17,6 +17,8 @@ VERSION_TEST = re.compile(
 )
 MISSING_NAME = re.compile(r"\s*except\b.*\b(?:ImportError|ModuleNotFoundError|AttributeError)\b")
 SUPPRESSED = re.compile(r"(?i)nolint:.*staticcheck|lint:ignore SA1019|SuppressWarnings\(.*deprecat|allow\(deprecated")
+COMPATIBILITY = re.compile(r"(?:^|/)_?compat(?:ibility)?[./]")
+STRING = re.compile(r"""(["'`])(?:\\.|(?!\1).)*\1""")
 OTHER_BRANCH = re.compile(r"\s*\}? ?(?:else|elif)\b")
 
 
@@ -53,8 +55,16 @@ class Surroundings:
                 break
         return text
 
+    def argument_count(self, use: Use, member: str) -> int | None:
+        """None if the use is no call, or its end is not in sight."""
+        call = STRING.sub("''", self.call(use))
+        opening = re.search(rf"\b{re.escape(member)}\(", call)
+        return count_arguments(call[opening.end() :]) if opening else None
+
     def is_guarded(self, use: Use) -> bool:
         """Whether the code already allows for the API's absence, or says that it knows of the deprecation."""
+        if COMPATIBILITY.search(use.path):
+            return True
         lines = self.lines(use.path)
         position = use.line - 1
         if position >= len(lines):
@@ -63,6 +73,19 @@ class Surroundings:
         if SUPPRESSED.search(nearby) or VERSION_TEST.search(lines[position]):
             return True
         return any(_guards(lines, opening) for opening in _openings(lines, position))
+
+
+def count_arguments(text: str) -> int | None:
+    """Of the text after an opening parenthesis. None if that is never closed."""
+    depth = 0
+    commas = 0
+    for position, character in enumerate(text):
+        depth += (character in "([{") - (character in ")]}")
+        if depth < 0:
+            arguments = text[:position].strip()
+            return commas + (bool(arguments) and not arguments.endswith(","))
+        commas += character == "," and depth == 0
+    return None
 
 
 def _indent(line: str) -> int:

@@ -1,0 +1,1 @@
+"""Advisories: which package and versions one is about, and whether it touches the project."""

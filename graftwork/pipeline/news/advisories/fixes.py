@@ -1,0 +1,70 @@
+"""Finds the security fixes among a package's release notes. Each is an advisory for the versions before it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+from graftwork.code.dependencies import osv
+from graftwork.pipeline.news.advisories import ranges
+from graftwork.pipeline.news.advisories.reports import ID, Report, code_named
+from graftwork.pipeline.news.reading import outline
+from graftwork.pipeline.news.reading.mentions import Passage
+from graftwork.pipeline.news.timeline import Timeline
+from graftwork.text.blocks import Block
+
+NO_FIX = re.compile(r"(?i)\W*(?:deps|chore|docs|revert|bump|upgrade|update|added|new|see)\b|.*\b(?:erroneous|rejected)")
+"""The flaw is another package's or was none, or the entry is a feature."""
+REMARK = re.compile(r"If |See |Thanks|Note")
+FEATURES = re.compile(r"(?i)feature|what.s new")
+
+
+def security_fixes(
+    text: str, blocks: Sequence[Block], timeline: Timeline, release_of: Callable[[tuple[str, ...]], str]
+) -> Iterator[Report]:
+    """The same id under several releases is one flaw, fixed on several branches."""
+    by_flaw = defaultdict(list)
+    for block in blocks:
+        if flaw := release_of(block.headings) and _flaw_in(text, block):
+            by_flaw[flaw].append(block)
+    package = timeline.package
+    for flaw, told in by_flaw.items():
+        releases = ranges.in_order([release_of(block.headings) for block in told], package.ecosystem)
+        if releases and (package.has_oldest_version or not timeline.is_past(releases[-1])):
+            yield _report(flaw, text, told[0], releases, timeline)
+
+
+def _flaw_in(text: str, block: Block) -> str:
+    """The id of the flaw that a block fixes, or else its words, or nothing if it fixes none."""
+    words = text[block.start : block.end]
+    if block.kind not in ("entry", "paragraph"):
+        return ""
+    ids = ID.findall(words) or ID.findall("".join(block.headings[-1:]))
+    if ids or _is_listed_under_security(block, words):
+        return "" if NO_FIX.match(words) else min(ids, default=words)
+    return ""
+
+
+def _is_listed_under_security(block: Block, words: str) -> bool:
+    if block.kind != "entry" or outline.setting_of(block).topic != "security":
+        return False
+    is_detail = block.lead_in.count(" ") > 3 or REMARK.match(words)
+    return not is_detail and not any(map(FEATURES.search, block.headings[1:]))
+
+
+def _report(flaw: str, text: str, block: Block, releases: list[str], timeline: Timeline) -> Report:
+    package = timeline.package
+    words = text[block.start : block.end]
+    ids = list(dict.fromkeys([*ID.findall(flaw), *ID.findall(words)]))
+    if sum(id.startswith("CVE") for id in ids) > 1:
+        ids = [flaw]  # they are several flaws, and no aliases
+    spans = ranges.branches(releases, [], package.ecosystem)
+    affected = osv.Affected(package.ecosystem, package.name, spans, fixed=tuple(releases))
+    advisory = osv.Advisory("".join(ids[:1]), tuple(ids[1:]), _first_sentence(words), packages=(affected,))
+    named = code_named(text, [block])
+    return Report(advisory, package.label, package, block.start, block.end, named, is_from_history=timeline.is_history)
+
+
+def _first_sentence(words: str) -> str:
+    passage = Passage(words)
+    sentences = passage.sentences()
+    return passage.spelled(sentences[0].words).rstrip(".:") if sentences else ""

@@ -1,0 +1,83 @@
+"""Finds the uses of an API within one package, and says how certain each is."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from graftwork.code.uses import Use, parts_of
+from graftwork.pipeline.news.matching import qualified, untyped
+from graftwork.pipeline.news.matching.scope import LIKELY, Parts, Scope, ends_with
+from graftwork.pipeline.news.matching.surroundings import Surroundings
+from graftwork.pipeline.news.packages import Package, Stack
+from graftwork.pipeline.news.reading.phrases import Api
+from graftwork.pipeline.news.words import is_telling, is_type
+
+CALLING = frozenset({"call", "new", "macro", "decorator"})
+
+
+class Match(NamedTuple):
+    use: Use
+    certainty: float
+    name: str
+    """The API's name as the project's code has it, without what follows."""
+
+
+class Matcher:
+    def __init__(self, stack: Stack, package: Package, surroundings: Surroundings) -> None:
+        self.package = package
+        self.scope = Scope(stack, package)
+        self.surroundings = surroundings
+        self._recorded = stack.uses
+
+    def matches(self, api: Api) -> list[Match]:
+        if not self._recorded.has_part(api.member) or api.mention.parts in self.package.roots:
+            return []
+        names = self._recorded.names_containing(api.member)
+        return [match for name in names for match in self._under_name(api, name) if match.certainty]
+
+    def _under_name(self, api: Api, name: str) -> Iterator[Match]:
+        parts = parts_of(name.removeprefix("builtins."))
+        if api.member not in parts or self._is_spared(api, parts):
+            return
+        before = parts[: parts.index(api.member)]
+        spelled, rest = _split_after(api.member, name)
+        if rest and not self._covers(api, rest):
+            return
+        by_name = qualified.certainty(api, name, before, self.scope)
+        if not by_name and name in self._recorded.sure_names and "." in name:
+            return
+        for use in self.scope.uses_named([name]):
+            fits = use.kind != "keyword" if rest else self._fits_kind(api, use, before)
+            if fits and by_name:
+                yield Match(use, by_name if use.sure else min(by_name, LIKELY), spelled)
+            elif fits and not use.sure:
+                yield Match(use, untyped.certainty(api, use, before, self.scope, self.surroundings), api.member)
+
+    def _is_spared(self, api: Api, parts: Parts) -> bool:
+        """Whether the entry spares the name, or advises it, as it does `abc.Mapping` for a moved `Mapping`."""
+        if any(kept.parts and kept.parts[-1] in parts for kept in api.excepted):
+            return True
+        old = self.scope.expanded(api.mention.parts)
+        advised = [self.scope.expanded(replacement.parts) for replacement in api.replacements]
+        return any(len(new) > 1 and new != old and ends_with(parts, new) for new in advised)
+
+    def _covers(self, api: Api, rest: str) -> bool:
+        """A module or class takes its members with it. A constructor does not, nor does `math/rand` take `v2`."""
+        is_subpackage = rest.startswith("/") and self.package.language == "go"
+        return not (is_subpackage or api.is_callable or api.is_keyword or rest.startswith("()"))
+
+    def _fits_kind(self, api: Api, use: Use, before: Parts) -> bool:
+        if api.is_keyword:
+            may_be_setting = api.noun.startswith(("option", "prop")) and is_telling(api.member)
+            return use.kind == "keyword" or may_be_setting
+        if use.kind == "keyword":
+            names_callee = any(owner.parts[-1:] == tuple(before[-1:]) for owner in api.owners)
+            return not api.is_callable and (names_callee or is_telling(api.member))
+        is_constructor = is_type(api.member) and api.is_callable and self.package.language == "javascript"
+        return use.kind in CALLING or not is_constructor
+
+
+def _split_after(member: str, name: str) -> tuple[str, str]:
+    found = re.search(rf"(?:^|[./]){re.escape(member)}(?=$|[./(])", name)
+    end = found.end() if found else len(name)
+    return name[:end], name[end:]

@@ -1,0 +1,1 @@
+"""Reads what a text says has changed. Nothing here knows the project."""
