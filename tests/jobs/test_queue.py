@@ -15,6 +15,7 @@ from graftwork.graph.model import FORMAT, where
 from graftwork.jobs import claims, queue, running
 from graftwork.jobs.records import LANES, tasks
 from graftwork.pipeline import landing, sources
+from graftwork.pipeline.ingest import ingest_found
 from graftwork.workers import broker, loop
 from tests.conftest import embedded_only, graph_of, write_files, write_lines
 from tests.engines import open_engine
@@ -79,6 +80,66 @@ def test_a_transient_error_waits_as_asked_and_a_permanent_one_fails_at_once(engi
     job = queue.get(engine.store, id)
     assert (job["status"], job["error"], job["report"]["added"]) == ("failed", "gone: 404", 1)
     assert engine.store.get("cursor", "feed") == 1
+
+
+@embedded_only
+def test_a_failure_holds_back_only_the_cursors_that_led_to_it(tmp_path, location, monkeypatch):
+    children = {"list": ["well", "ailing"], "well": [], "ailing": ["page"]}
+
+    def read(ref, _):
+        if ref.location not in children:
+            raise TransientError("503")
+        yield from (Ref("stub", name, remote=True) for name in children[ref.location])
+        yield Checkpoint("cursor", ref.location, 1)
+
+    monkeypatch.setattr(sources, "read", read)
+    direct = open_engine(tmp_path / "direct", queue_retries=0)
+    ingest_found(direct, [Ref("stub", "list", remote=True)])
+    queued = open_engine(location, queue_retries=0)
+    queue.submit_ref(queued, Ref("stub", "list", remote=True))
+    drain(queued)
+    assert direct.store.states("cursor") == queued.store.states("cursor") == {"well": 1}
+
+
+@embedded_only
+def test_an_ingest_in_process_takes_a_near_retry_and_not_a_far_one(location, monkeypatch):
+    errors = {"near": [TransientError("502")], "far": [TransientError("429", retry_after=300)]}
+
+    def read(ref, _):
+        if errors[ref.location]:
+            raise errors[ref.location].pop()
+        yield Item(f"article:{ref.location}", "Article", "Title", "Some text", ref.location)
+
+    monkeypatch.setattr(sources, "read", read)
+    engine = open_engine(location, queue_backoff_seconds=0)
+    report = ingest_found(engine, [Ref("stub", name, remote=True) for name in errors], embed=False)
+    assert (report["added"], report["errors"]) == (1, [{"item": "far", "reason": "429"}])
+
+
+@embedded_only
+def test_a_queued_document_of_the_project_leaves_the_project(engine, tmp_path):
+    root = write_files(tmp_path / "project", {"a.py": "x = 1\n", "paper.md": "# Paper\n\nOn group commit."})
+    engine.call("init", path=str(root), embed=False)
+    assert engine.store.node("file:paper.md")
+    enqueue(engine, str(root / "paper.md"))
+    drain(engine)
+    assert engine.store.node("file:paper.md") is None
+    assert engine.store.count(where("Article")) == 1
+
+
+@embedded_only
+def test_every_failure_of_a_job_can_be_had(cli, engine, monkeypatch):
+    def read(ref, _):
+        yield from (Outcome("failed", f"{ref.location} {number}", "404") for number in range(150))
+        if ref.location == "first":
+            yield Ref("stub", "second")
+
+    monkeypatch.setattr(sources, "read", read)
+    id = queue.submit_ref(engine, Ref("stub", "first"))
+    drain(engine)
+    assert f"graftwork jobs failures {id}" in cli("jobs").stdout
+    failures = [line.strip() for line in cli("jobs", "failures", id).stdout.splitlines()[2:]]
+    assert failures == [f"{name} {number}: 404" for name in ("first", "second") for number in range(150)]
 
 
 @embedded_only

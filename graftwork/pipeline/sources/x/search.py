@@ -67,11 +67,14 @@ def find(engine: Engine, ways: Access, query: Query, watch: str = "", reuse: boo
     """With `reuse`, what the same search found a moment ago and has not stored is the answer."""
     store, key, haul = engine.store, _key(query, watch), Haul()
     held = tables.X_HELD.get(store, key)
+    cursor = (tables.X_CURSORS.get(store, watch) if watch else None) or {}
     if held and reuse and (watch or held["until"] > time.time()):
         haul.add(held["ids"], [Post(**post) for post in held["posts"]])
         if not watch and held["complete"]:
             return haul
-    cursor = (tables.X_CURSORS.get(store, watch) if watch else None) or {}
+        if not watch:  # it was stopped part of the way, and goes on from there
+            cursor = held.get("cursor", {})
+            query = replace(query, limit=max(1, query.limit - len(haul.ids)))
 
     def save(cursor: Cursor, complete: bool = False) -> None:
         posts = [asdict(post) for post in haul.posts.values()]
@@ -81,6 +84,7 @@ def find(engine: Engine, ways: Access, query: Query, watch: str = "", reuse: boo
             "complete": complete,
             "until": time.time() + HELD_SECONDS,
             "watch": watch,
+            "cursor": cursor,
         }
 
         def write() -> None:
