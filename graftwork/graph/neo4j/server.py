@@ -22,7 +22,12 @@ TRIES_BESIDE_OTHERS = 3
 """A transaction that others disturb so often then runs alone, so it always gets through."""
 OF_THE_DATA = re.compile(r"\.(Statement|Procedure|Schema)\.")
 """Codes of errors that what was sent has caused. Waiting for the server would not cure them."""
-OF_ANOTHER_WRITER = ("DeadlockDetected", "EntityNotFound", "ConstraintValidationFailed")
+OF_ANOTHER_WRITER = (
+    "DeadlockDetected",
+    "EntityNotFound",
+    "ConstraintValidationFailed",
+    "EquivalentSchemaRuleAlreadyExists",
+)
 
 
 class Transaction(NamedTuple):
