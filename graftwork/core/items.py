@@ -54,6 +54,13 @@ class Ref:
     """For a page in a sitemap: when it last changed, or empty where the sitemap does not say exactly."""
     cited_by: tuple[str, str] | None = None
     """The id of the item that links to it, and the type of that edge."""
+    first_path: str = ""
+    """For a file in a project that has moved: where it was in the project's first folder."""
+
+    @property
+    def known_as(self) -> str:
+        """The location that its items' ids are made from."""
+        return self.first_path or self.location
 
     def to_json(self) -> dict[str, Any]:
         """As it is stored: the options that are set stand among the reader's own data."""

@@ -16,7 +16,6 @@ from graftwork.graph.store import Store
 SAMPLED_FILES = 200
 SHARED_LINES = 0.6
 """A clone has at least this share of the lines of the stored files, each at the same path."""
-PAGE = 2000
 
 
 def follow_folder(store: Store, location: str) -> None:
@@ -102,12 +101,10 @@ def _move_sources(store: Store, old: str, new: str) -> None:
 
 def _move_groups(store: Store, old: str, new: str) -> None:
     """The group of what a list of links brought is that list's path."""
-    ids = store.owner_ids()
-    for start in range(0, len(ids), PAGE):
-        owners = store.owners(ids[start : start + PAGE])
-        patches = store.patches([id for id, owner in owners.items() if rebased(owner.group, old, new)])
+    for group in store.groups(inside(old)):
+        patches = store.patches(store.group(group))
         for patch in patches:
-            patch.group = with_paths_moved(patch.group, old, new)
+            patch.group = with_paths_moved(group, old, new)
         store.apply(patches)
 
 

@@ -159,6 +159,10 @@ class Store(ABC):
         """The owners in a group."""
 
     @abstractmethod
+    def groups(self, prefix: str) -> list[str]:
+        """The groups whose name starts with `prefix`."""
+
+    @abstractmethod
     def owner_ids(self) -> list[str]:
         """Every owner, sorted."""
 

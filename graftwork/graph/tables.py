@@ -77,7 +77,7 @@ JUDGE_FAILURE = Cell[str]("local", "judge_failure")
 # Sources
 CURSORS = Table[Any]("cursor", exported=True)
 TURNS = Table[Any]("cache", "turn:", independent=True)
-LISTED = Table[list[str]]("listed", exported=True, holds_paths=True)  # by list: the ids of its feeds and posts
+LISTED = Table[list[str]]("listed", exported=True, holds_paths=True)  # the feeds and posts that a list names
 CONTENT_KINDS = Table[str]("cache", "kind:")
 RECEIPTS = Table[Record]("cache", "receipt:")
 RELEASES_READ = Table[Record]("cache", "releases:")

@@ -12,7 +12,7 @@ from typing import Any
 from typing_extensions import TypedDict
 
 from graftwork.access import grants
-from graftwork.core import clock
+from graftwork.core import clock, project
 from graftwork.core.actor import ActorContext
 from graftwork.core.engine import Engine
 from graftwork.core.items import Ref
@@ -43,8 +43,8 @@ class Watch(TypedDict):
     last_error_at: str | None
 
 
-def id_of(ref: Ref) -> str:
-    return digest(ref.kind, ref.location)[:8]
+def id_of(engine: Engine, ref: Ref) -> str:
+    return digest(ref.kind, ref.location if ref.remote else project.first_path(engine, ref.location))[:8]
 
 
 def add(engine: Engine, target: str, ref: Ref, every: str | None, cron: str | None) -> Watch:
@@ -52,7 +52,7 @@ def add(engine: Engine, target: str, ref: Ref, every: str | None, cron: str | No
     if bool(every) == bool(cron):
         raise UsageError("give a watch either an interval (--every 1h) or a cron expression (--cron '0 7 * * *')")
     store = engine.store
-    id = id_of(ref)
+    id = id_of(engine, ref)
     given = {
         "id": id,
         "target": printable(target) if ref.remote else ref.location,
@@ -83,7 +83,7 @@ def watched_as(store: Store, target: str) -> Ref | None:
 
 def owner_for(engine: Engine, ref: Ref) -> ActorContext:
     """Whom the watch will run as. One that the operator added keeps its reach when a remote caller adds it again."""
-    row = tables.WATCHES.get(engine.store, id_of(ref))
+    row = tables.WATCHES.get(engine.store, id_of(engine, ref))
     if not row or not engine.actor.remote or row["actor"]["remote"]:
         return engine.actor._replace(run="")
     operator = actor_from(row["actor"])

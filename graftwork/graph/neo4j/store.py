@@ -92,6 +92,10 @@ class Neo4jStore(Store):
         rows = self._server.run(f"MATCH (o:_Owner {{group: $group}}) RETURN {OWNERSHIP}", group=group)
         return {id: Ownership(*rest) for id, *rest in rows}
 
+    def groups(self, prefix: str) -> list[str]:
+        query = "MATCH (o:_Owner) WHERE o.group STARTS WITH $prefix RETURN DISTINCT o.group"
+        return [group for (group,) in self._server.run(query, prefix=prefix)]
+
     def owner_ids(self) -> list[str]:
         return sorted(row[0] for row in self._server.run("MATCH (o:_Owner) RETURN o.owner"))
 

@@ -107,6 +107,10 @@ class SqliteStore(Store):
         rows = self._db.run("SELECT id, fingerprint, rank, grp FROM owner WHERE grp = ? AND grp != ''", [group])
         return {row[0]: Ownership(*row[1:]) for row in rows}
 
+    def groups(self, prefix: str) -> list[str]:
+        query = "SELECT DISTINCT grp FROM owner WHERE grp BETWEEN ? AND ? AND grp != ''"
+        return [group for (group,) in self._db.run(query, [prefix, prefix + sql.LAST_CHARACTER])]
+
     def owner_ids(self) -> list[str]:
         return [id for (id,) in self._db.run("SELECT id FROM owner ORDER BY id")]
 

@@ -113,6 +113,7 @@ def _by_path(engine: Engine, target: str) -> set[str]:
         raise UsageError(f"{path} holds your whole project; name the file or folder of outside material to forget")
     ids = read_from(store, project.every_path(engine, str(path)))
     ids |= _having(store, SOURCED.having("source", "=", target))
+    ids |= _brought_by(store, _feeds_of_unnoted_list(engine, path))
     if not ids and root and path.is_relative_to(root):
         id = f"file:{path.relative_to(root).as_posix()}"
         if store.node(id) or store.select(where("File").having("id", "prefix", [id + "/"]), limit=1):
@@ -120,12 +121,22 @@ def _by_path(engine: Engine, target: str) -> set[str]:
     return ids
 
 
+def _feeds_of_unnoted_list(engine: Engine, path: Path) -> list[str]:
+    """Format 1 did not note which feeds an OPML file named, so until it is read again the file itself must say."""
+    if path.suffix.lower() != ".opml" or not path.is_file() or tables.LISTED.all(engine.store, f"{path}\n", 1):
+        return []
+    from graftwork.pipeline.sources import files, links
+
+    return [url_id(url) for url in links.feeds_in(files.readable(engine, str(path)).read_bytes())]
+
+
 def read_from(store: Store, paths: Collection[str]) -> set[str]:
     """What was read from these files or from inside these folders, and what the lists of links among them brought."""
     folders = [moving.inside(path) for path in paths]
     lists = set(paths)
     for folder in folders:
-        lists.update(tables.LISTED.all(store, folder))
+        lists.update(store.groups(folder))
+        lists.update(key.partition("\n")[0] for key in tables.LISTED.all(store, folder))
     ids = _having(store, SOURCED.having("source", "in", list(paths)))
     ids |= _having(store, SOURCED.having("source", "prefix", folders))
     return ids | _brought_by(store, lists)
@@ -137,12 +148,13 @@ def _brought_by(store: Store, lists: Collection[str]) -> set[str]:
     seen: set[str] = set()
     waiting = set(lists)
     while waiting:
-        for group in waiting:
-            ids.update(store.group(group))
-        named = set().union(*tables.LISTED.get_many(store, waiting).values())
-        seen |= waiting
-        waiting = named - seen
-        ids |= named
+        group = waiting.pop()
+        seen.add(group)
+        ids.update(store.group(group))
+        named = set().union(*tables.LISTED.all(store, f"{group}\n").values())
+        posts = {id for id in named if id.startswith("social:")}
+        ids |= posts
+        waiting |= named - posts - seen
     return ids
 
 

@@ -10,8 +10,11 @@ from types import ModuleType
 
 from graftwork.access import policy
 from graftwork.core.engine import Engine
-from graftwork.core.items import Found, Outcome, Ref, clean
+from graftwork.core.items import Found, Outcome, Ref, Remember, clean
+from graftwork.core.project import first_path
 from graftwork.errors import SourceError, StoreError, TransientError, UsageError, reason
+from graftwork.graph import tables
+from graftwork.graph.model import digest
 from graftwork.pipeline.sources import files, ids, receipts, x
 
 CONTENT_KINDS = ("bookmarks", "document", "feed", "opml", "page", "sitemap", "urls")
@@ -105,6 +108,11 @@ def as_group(ref: Ref) -> Ref:
     return replace(ref, group=ids.url_id(ref.location) if ref.remote else ref.location)
 
 
+def listed_in(group: str, members: list[str]) -> Remember:
+    """Note feeds or posts that a list names. What they bring is not in its group, and `forget` must still find it."""
+    return Remember(*tables.LISTED.at(f"{group}\n{digest(members)}"), members)
+
+
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:
     """A reference may have waited in a queue, so what its caller may do is checked here, and not only before."""
     permit(engine, ref)
@@ -158,6 +166,8 @@ def notes_of(ref: Ref) -> list[Outcome]:
 
 def _read(ref: Ref, engine: Engine) -> Iterator[Found]:
     yield from notes_of(ref)
+    known_as = ref.location if ref.remote else first_path(engine, ref.location)
+    ref = replace(ref, first_path="" if known_as == ref.location else known_as)
     yield from _reader(ref).read(ref, engine)
 
 

@@ -32,7 +32,7 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
         try:
             if not osv.is_record(record):
                 raise SourceError("it is not an OSV record")
-            yield advisory_item(record, file_item_id(ref.location, record["id"]), ref.location, ref)
+            yield advisory_item(record, file_item_id(ref.known_as, record["id"]), ref.location, ref)
         except SourceError as error:
             yield Outcome("failed", f"{ref.location}, record {number}", str(error))
 

@@ -14,7 +14,7 @@ from graftwork.core.engine import Engine
 from graftwork.core.items import Found, Outcome, Ref, Remember, file_item_id
 from graftwork.errors import SourceError
 from graftwork.graph import tables
-from graftwork.pipeline.sources import as_group, earlier, link_ref
+from graftwork.pipeline.sources import as_group, earlier, link_ref, listed_in
 from graftwork.pipeline.sources.articles import article
 from graftwork.pipeline.sources.formats import Text, documents
 from graftwork.pipeline.sources.formats.kinds import kind_of
@@ -50,13 +50,18 @@ def read_body(engine: Engine, ref: Ref, body: Body) -> Iterator[Found]:
         if not wanted and kind == "feed":
             yield Remember(*tables.CONTENT_KINDS.at(f"kind:{ref.watch}"), kind)
     if wanted == "feed" and kind == "html":
-        yield _offered_feed(engine, ref, body)
+        feed = _offered_feed(engine, ref, body)
+        yield listed_in(url_id(ref.location), [url_id(feed.location)])
+        yield feed
         return
     kind = _as_wanted(kind, wanted)
     if kind in LISTINGS and ref.leaf:
         yield Outcome("skipped", ref.location, "it is a list of links, which is followed only as a target")
     elif kind in LISTINGS:
-        yield from import_module(f"{__package__}.{LISTINGS[kind]}").listed(engine, as_group(ref), body, kind)
+        listing = as_group(ref)
+        if ref.group and ref.group != listing.group:
+            yield listed_in(ref.group, [listing.group])
+        yield from import_module(f"{__package__}.{LISTINGS[kind]}").listed(engine, listing, body, kind)
     elif kind in COLLECTIONS:
         yield from _collection(engine, ref, body, kind)
     elif kind == "html":
@@ -140,7 +145,7 @@ def _item(text: Text, ref: Ref, body: Body, stem: str) -> Found:
     if not text.published_at and not text.period:
         text.published_at = named.published_at
         text.period = named.period
-    return article(text, url_id(body.address) if body.url else file_item_id(ref.location), ref, body.address)
+    return article(text, url_id(body.address) if body.url else file_item_id(ref.known_as), ref, body.address)
 
 
 def _page(ref: Ref, body: Body, stem: str) -> Iterator[Found]:

@@ -20,7 +20,7 @@ def forgotten(engine: Engine, ids: Collection[str]) -> Collection[str]:
 
 def drop_raw_copy(engine: Engine, ref: Ref) -> Iterator[Found]:
     """Format 1 stored a mailbox, a bibliography or a list of bookmarks as one item. Its members replace that."""
-    whole_file = url_id(ref.location) if ref.remote else file_item_id(ref.location)
+    whole_file = url_id(ref.location) if ref.remote else file_item_id(ref.known_as)
     if stored(engine, [whole_file]):
         yield Forget([whole_file])
         yield Outcome("skipped", ref.location, "its items replace the copy that was stored as one text", times=0)

@@ -60,7 +60,7 @@ def _ids(engine: Engine, ref: Ref, entries: Sequence[feeds.Entry], has_page: Seq
     It comes from the shortest name that no other entry has. An entry keeps the id that it is stored under, even when
     others with the same guid or title come and go.
     """
-    feed_id = url_id(ref.location)
+    feed_id = url_id(ref.known_as)
     choices = {}
     for number, entry in enumerate(entries):
         if not has_page[number]:

@@ -98,5 +98,6 @@ def _copies(engine: Engine, paths: Sequence[str]) -> set[str]:
             with suppress(OSError):
                 if first.setdefault(files.content_hash(Path(path)), path) != path:
                     copies.add(path)
-    stored = engine.store.owners([file_item_id(path) for path in copies]) if copies and engine.has_store else {}
-    return {path for path in copies if file_item_id(path) not in stored}
+    ids = {path: file_item_id(project.first_path(engine, path)) for path in copies}
+    stored = engine.store.owners(ids.values()) if ids and engine.has_store else {}
+    return {path for path in copies if ids[path] not in stored}

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from graftwork.core.engine import Engine
 from graftwork.core.items import Found, Outcome, Ref, clean
-from graftwork.pipeline.sources import earlier, link_ref, web_ref
+from graftwork.pipeline.sources import earlier, link_ref, listed_in, web_ref
 from graftwork.pipeline.sources.content import Body
 from graftwork.pipeline.sources.formats import decode, opening
 from graftwork.pipeline.sources.formats.data import load_json
 from graftwork.pipeline.sources.ids import is_web
+from graftwork.pipeline.sources.x import urls
 
 QUOTED = rb"""\s*=\s*(?:"([^"<>]*)"|'([^'<>]*)')"""
 BOOKMARK = re.compile(rb"""(?i)<a\s(?:[^<>]*?\s)?href\s*=\s*(?:"([^"]*)"|'([^']*)')""")
@@ -32,6 +33,8 @@ def listed(engine: Engine, ref: Ref, body: Body, kind: str) -> Iterator[Found]:
         yield Outcome("skipped", ref.location, "it lists no links", times=0)
     elif kind == "bookmarks" and not ref.read_as:
         yield from earlier.drop_raw_copy(engine, ref)
+    if posts := [urls.node_id(id) for link in links if (id := urls.post_id(link.url))]:
+        yield listed_in(ref.group, posts)
     for url, is_feed in links:
         read_as = "feed" if is_feed else ""
         if not is_web(url):
@@ -42,6 +45,10 @@ def listed(engine: Engine, ref: Ref, body: Body, kind: str) -> Iterator[Found]:
             yield web_ref(url, ref.discovered, typed=True, read_as=read_as, group=ref.group)
     if kind == "opml" and not re.search(rb"(?i)</(body|opml)\s*>", body.data):
         yield Outcome("failed", ref.location, "the OPML file is cut short; the feeds before the cut were read")
+
+
+def feeds_in(opml: bytes) -> list[str]:
+    return [link.url for link in _subscriptions(Body(opml)) if link.is_feed]
 
 
 def _lines(body: Body) -> Iterator[Link]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from graftwork.core import project
 from graftwork.core.engine import Engine
 from graftwork.core.items import Found, Item, Listing, Outcome, Ref, file_item_id
 from graftwork.errors import SourceError
@@ -43,7 +44,7 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
         id = pack_id(pack)
         yield from _bundle(pack, replace(ref, location=str(bundles[0])))
     else:  # a folder's name alone, such as `papers`, could be another pack's too
-        id = f"pack:{path.name}-{digest(ref.location)[:6]}"
+        id = f"pack:{path.name}-{digest(ref.known_as)[:6]}"
         node = Node(id, "KnowledgePack", {"name": path.name, "source": ref.location})
         yield Patch(id, digest(node), nodes=[node])
     yield from _documents(engine, ref, id, str(bundles[0]) if len(bundles) == 1 else "")
@@ -63,7 +64,7 @@ def _documents(engine: Engine, ref: Ref, id: str, bundle: str) -> Iterator[Found
     is_complete = True
     for found in folder.read(ref, engine):
         if isinstance(found, Ref) and found.kind == "document":
-            members.append(file_item_id(found.location))
+            members.append(file_item_id(project.first_path(engine, found.location)))
             yield replace(found, group=group)
         elif not isinstance(found, Ref) or found.location != bundle:
             if isinstance(found, Outcome) and found.status == "failed":

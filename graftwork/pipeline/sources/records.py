@@ -147,7 +147,7 @@ class _Reading:
         """Records that have no id are one item only if they also agree on where they come from."""
         said = record.said
         if record.id:
-            return file_item_id(self.ref.location, record.id)
+            return file_item_id(self.ref.known_as, record.id)
         if record.is_bookmark:
             return url_id(record.url)
         content = content_id(" ".join(clean(said.title).split()), clean(said.text).strip())

@@ -34,7 +34,7 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
     folder = Path(ref.location)
     paths = [file.path for file in listing.files(folder) if not file.skipped and not file.failed]
     readme = files.head(folder / name, README_BYTES) if (name := readme_among(paths)) else b""
-    yield describe(f"repository:{digest(ref.location)}", folder.name, readme, paths, ref, ref.location)
+    yield describe(f"repository:{digest(ref.known_as)}", folder.name, readme, paths, ref, ref.location)
 
 
 def readme_among(paths: Sequence[str]) -> str | None:
