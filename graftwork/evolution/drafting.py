@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from graftwork import llm
+from graftwork.code import index as code_index
 from graftwork.code.excerpts import excerpt, sources
-from graftwork.code.locate import index as code_index
 from graftwork.core import project
 from graftwork.core.engine import Engine
 from graftwork.evolution.documents import fenced, place

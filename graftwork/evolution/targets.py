@@ -13,7 +13,8 @@ from graftwork.evolution.reach import symbol
 from graftwork.evolution.shapes import Target
 from graftwork.graph.model import Node
 from graftwork.graph.store import Store
-from graftwork.text.terms import spoken, terms
+from graftwork.text.terms import terms
+from graftwork.text.words import spoken
 
 MOST_FILES = 3
 SYMBOLS_PER_FILE = 3

@@ -8,13 +8,10 @@ from itertools import chain
 import Stemmer
 
 from graftwork.text.stopwords import STOPWORDS
-from graftwork.text.words import split, spoken
-
-__all__ = ["URL", "WORD", "parts", "spoken", "stem", "stems", "terms", "terms_of"]
+from graftwork.text.words import split
 
 WORD = re.compile(r"\w+")
 """A word of prose, or a whole name."""
-PART = re.compile(r"[A-Z]+(?![a-z]{2})s?\d*|[A-Z]?[^\W\dA-Z_]+\d*|\d+")
 URL = re.compile(r"https?://\S+")
 
 _stemmer = Stemmer.Stemmer("english", 0)

@@ -1,22 +1,22 @@
 """The lines that are shown as evidence. Each mention's term stands in its line, letter for letter."""
 
 import re
-from itertools import pairwise
 from typing import NamedTuple
 
 from graftwork.code.index import Index
+from graftwork.code.presence.inquiry import Inquiry
 from graftwork.code.presence.names import Sighting, State, pattern_for
+from graftwork.code.presence.phrases import best_phrase
 from graftwork.code.presence.places import best_lines
-from graftwork.code.presence.signs import Inquiry
-from graftwork.text.terms import WORD, parts, terms_of
+from graftwork.text.stopwords import FILLERS, GENERIC
+from graftwork.text.terms import terms_of
 
 SHOWN_CHARACTERS = 200
 MOST_MISSING = 5
-JOINT = re.compile(r"[ /-]")
-"""What may stand between the words of a phrase."""
-NOT_A_THING = re.compile(r"[a-z]+(?:ly|ed|ous|ive|ble|est)|\d.*|..")
-KEY_WORD = 0.5
-"""The salience from which a plain word is worth reporting as missing."""
+NOT_A_NOUN = re.compile(r"\w+(?:ly|ed|ing|ous|ive|ble|est|ful|less|ic|al)|.{,3}")
+BEFORE_VERB = r"\b(?i:to|can|will|may|should|must|not|we|you|it|they|that|which|also|now|then) "
+KEY_TERM = 0.7
+"""A term that has this share of the weightiest one's weight is one that the claim turns on."""
 
 
 class Mention(NamedTuple):
@@ -36,55 +36,67 @@ def of_names(index: Index, sightings: list[Sighting]) -> list[Mention]:
     return mentions
 
 
-def of_words(index: Index, inquiry: Inquiry) -> Mention | None:
+def proof(index: Index, inquiry: Inquiry) -> Mention | None:
+    """The line that would show the thing to be there. A name that the claim only refers to shows nothing."""
+    if _lacks_key_term(inquiry):
+        return None
+    brought = [seen for seen in inquiry.sightings if seen.name.is_announced and seen.name.is_code]
+    return next(iter(of_names(index, brought)), None) or _of_words(index, inquiry)
+
+
+def missing(inquiry: Inquiry) -> list[str]:
+    """The claim's names that no line has, and then its words, the most telling first."""
+    names = [seen.name for seen in inquiry.sightings if seen.state is State.MISSING]
+    names.sort(key=lambda name: not name.is_announced)
+    looked_up = {seen.name.word for seen in inquiry.sightings}
+    telling = {}
+    for (term, lines), emphasis in zip(inquiry.places.rows.items(), inquiry.emphasis.tolist(), strict=True):
+        word = inquiry.wanted.spellings[term]
+        if not len(lines) and word not in looked_up and _may_be_a_thing(word, inquiry.wanted.text):
+            telling[word] = (_is_proper(word, inquiry.wanted.text), emphasis)
+    words = sorted(telling, key=telling.__getitem__, reverse=True)
+    return [*(name.written for name in names), *words][: max(MOST_MISSING, len(names))]
+
+
+def _lacks_key_term(inquiry: Inquiry) -> bool:
+    """Whether the project has no trace of something that the claim turns on.
+
+    Another product's identifier is no such thing, if the claim also says in words what it does.
+    """
+    for seen in inquiry.sightings:
+        is_essential = not seen.name.is_code or (inquiry.is_step and seen.name.is_distinctive)
+        if is_essential and seen.state in (State.MISSING, State.DENIED):
+            return True
+    weights = inquiry.places.weights * inquiry.emphasis
+    return bool(weights[inquiry.places.uses == 0].max(initial=0) >= KEY_TERM * weights.max())
+
+
+def _of_words(index: Index, inquiry: Inquiry) -> Mention | None:
     """The line that says most of the claim, if any has enough of it."""
     places = inquiry.places
     weights = dict(zip(places.rows, (places.weights * inquiry.emphasis).tolist(), strict=True))
+    proper = {term for term, word in inquiry.wanted.spellings.items() if _is_proper(word, inquiry.wanted.text)}
     likeness = inquiry.reading.likeness if inquiry.reading else {}
-    lines = sorted(likeness, key=lambda line: -likeness[line]) or best_lines(index, places, inquiry.emphasis)
-    for line in lines:
-        if phrase := _best_phrase(index.text(line), weights, set(pairwise(inquiry.wanted.terms))):
+    for line in sorted(likeness, key=lambda line: -likeness[line]) or best_lines(index, places, inquiry.emphasis):
+        if phrase := best_phrase(index.text(line), weights, proper):
             return _mention(index, line, phrase)
     return None
 
 
-def missing(inquiry: Inquiry) -> list[str]:
-    """The claim's names that no line has, and then its key words."""
-    sightings = inquiry.sightings
-    names = [seen.name.written for seen in sightings if seen.state is State.MISSING]
-    looked_up = {seen.name.word for seen in sightings}
-    words = []
-    for (term, lines), emphasis in zip(inquiry.places.rows.items(), inquiry.emphasis.tolist(), strict=True):
-        word = inquiry.wanted.spellings[term]
-        if len(lines) or word in looked_up or len(terms_of(word)) > 1 or NOT_A_THING.fullmatch(word):
-            continue
-        is_proper = not word.islower() and not inquiry.wanted.text.lstrip("*-> ").startswith(word.title())
-        if is_proper or (inquiry.reading and emphasis >= KEY_WORD):
-            words.append(word)
-    return [*names, *words][: max(MOST_MISSING, len(names))]
+def _is_proper(word: str, claim: str) -> bool:
+    """Whether it is written as a name, and not with a capital only because it opens a sentence."""
+    if word.istitle() and word.isalpha():
+        return bool(re.search(rf"[a-z,(] \W?{word}\b", claim))
+    return not word.islower() or "_" in word
 
 
-def _best_phrase(line: str, weights: dict[str, float], neighbours: set[tuple[str, str]]) -> str:
-    """The weightiest run of the claim's words, in its order, as the line writes them."""
-    best = ""
-    most = weight = 0.0
-    start = end = 0
-    previous = ""
-    for word in WORD.finditer(line):
-        own = [term for term in terms_of(word[0])[-1:] if term in weights] or parts(word[0])
-        if not own or not weights.keys() >= set(own) or not neighbours >= set(pairwise(own)):
-            previous = ""
-            continue
-        if (previous, own[0]) not in neighbours or not JOINT.fullmatch(line, end, word.start()):
-            start = word.start()
-            weight = 0.0
-        weight += sum(weights[term] for term in own)
-        end = word.end()
-        previous = own[-1]
-        if weight > most:
-            best = line[start:end]
-            most = weight
-    return best
+def _may_be_a_thing(word: str, claim: str) -> bool:
+    if len(terms_of(word)) > 1 or word[0].isdigit():
+        return False
+    if _is_proper(word, claim):
+        return len(word) > 2
+    is_plain = word.lower().removesuffix("s") in GENERIC or word.lower() in FILLERS or NOT_A_NOUN.fullmatch(word)
+    return not is_plain and not re.search(rf"{BEFORE_VERB}{word}\b", claim)
 
 
 def _mention(index: Index, line: int, term: str) -> Mention:

@@ -25,6 +25,8 @@ LEAST_AROUND = 0.35
 """A place with a smaller share of the claim is neither read nor cited."""
 KEY_TERM_REACH = 10
 """Nor is one that is further than this from the claim's weightiest term."""
+USUAL_HEIGHT = 10_000
+"""In a project of far fewer lines, a word is not rare for being on only one."""
 FOREIGN_WEIGHT = 0.25
 WORTH = np.array([{Role.MANIFEST: 0.9, Role.EXAMPLE: 0.8, Role.TEST: 0.7}.get(role, 1.0) for role in Role])
 """To a reader, who would rather see the thing than a test of it."""
@@ -58,7 +60,8 @@ def places_for(index: Index, wanted: Wanted, foreign_names: Collection[str]) -> 
     rows = index.lines(wanted.terms)
     height = int(index.starts[-1])
     uses = np.array([len(lines) for lines in rows.values()])
-    weights = np.maximum(np.log(height / (uses + 3)) / np.log(height / 3), 0.01)
+    rarity = np.log(height / (uses + 3)) / np.log(max(height, USUAL_HEIGHT) / 3)
+    weights = np.where(uses == 0, 1, np.maximum(rarity, 0.01))
     if foreign_names:
         said = set(terms(" ".join(word for word in WORD.findall(wanted.text) if word not in foreign_names)))
         weights *= [1 if term in said else FOREIGN_WEIGHT for term in rows]

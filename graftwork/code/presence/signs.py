@@ -1,57 +1,28 @@
-"""The signs that a project has or lacks what a claim describes, and the odds that they add up to.
-
-A changelog's entry is mostly a small *step* from something that exists, so that finding its words says little, and
-finding its names says much. A *description* of what some product can do is the other way about: its names are that
-product's own. The two are weighed differently.
-"""
+"""The signs that a project has or lacks what a claim describes, and the odds that they add up to."""
 
 import math
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 import orjson
 
 from graftwork.code.index import Index, among, exact
 from graftwork.code.index.roles import Role
-from graftwork.code.index.windows import Scores
-from graftwork.code.presence.names import Sighting, State
-from graftwork.code.presence.places import Places
-from graftwork.code.presence.reading import Reading
-from graftwork.code.presence.wanted import Wanted
+from graftwork.code.presence.inquiry import Inquiry
+from graftwork.code.presence.names import State
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 """Log odds that the thing is lacking, fitted by benchmarks/fit_presence.py."""
 
 
-class Inquiry(NamedTuple):
-    """All that was looked up for one claim."""
-
-    wanted: Wanted
-    sightings: list[Sighting]
-    is_step: bool
-    places: Places
-    reading: Reading | None
-
-    @property
-    def emphasis(self) -> Scores:
-        """How much each term matters to the claim."""
-        return self.reading.salience if self.reading else self.places.earliness
-
-    @property
-    def model(self) -> str:
-        """The name of the weights that suit it."""
-        return f"{'step' if self.is_step else 'description'}, {'close' if self.reading else 'cheap'}"
-
-
-def is_step(wanted: Wanted, sightings: list[Sighting]) -> bool:
-    """Whether the claim reports a change, or speaks of this very project, and does not just describe a capability."""
-    return wanted.reports_change or any(map(_is_projects_own, sightings))
+def model_for(inquiry: Inquiry) -> str:
+    """The name of the weights that suit it."""
+    return f"{'step' if inquiry.is_step else 'description'}, {'close' if inquiry.reading else 'cheap'}"
 
 
 def lacking(index: Index, inquiry: Inquiry) -> float:
     """The probability that the project lacks the thing."""
-    weights = _weights()[inquiry.model]
+    weights = _weights()[model_for(inquiry)]
     odds = sum(weights[name] * value for name, value in signs_of(index, inquiry).items())
     return 1 / (1 + math.exp(-odds))
 
@@ -95,11 +66,6 @@ def _of_description(inquiry: Inquiry) -> dict[str, float]:
     if inquiry.reading:
         signs["likeness"] = max(inquiry.reading.likeness.values(), default=0.0)
     return signs
-
-
-def _is_projects_own(seen: Sighting) -> bool:
-    """Whether the name shows that the claim speaks of this very project."""
-    return seen.state is State.FOUND and seen.name.is_code and (seen.name.is_compound or bool(seen.name.owner))
 
 
 def _apart(index: Index, words: list[str]) -> float:
