@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any
 
 from graftwork.core.engine import Engine
-from graftwork.core.items import Found, Outcome, Ref, clean, file_item_id
+from graftwork.core.items import LONGEST_TITLE, Found, Outcome, Ref, clean, file_item_id
 from graftwork.graph.model import Node
 from graftwork.pipeline.sources import earlier, link_ref
 from graftwork.pipeline.sources.articles import article
@@ -109,7 +109,7 @@ def _is_stored_as(entry: feeds.Entry, stored: Node) -> bool:
 def _as_json(text: Text) -> dict[str, Any]:
     """A teaser is often cut in the middle of an emoji, and no queue can carry half a character."""
     lists = {"authors": [clean(name) for name in text.authors], "links": [clean(url) for url in text.links]}
-    return asdict(text) | lists | {"title": clean(text.title), "text": clean(text.text)}
+    return asdict(text) | lists | {"title": clean(text.title)[:LONGEST_TITLE], "text": clean(text.text)}
 
 
 def _linked(engine: Engine, ref: Ref, entry: feeds.Entry) -> Found:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
+from functools import lru_cache
+from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urlsplit
 
 from graftwork.core.items import Item, clean
 from graftwork.graph.model import Edge, Node, digest
@@ -24,10 +25,16 @@ def host_of(url: str) -> str:
     """`host:port`, or nothing if the URL has no such parts."""
     try:
         parts = urlsplit(url)
-        host = (parts.hostname or "").encode("idna").decode()
-        return f"{host}:{parts.port or PORTS.get(parts.scheme, 0)}" if host else ""
+        return _host_and_port(parts.scheme, parts.netloc)
     except ValueError:
         return ""
+
+
+@lru_cache(1024)
+def _host_and_port(scheme: str, authority: str) -> str:
+    parts = SplitResult(scheme, authority, "", "", "")
+    host = (parts.hostname or "").encode("idna").decode()
+    return f"{host}:{parts.port or PORTS.get(scheme, 0)}" if host else ""
 
 
 def site_of(url: str) -> str:
@@ -36,6 +43,8 @@ def site_of(url: str) -> str:
 
 
 def normal_query(query: str) -> str:
+    if not query:
+        return ""
     pairs = parse_qsl(query, keep_blank_values=True, errors="backslashreplace")
     return urlencode(sorted(pair for pair in pairs if not TRACKING.fullmatch(pair[0])))
 

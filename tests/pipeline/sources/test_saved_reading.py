@@ -201,7 +201,8 @@ def test_an_epub(engine, tmp_path):
 
 
 TYPESET = {
-    "a.tex": "\\documentclass{article}\\title{Leases}\\author{Ida One\\\\Lab}\n\\begin{document}\\maketitle\n"
+    "a.tex": "\\documentclass{article}\\newcommand{\\name}{\\textsc{Leases}}\\title{\\name}"
+    "\\author{Ida One\\\\Lab}\n\\begin{document}\\maketitle\n"
     "\\section{Why} % a comment\n\\begin{itemize}\\item Use \\texttt{renew}\\end{itemize}\n"
     "\\begin{verbatim}\nif a:\n    b % 2\n\\end{verbatim}\n\\end{document}",
     "a.org": "#+TITLE: Leases\n#+AUTHOR: Ida One\n** Why\n\n- Use =renew=\n\n"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 from itertools import takewhile
 
 from graftwork.core import clock
@@ -31,10 +32,17 @@ def stamp_of(written: object) -> str | None:
     text = str(written or "").strip()
     if len(text) > 80 or PERIOD.fullmatch(text):
         return None
-    with suppress(ValueError, OverflowError, OSError):
-        if (moment := _moment(text)) and not (stamp := clock.stamp(moment)).startswith(UNSET):
-            return stamp
-    return None
+    return _stamp(text)
+
+
+@lru_cache(4096)
+def _stamp(text: str) -> str | None:
+    try:
+        moment = _moment(text)
+        stamp = clock.stamp(moment) if moment else None
+    except (ValueError, OverflowError, OSError):
+        return None
+    return None if stamp and stamp.startswith(UNSET) else stamp
 
 
 def period_of(written: object) -> str:

@@ -38,7 +38,7 @@ def _zipped(data: bytes) -> Text:
     from graftwork.pipeline.sources.formats import archives, docx, epub
 
     archive = archives.Archive(data)
-    if "word/document.xml" in archive.names:
+    if docx.main_part(archive):
         found = docx.read(archive)
     elif "META-INF/container.xml" in archive.names:
         found = epub.read(archive)

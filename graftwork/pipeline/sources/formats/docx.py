@@ -33,12 +33,18 @@ NO_AUTHOR = re.compile(
 )
 
 
+def main_part(archive: Archive) -> str:
+    """Nothing if it is no Word document. Word on the web names the part `document2.xml`."""
+    return min((name for name in archive.names if re.fullmatch(r"word/document\d*\.xml", name)), default="")
+
+
 def read(archive: Archive) -> Text:
-    body = archive.xml("word/document.xml")
+    main = main_part(archive)
+    body = archive.xml(main)
     if not len(body):
         raise SourceError("it has no text")
     core = archive.xml("docProps/core.xml")
-    relations = archive.xml("word/_rels/document.xml.rels")
+    relations = archive.xml(f"word/_rels/{main.removeprefix('word/')}.rels")
     document = _Document(archive.xml("word/styles.xml"))
     parts: list[Part] = []
     for story in body, archive.xml("word/footnotes.xml"), archive.xml("word/endnotes.xml"):
@@ -154,6 +160,9 @@ class _Document:
 def _run_text(run: _Element, before: str) -> str:
     pieces = run.iterchildren("{*}t", *(f"{{*}}{mark}" for mark in MARKS))
     text = "".join(MARKS.get(_name(piece)) or piece.text or "" for piece in pieces)
+    strike = run.find("{*}rPr/{*}strike")
+    if text.strip() and strike is not None and _value(strike) not in ("0", "false"):
+        return f"~~{text}~~"
     position = _value(run.find("{*}rPr/{*}vertAlign"))
     if position == "superscript":
         return layout.raised(text)

@@ -36,6 +36,7 @@ WALL = re.compile(
 BLOCKS = {"p", "div", "br", "li", "tr", "blockquote", "pre", "dt", "dd", "figcaption", *(f"h{n}" for n in range(1, 7))}
 FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
 NEW_YEAR = re.compile(r"(?i)\b0?1[-/.]0?1(?!\d)|\d{4}0101|\bjan\w*\.? 0?1(?!\d)|\b0?1(st|er|\.)? jan")
+HIDDEN = "//body//*[contains(translate(@style, ' ', ''), 'display:none') or contains(@class, 'preheader')]"
 DATES = {"extensive_search": False, "original_date": True}
 
 
@@ -149,7 +150,7 @@ def fragment(markup: str, url: str = "", visible_only: bool = False) -> Text:
     """All the text of a piece of HTML that holds nothing but content, such as a feed entry or a mail."""
     root = fragment_tree(markup)
     if visible_only:
-        for element in root.xpath("//body//*[contains(translate(@style, ' ', ''), 'display:none')]"):
+        for element in root.xpath(HIDDEN):
             element.clear(keep_tail=True)
     content = parts_of(root)
     return Text("", markdown_of(one.part for one in content), links=_links_in(content, url))

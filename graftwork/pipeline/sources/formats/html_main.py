@@ -25,6 +25,7 @@ CHANGES = re.compile(
     r"(?i)(version |release |v)?\d+\.\d+\.\d+\b.{0,30}|added|changed|deprecat(ed|ions)|removed|fixed|bug ?fixes"
     r"|breaking changes|new features"
 )
+CALLOUT = re.compile(r"admonition|callout|caution|danger|note|tip|warning")
 FURNITURE_TAGS = {"nav", "aside", "footer", "form", "button", "dialog", "noscript"}
 FURNITURE = re.compile(
     r"(?i)(?<![a-z])(nav(bar|igation)?|menu|(sphinx)?sidebar|toc|breadcrumbs?|footer|share|sharing|social|related"
@@ -169,6 +170,6 @@ class _Furniture:
         if element not in self.known:
             names = f"{element.get('class', '')} {element.get('role', '')}"
             is_named_so = FURNITURE.search(names) or element.get("id") in ("sidebar", "footer", "toc")
-            is_one = element.tag in FURNITURE_TAGS or bool(is_named_so)
+            is_one = bool(is_named_so) or (element.tag in FURNITURE_TAGS and not CALLOUT.search(names))
             self.known[element] = is_one or self.holds(element.getparent())
         return self.known[element]

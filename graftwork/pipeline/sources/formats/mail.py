@@ -6,7 +6,7 @@ from email import message_from_bytes, policy
 from email.message import EmailMessage
 from email.utils import getaddresses
 from itertools import chain
-from typing import BinaryIO, NamedTuple, cast
+from typing import Any, BinaryIO, NamedTuple, cast
 
 from graftwork.errors import SourceError
 from graftwork.graph.model import digest
@@ -15,6 +15,7 @@ from graftwork.pipeline.sources.formats.data import TOO_DEEP
 from graftwork.pipeline.sources.formats.dates import stamp_of
 
 LARGEST_MESSAGE = 100 << 20
+LONGEST_HEADER = 4000
 SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From .*\d\d:\d\d.*\d{4}")
 PERSONAL_LINK = re.compile(r"(?i)unsubscribe|opt-?out|disable_email|manage.{0,12}(preferences|subscription)")
 """Such a link acts for the recipient, with no password."""
@@ -50,11 +51,16 @@ def read(data: bytes) -> Message:
     if counted := re.match(rb"(\d{1,9}) *\r?\n", data):  # Apple Mail puts the length first, and its own notes last
         data = data[counted.end() :][: int(counted[1])]
     try:
-        return _message(message_from_bytes(data, policy=policy.default))
+        return _message(message_from_bytes(data, policy=policy.default.clone(header_factory=_header)))
     except RecursionError:
         raise SourceError(TOO_DEEP) from None
     except (LookupError, AttributeError, ValueError) as error:
         raise SourceError(f"the message is damaged, or in an unknown character set ({error})") from error
+
+
+def _header(name: str, value: str) -> Any:
+    """The standard parser takes quadratic time over a header."""
+    return policy.default.header_factory(name, value[:LONGEST_HEADER])
 
 
 def _message(message: EmailMessage) -> Message:

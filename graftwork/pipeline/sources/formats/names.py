@@ -13,6 +13,7 @@ DECORATIONS = [
     (re.compile(r"(?<!\S)[^\s@]+(?:@| at )\S+ \(([^()]+)\)"), r"\1"),  # an address (its owner)
     (re.compile(r"(?<=\S) *(?:<[^<>]*>|\([^()]*@[^()]*\))"), ""),
 ]
+ONE_NAME = re.compile(r"[\w.'-]+( [\w.'-]+)?")
 SEPARATOR = re.compile(r",? (?:and|&) |, ?")
 DATED = re.compile(r"(\d{4}-\d\d-\d\d)[-_ ]+(.*[^\W\d].*)")
 CITED = re.compile(r"(.{2,60}?) - ([12]\d{3}) - (.{4,})")
@@ -36,6 +37,8 @@ def names_in(value: Any) -> list[str]:
         name = _name_in_record(value)
         return [name] if name else []
     text = " ".join(str(value or "")[:LONGEST_LIST].split())
+    if ONE_NAME.fullmatch(text):
+        return [text]
     text = re.sub(r"(?<=>|\])(?:,| and) ", ";", text)  # an address or a link ends a name
     for pattern, replacement in DECORATIONS:
         text = pattern.sub(replacement, text)

@@ -16,6 +16,7 @@ logging.getLogger("pylatexenc").setLevel(logging.CRITICAL)
 
 LONGEST_LATEX = 2_000_000
 VERBATIM = re.compile(r"\\begin\{(verbatim|lstlisting|minted)\}.*\n((?s:.*?))(?:\\end\{\1\}|\Z)")
+DEFINITION = re.compile(r"\\(?:newcommand\*?|def)\{?\\([A-Za-z]+)\}?\{((?:[^{}#\n]|\{[^{}#\n]{0,40}\}){0,60})\}")
 SECTIONS = {"chapter": 1, "section": 2, "subsection": 3, "subsubsection": 4, "paragraph": 5}
 ORG_CODE = re.compile(r"(?im)^[ \t]*#\+begin_(?:src|example) *(\w*).*\n((?s:.*?))(?:^[ \t]*#\+end_\w+|\Z)")
 ORG = [
@@ -36,6 +37,7 @@ CUE = re.compile(r"(?m)\AWEBVTT.*(\n.+)*|^(.*\n)?[\d:.,]+ --> .*|</?[\w.:][^<>\n
 def latex(source: str) -> Text:
     if len(source) > LONGEST_LATEX:
         raise SourceError(f"it has more than {LONGEST_LATEX:,} characters, which is the limit for LaTeX")
+    source = _with_own_commands(source)
     about: dict[str, Any] = {name: from_latex(_argument(source, name)) for name in ("title", "date")}
     people = re.split(r"\\[aA]nd\b|\\AND\b", _argument(source, "author"))
     about["author"] = [from_latex(person.partition("\\\\")[0]) for person in people]
@@ -98,6 +100,16 @@ def _rewritten(source: str, code_block: re.Pattern[str], rules: Sequence[tuple[r
     return "".join(parts)
 
 
+def _with_own_commands(source: str) -> str:
+    """Writes out the short commands that a paper defines, such as the one for its system's name."""
+    meanings = dict(DEFINITION.findall(source))
+    rest = DEFINITION.sub("", source)
+    written_out = re.sub(r"\\([A-Za-z]+)", lambda use: meanings.get(use[1], use[0]), rest)
+    if len(written_out) > 2 * LONGEST_LATEX:
+        raise SourceError("its own commands expand to far more than the file holds")
+    return written_out
+
+
 def _argument(source: str, command: str) -> str:
     """What stands in the braces after the command's first use."""
     start = re.search(rf"(?m)^[^%\n]{{0,200}}\\{command}(\[[^\]\n]*\])? ?\{{", source)
@@ -128,11 +140,12 @@ def _latex_reader() -> tuple[Any, Any]:
     replacements = {name: written(f"\n\n{'#' * level} {{}}\n\n") for name, level in SECTIONS.items()}
     replacements |= {"texttt": written("{}", inline_code), "frac": written("{}/{}", grouped), "item": "\n- "}
     replacements |= {"url": written("{}"), "href": written("{}"), "footnote": written(" ({})")}
-    replacements |= dict.fromkeys(["maketitle", "today", "thanks", "includegraphics", "cite", "citep", "citet"], "")
+    replacements |= dict.fromkeys(["maketitle", "today", "thanks", "includegraphics", "rule"], "")
+    replacements |= dict.fromkeys(["cite", "citep", "citet"], "")
     writing = latex2text.get_default_latex_context_db()
     macros = [latex2text.MacroTextSpec(name, text) for name, text in replacements.items()]
     writing.add_context_category("markdown", macros, prepend=True)
     parsing = latexwalker.get_default_latex_context_db()
-    arguments = {"href": "{{", "thanks": "{", "paragraph": "*[{"}
+    arguments = {"href": "{{", "thanks": "{", "paragraph": "*[{", "rule": "[{{"}
     parsing.add_context_category("more", [MacroSpec(name, spec) for name, spec in arguments.items()], prepend=True)
     return parsing, latex2text.LatexNodes2Text(writing)

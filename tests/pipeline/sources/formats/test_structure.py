@@ -57,6 +57,12 @@ def test_release_notes_lose_no_list_or_section():
     assert page("Changelog", first + second) == f"## 2.0.0\n\n{prose(1, 200)}\n\n## 1.9.0\n\n### Removed\n\n- wait"
 
 
+def test_release_notes_keep_a_warning_and_drop_a_sidebar():
+    asides = "<aside class='warning'>Back up first.</aside><aside>Sponsors</aside>"
+    text = page("Release notes", f"<h1>Notes</h1><h2>2.0.0</h2><p>{prose(1)}</p>{asides}<h2>1.0.0</h2><p>{prose(2)}")
+    assert "Back up first." in text and "Sponsors" not in text
+
+
 def run(text, settings=""):
     return f"<w:r><w:rPr>{settings}</w:rPr><w:t>{text}</w:t></w:r>"
 
@@ -98,6 +104,10 @@ def test_a_word_document_becomes_markdown():
 )
 def test_an_equation_keeps_its_meaning(equation, text):
     assert read_word(paragraph(f"<w:oMath>{equation}</w:oMath>")).text == text
+
+
+def test_a_struck_run_is_marked():
+    assert read_word(paragraph(run("old", "<w:strike/>") + run(" new"))).text == "~~old~~ new"
 
 
 def test_a_raised_run_is_an_exponent():
