@@ -15,6 +15,7 @@ SHOWN_CHARACTERS = 200
 MOST_MISSING = 5
 NOT_A_NOUN = re.compile(r"\w+(?:ly|ed|ing|ous|ive|ble|est|ful|less|ic|al)|.{,3}")
 BEFORE_VERB = r"\b(?i:to|can|will|may|should|must|not|we|you|it|they|that|which|also|now|then) "
+MOST_ABSENT = 0.3
 KEY_TERM = 0.7
 """A term that has this share of the weightiest one's weight is one that the claim turns on."""
 
@@ -38,10 +39,12 @@ def of_names(index: Index, sightings: list[Sighting]) -> list[Mention]:
 
 def proof(index: Index, inquiry: Inquiry) -> Mention | None:
     """The line that would show the thing to be there. A name that the claim only refers to shows nothing."""
-    if _lacks_key_term(inquiry):
+    if _lacks_key_name(inquiry):
         return None
     brought = [seen for seen in inquiry.sightings if seen.name.is_announced and seen.name.is_code]
-    return next(iter(of_names(index, brought)), None) or _of_words(index, inquiry)
+    if by_name := of_names(index, brought):
+        return by_name[0]
+    return None if _lacks_key_word(inquiry) else _of_words(index, inquiry)
 
 
 def missing(inquiry: Inquiry) -> list[str]:
@@ -58,17 +61,20 @@ def missing(inquiry: Inquiry) -> list[str]:
     return [*(name.written for name in names), *words][: max(MOST_MISSING, len(names))]
 
 
-def _lacks_key_term(inquiry: Inquiry) -> bool:
-    """Whether the project has no trace of something that the claim turns on.
-
-    Another product's identifier is no such thing, if the claim also says in words what it does.
-    """
-    for seen in inquiry.sightings:
-        is_essential = not seen.name.is_code or (inquiry.is_step and seen.name.is_distinctive)
-        if is_essential and seen.state in (State.MISSING, State.DENIED):
+def _lacks_key_name(inquiry: Inquiry) -> bool:
+    """Another product's identifier is not one, since a description also says in words what it does."""
+    states = {seen.name: seen.state for seen in inquiry.sightings}
+    for name in inquiry.wanted.names:
+        is_key = not name.is_code or (inquiry.is_step and name.is_distinctive)
+        if is_key and states.get(name, State.MISSING) in (State.MISSING, State.DENIED):
             return True
+    return False
+
+
+def _lacks_key_word(inquiry: Inquiry) -> bool:
     weights = inquiry.places.weights * inquiry.emphasis
-    return bool(weights[inquiry.places.uses == 0].max(initial=0) >= KEY_TERM * weights.max())
+    absent = weights[inquiry.places.uses == 0]
+    return bool(absent.max(initial=0) >= KEY_TERM * weights.max() or absent.sum() >= MOST_ABSENT * weights.sum())
 
 
 def _of_words(index: Index, inquiry: Inquiry) -> Mention | None:

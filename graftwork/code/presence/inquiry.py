@@ -14,7 +14,7 @@ from graftwork.code.presence import names
 from graftwork.code.presence.names import Sighting, State
 from graftwork.code.presence.places import Places, places_for
 from graftwork.code.presence.reading import Reading, read
-from graftwork.code.presence.wanted import MOST_CHARACTERS, Wanted, wanted_by
+from graftwork.code.presence.wanted import MOST_CHARACTERS, Wanted, in_own_words, wanted_by
 from graftwork.core.engine import Engine
 from graftwork.text.terms import terms
 
@@ -53,8 +53,10 @@ def read_closely(engine: Engine, index: Index, inquiry: Inquiry) -> Inquiry:
 
 def _inquiry(index: Index, wanted: Wanted, sightings: list[Sighting]) -> Inquiry:
     is_step = wanted.reports_change or any(map(_is_projects_own, sightings))
-    foreign = [seen.name.word for seen in sightings if seen.name.is_code and seen.state is not State.FOUND]
-    return Inquiry(wanted, sightings, is_step, places_for(index, wanted, () if is_step else foreign))
+    foreign = [seen.name for seen in sightings if seen.name.is_code and seen.state is not State.FOUND]
+    if foreign and not is_step:
+        wanted = in_own_words(wanted, foreign)
+    return Inquiry(wanted, sightings, is_step, places_for(index, wanted))
 
 
 def _is_projects_own(seen: Sighting) -> bool:

@@ -1,6 +1,5 @@
 """The places where most of a claim's words meet."""
 
-from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,6 @@ from graftwork.code.index.segments import Numbers
 from graftwork.code.index.windows import Scores, Spread
 from graftwork.code.presence.denials import DENIAL
 from graftwork.code.presence.wanted import Wanted
-from graftwork.text.terms import WORD, terms
 
 MOST_ANCHORS = 1200
 HALF_WEIGHT_AT = 8
@@ -27,7 +25,6 @@ KEY_TERM_REACH = 10
 """Nor is one that is further than this from the claim's weightiest term."""
 USUAL_HEIGHT = 10_000
 """In a project of far fewer lines, a word is not rare for being on only one."""
-FOREIGN_WEIGHT = 0.25
 WORTH = np.array([{Role.MANIFEST: 0.9, Role.EXAMPLE: 0.8, Role.TEST: 0.7}.get(role, 1.0) for role in Role])
 """To a reader, who would rather see the thing than a test of it."""
 
@@ -55,16 +52,12 @@ class Places(NamedTuple):
         return self.spread.near(weights / weights.sum())
 
 
-def places_for(index: Index, wanted: Wanted, foreign_names: Collection[str]) -> Places:
-    """The parts of `foreign_names` count for little: `RetryMiddlewareFactory` does not ask for a factory."""
+def places_for(index: Index, wanted: Wanted) -> Places:
     rows = index.lines(wanted.terms)
     height = int(index.starts[-1])
     uses = np.array([len(lines) for lines in rows.values()])
     rarity = np.log(height / (uses + 3)) / np.log(max(height, USUAL_HEIGHT) / 3)
     weights = np.where(uses == 0, 1, np.maximum(rarity, 0.01))
-    if foreign_names:
-        said = set(terms(" ".join(word for word in WORD.findall(wanted.text) if word not in foreign_names)))
-        weights *= [1 if term in said else FOREIGN_WEIGHT for term in rows]
     anchors = windows.anchors_of(list(rows.values()), MOST_ANCHORS)
     roles = index.roles[index.files_of(anchors)].astype(np.int64)
     counted = roles != Role.ASIDE

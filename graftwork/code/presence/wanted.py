@@ -1,7 +1,7 @@
 """What a claim speaks of: the names that it writes as code, and the words that say what the thing does."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from graftwork.text.terms import URL, WORD, parts, stems, terms_of
@@ -10,6 +10,7 @@ from graftwork.text.words import split
 MOST_CHARACTERS = 1200
 MOST_NAMES = 12
 MOST_TERMS = 32
+FEWEST_TERMS = 3
 NOT_CONTENT = re.compile(
     r"(?<=\])\([^)\s]*\)"  # a link's target
     r"|:\w+:(?=`)"  # a role of reStructuredText
@@ -29,7 +30,7 @@ SPEAKER = re.compile(
 )
 """The subject of "Acme supports ...", if it is the name of a product."""
 ANNOUNCES = re.compile(
-    r"(?i)\b(?:add(?:s|ed)?|new|introduc\w+|expos\w+|gain\w+|implement\w*|support for)\W*(?:an?|the)?\W*$"
+    r"(?i)\b(?:add(?:s|ed)?|new|introduc\w+|expos\w+|gain\w+|implement\w*|(?<!with )support for)\W*(?:an?|the)?\W*$"
 )
 OPENS_WITH_NEW_NAME = re.compile(r"\W*`[^`]+` (?!\w+s )(?!.*\b(?:now|no longer)\b)")
 """As in "`.alias()` for naming a command", and not "`Logger` now has ..." or "`Logger` turns ..."."""
@@ -101,6 +102,17 @@ def wanted_by(claim: str, is_known: Callable[[str], bool]) -> Wanted:
                 spellings.setdefault(term, word)
     reports_change = bool(REPORTS_CHANGE.search(whole.lstrip("*->• ")))
     return Wanted(text, list(names.values())[:MOST_NAMES], terms, spellings, reports_change)
+
+
+def in_own_words(wanted: Wanted, foreign: Iterable[Name]) -> Wanted:
+    """Without the terms that only these names bring: `RetryMiddlewareFactory` does not ask for a factory.
+
+    They stay if too little else is said.
+    """
+    written = {word for name in foreign for word in WORD.findall(name.written)}
+    said = {term for word in WORD.findall(wanted.text) if word not in written for term in terms_of(word)}
+    terms = [term for term in wanted.terms if term in said]
+    return wanted._replace(terms=terms) if len(set(terms)) >= FEWEST_TERMS else wanted
 
 
 def _without_speaker(text: str, is_known: Callable[[str], bool]) -> str:
