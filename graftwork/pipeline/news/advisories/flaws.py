@@ -221,8 +221,6 @@ def _name(report: Report, fix: str, affected: osv.Affected) -> str:
         summary = ""
     else:
         action = f"Upgrade {label} to {fix}" if fix else f"Guard against a flaw in {label}"
-    if summary.lower() == f"vulnerability in {report.package_name}".lower():
-        summary = ""
     name = f"{action}: {summary}" if summary else action
     return f"{name} ({advisory.id})" if advisory.id not in name else name
 

@@ -28,6 +28,9 @@ ALIASES = re.compile(r"(?im)^\W*(?:id|aliases|alias|cve(?: id)?|ghsa(?: id)?|als
 SEVERITY = re.compile(
     r"(?i)severity\W{1,8}(critical|high|moderate|medium|low)\b|\b(critical|high|moderate|medium|low)[- ]severity"
 )
+NOT_SENTENCES = re.compile(r"(?ms)^```.*?^```|^#[^\n]*|^\w+:$")
+DEFINITION = re.compile(r"(?:\S+ ){1,3}is (?:an?|the) ")
+PREAMBLE = re.compile(r"^(?:In|Prior to|Before|Starting)\b[^,]{0,80}(?:\d|versions)[^,]{0,30}, ")
 NOT_THE_FLAW = re.compile(r"(?i)workaround|patch|reference|credit|reproduc|mitigat|proof|\bpoc\b|resolution|timeline")
 IS_SAFE = re.compile(r"(?i)\b(?:not|n't|un) ?(?:affected|vulnerable|impacted)|\binstead\b|\bwork ?around")
 NOT_PROSE = re.compile(
@@ -63,6 +66,7 @@ def is_titled_as_one(item: NewsItem) -> bool:
 
 def from_record(item: NewsItem, blocks: Sequence[Block], stack: Stack) -> list[Report]:
     advisory = osv.parse(item.props["advisory"])
+    advisory = replace(advisory, summary=advisory.summary or _gist(advisory.details))
     start, end = _quote(item.text, blocks)
     named = code_named(item.text, blocks)
     reports = []
@@ -92,7 +96,7 @@ def from_prose(item: NewsItem, blocks: Sequence[Block], stack: Stack) -> list[Re
     advisory = osv.Advisory(
         ids[0] if ids else "",
         tuple(ids[1:]),
-        title,
+        title if _says_what(title) else _gist(item.text),
         packages=(_affected(package, stated, item.text, title),) if package else (),
         severity=_severity(item.text),
         withdrawn=bool(
@@ -129,6 +133,20 @@ def _affected(package: Package, stated: ranges.Range | None, text: str, title: s
         modules=tuple(dict.fromkeys(modules)),
         informational=_kind_of_notice(title, text),
     )
+
+
+def _says_what(title: str) -> bool:
+    return title.count(" ") > 1 and not culprit.FLAW_IN.match(title)
+
+
+def _gist(details: str) -> str:
+    """For an advisory without a summary, the first sentence that says more than what the package is."""
+    passage = Passage(NOT_SENTENCES.sub("", details[:2000]))
+    for sentence in passage.sentences():
+        words = passage.spelled(sentence.words)
+        if words.count(" ") > 3 and not DEFINITION.match(words):
+            return PREAMBLE.sub("", words).rstrip(".")
+    return ""
 
 
 def _kind_of_notice(title: str, text: str) -> str:

@@ -16,6 +16,8 @@ from graftwork.pipeline.news.words import EVERYDAY_MEMBERS
 
 VALUE = re.compile(r"""(["'])[^"']+\1|\b(?:[Tt]rue|[Ff]alse|None|null)\b""")
 NAMED_ARGUMENT = re.compile(r"(\w+) ?[=:](?![=:])")
+PASSES = re.compile(rf"(?i)passing {MARK} ")
+WITHOUT_ARGUMENTS = re.compile(rf"\bwith(?:out| no)(?: an?| any| the)?(?: {MARK})? arguments?$")
 SETTING = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 MODEL_NAME = re.compile(r"[a-z]+(?:-[a-z]+)*-\d[\w.-]*")
 PLAIN_FILLERS = frozenset(["the", "old", "older", "legacy", "deprecated", "beta", "endpoint", "endpoints"])
@@ -39,6 +41,9 @@ def matched(entry: Entry, matcher: Matcher) -> Iterator[tuple[Api, list[Match]]]
 
 
 def _narrowed(entry: Entry, api: Api, matches: list[Match], matcher: Matcher) -> tuple[Api, list[Match]]:
+    if not api.whole and WITHOUT_ARGUMENTS.search(entry.said.words):
+        bare = [match for match in matches if matcher.surroundings.argument_count(match.use, api.member) == 0]
+        return replace(api, whole=True), bare
     needed = _needed_in_call(entry, api)
     if needed:
         showing = [match for match in matches if _shows(matcher.surroundings.call(match.use), needed)]
@@ -69,6 +74,8 @@ def _needed_in_call(entry: Entry, api: Api) -> list[str]:
         return [found[0] for found in VALUE.finditer(api.mention.value)]
     if arguments := api.mention.arguments:
         return [found[0] for found in VALUE.finditer(arguments)] + NAMED_ARGUMENT.findall(arguments)
+    if not api.whole and PASSES.match(entry.said.words):
+        return [literal.shown for literal in entry.said.literals if VALUE.fullmatch(literal.shown)][:1]
     if entry.verb == "changes" and entry.said.is_stricter:
         return [literal.shown for literal in entry.said.literals if literal.shown[0] in "'\""][:1]
     return []

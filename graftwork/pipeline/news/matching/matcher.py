@@ -1,10 +1,9 @@
 """Finds the uses of an API within one package, and says how certain each is."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from graftwork.code.uses import Use, parts_of
+from graftwork.code.uses import SEPARATORS, Use, parts_of
 from graftwork.pipeline.news.matching import qualified, untyped
 from graftwork.pipeline.news.matching.scope import LIKELY, Parts, Scope, ends_with
 from graftwork.pipeline.news.matching.surroundings import Surroundings
@@ -39,8 +38,9 @@ class Matcher:
         parts = parts_of(name.removeprefix("builtins."))
         if api.member not in parts or self._is_spared(api, parts):
             return
-        before = parts[: parts.index(api.member)]
-        spelled, rest = _split_after(api.member, name)
+        position = _position_of(api, parts)
+        before = parts[:position]
+        spelled, rest = _split_at(len(parts) - position - 1, name)
         if rest and not self._covers(api, rest):
             return
         by_name = qualified.certainty(api, name, before, self.scope)
@@ -77,7 +77,13 @@ class Matcher:
         return use.kind in CALLING or not is_constructor
 
 
-def _split_after(member: str, name: str) -> tuple[str, str]:
-    found = re.search(rf"(?:^|[./]){re.escape(member)}(?=$|[./(])", name)
-    end = found.end() if found else len(name)
+def _position_of(api: Api, parts: Parts) -> int:
+    """A module may hold something of its own name, as in `datetime.datetime`."""
+    positions = [position for position, part in enumerate(parts) if part == api.member]
+    return positions[0] if api.is_module or not (api.qualifier or api.owners) else positions[-1]
+
+
+def _split_at(steps_from_end: int, name: str) -> tuple[str, str]:
+    ends = [separator.start() for separator in SEPARATORS.finditer(name)]
+    end = ends[-steps_from_end] if steps_from_end else len(name)
     return name[:end], name[end:]

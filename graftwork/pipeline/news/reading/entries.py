@@ -19,6 +19,7 @@ REVOKED = re.compile(r"(?i)deprecation (?:\w+ ){0,2}revoked")
 C_INTERFACE = re.compile(r"\bC[- ]API\b")
 CONTENTS_LINK = re.compile(r"\[.{1,200}\]\(#[^)]*\)")
 CELL_BREAK = re.compile(r"\s*\|\s*|\s{2,}")
+PLAIN_NAME = re.compile(r"[A-Za-z_][\w.]*(?:\(\))?")
 OLD_COLUMN = re.compile(r"(?i)deprecated|removed|\bold\b|before|previous|legacy|former|\bv?\d+(?:\.[\dx]+)*\b")
 NEW_COLUMN = re.compile(r"(?i)\bnew\b|after|replace|instead|\buse\b|alternative|migration|\bv?\d+(?:\.[\dx]+)*\b")
 
@@ -48,7 +49,21 @@ def entries_in(text: str, blocks: Sequence[Block]) -> list[Entry]:
         prose = [block for block in section if _is_prose(text, block)]
         if prose and not _is_void(text, prose):
             entries += _in_section(text, prose)
-    return entries
+    return _without_undone(entries)
+
+
+def _without_undone(entries: list[Entry]) -> list[Entry]:
+    """A changelog has its newest release on top, so "no longer deprecated" undoes what stands below it."""
+    kept = []
+    restored: set[str] = set()
+    for entry in entries:
+        if entry.said.is_undoing:
+            restored.update(api.member for api in entry.apis)
+        elif restored and entry.verb == "deprecates":
+            kept.append(replace(entry, apis=tuple(api for api in entry.apis if api.member not in restored)))
+        else:
+            kept.append(entry)
+    return kept
 
 
 def _is_prose(text: str, block: Block) -> bool:
@@ -82,7 +97,7 @@ def _in_section(text: str, blocks: list[Block]) -> list[Entry]:
 
 def _entry(block: Block, setting: Setting, said: Statement, replacements: list[Mention]) -> Entry:
     apis = []
-    for api, replacing in zip(said.apis, _paired(said.apis, replacements), strict=True):
+    for api, replacing in zip(said.apis, _paired(said.apis, said.replacements or replacements), strict=True):
         placed = replace(api, context=api.context + setting.context, replacements=api.replacements or replacing)
         if said.verb == setting.verb and block.kind != "paragraph":
             placed = replace(placed, owners=api.owners or setting.owners, noun=api.noun or setting.noun)
@@ -113,7 +128,7 @@ def _with_heading(text: str, blocks: list[Block], entries: list[Entry], advised:
     if not passage.mentions:
         return entries
     stated = _in_heading(text, blocks, passage)
-    narrowed = _members(stated, whole=False)
+    narrowed = _members([entry for entry in stated if entry.verb != "changes"], whole=False)
     if any(map(_states_going, stated)):
         story = [replace(entry, group=first.section_start) for entry in _unrepeated(stated, entries) + entries]
         return [_completed(entry, narrowed, advised) for entry in story]
@@ -188,8 +203,10 @@ def _in_row(text: str, block: Block, setting: Setting) -> Iterator[Entry]:
         if setting.verb:
             yield from _in_grid(text, block, setting, header)
         return
-    if verb := _verb_of_table(titles, setting):
-        old = Passage(cells[0])
+    is_continuation = len(cells) == 1 < len(titles)
+    if not is_continuation and (verb := _verb_of_table(titles, setting)):
+        name = cells[0].replace("\\", "")
+        old = Passage(f"`{name}`" if PLAIN_NAME.fullmatch(name) else cells[0])
         new = Passage(cells[1] if len(cells) > 1 else "")
         said = Statement(verb, apis_in(old.words, old), is_implied=True)
         yield _entry(block, replace(setting, verb=verb), said, new.mentions[:1])

@@ -24,6 +24,7 @@ MARKUP = re.compile(
     r"|(?P<noise>\]\([^)\s]{0,500}\)|\]\[[^\]]{0,200}\]|https?://[^\s)>]+|\{[#/][^}]{0,200}\}|</?[a-zA-Z][^<>]{0,200}>"
     r"|\*\*|[\[\]¶\\\ue000-\uf8ff])"
     r"|(?<![\w*])\*(?P<emphasised>[a-z_]\w{0,60})\*(?![\w*])"
+    r"|(?<=[Tt]he )(?P<parameter>[a-z]\w{0,40})(?= (?:keyword |optional )?(?:parameter|argument) (?:of|to|in|for)\b)"
     r"|(?<![\w.@/#-])(?P<bare>@?(?:[A-Za-z_$][\w$-]{0,60}(?:(?:\.|::|#|/)[A-Za-z_$][\w$-]{0,60}){1,12}(?:\(\))?"
     r"|\w{1,60}\(\)|_*[A-Za-z0-9]{1,40}_\w{1,60}|_\w{2,60}|[A-Za-z][a-z0-9]{1,30}[A-Z]\w{1,60}"
     r"|[a-z]{2,20}(?:-[a-z]{1,20}){0,3}-\d[\w-]{0,40}))"
@@ -44,6 +45,8 @@ CODE_ROLES = re.compile(
 WORDED_ROLES = (":ref:", ":doc:", ":term:")
 VALUES = frozenset({"None", "True", "False", "null", "nil", "true", "false", "undefined"})
 NOT_CODE = re.compile(r"(?i)e\.g|i\.e|and/or|i/o|n/a|node\.js|[\w./-]+\.(?:md|rst|txt|html|com|org|io|toml)")
+NO_PARAMETER = re.compile(r"not?|now|all|only|also|will|is|are|first|second|third|last|optional|keyword|positional|new")
+WARNING = re.compile(r"Deprecat\w*Warning|FutureWarning|RemovedIn\w+Warning")
 SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?][)\0]*\s+(?=\0*[^a-z\s\0])")
 
 
@@ -99,7 +102,9 @@ class Passage:
 
     def _mask(self, found: re.Match[str]) -> str:
         mention = _mention(found)
-        if mention is None or len(self.mentions) >= MOST_MARKS:
+        if mention and WARNING.fullmatch(mention.shown):
+            kept = "deprecation"  # it is part of the verb, and no API that changes
+        elif mention is None or len(self.mentions) >= MOST_MARKS:
             kept = re.sub(MARK, GAP, _kept_words(found))
         else:
             kept = chr(FIRST_MARK + len(self.mentions))
@@ -138,9 +143,8 @@ def _mention(found: re.Match[str]) -> Mention | None:
         return _qualified_by_link(parse_code(found["linked"]), found["url"] or found["reference"] or "")
     if code := found["literal"] or found["code"] or found["tagged"] or found["javadoc"]:
         return parse_code(code.lstrip("~"))
-    if word := found["emphasised"]:
-        is_adverb = word in ("not", "no", "now", "all", "only", "also", "will", "is", "are")
-        return None if is_adverb else Mention(word, (word,), is_keyword=True)
+    if word := found["emphasised"] or found["parameter"]:
+        return None if NO_PARAMETER.fullmatch(word) else Mention(word, (word,), is_keyword=True)
     if found["bare"] and not NOT_CODE.fullmatch(found["bare"]):
         return replace(parse_code(found["bare"]), marked=False)
     return None
@@ -150,7 +154,7 @@ def _kept_words(found: re.Match[str]) -> str:
     """What stays in the sentence of markup that names no code."""
     if found["role"] in WORDED_ROLES:
         return found["target"].partition("<")[0]
-    return found["label"] or found["emphasised"] or found["bare"] or ""
+    return found["label"] or found["emphasised"] or found["parameter"] or found["bare"] or ""
 
 
 def _from_role(role: str, target: str) -> Mention | None:
@@ -173,5 +177,6 @@ def _qualified_by_link(mention: Mention, address: str) -> Mention:
     if not mention.parts or parts[-1] != mention.parts[-1]:
         return mention
     is_module = bool(package and not package[2])
-    shown = f"{parts[-2]}.{mention.shown}" if len(parts) > len(mention.parts) == 1 and not is_module else mention.shown
+    is_bare = len(parts) > len(mention.parts) == 1 and mention.shown[0] not in "@."
+    shown = f"{parts[-2]}.{mention.shown}" if is_bare and not is_module else mention.shown
     return replace(mention, shown=shown, parts=parts, is_module=is_module)

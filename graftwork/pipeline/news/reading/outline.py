@@ -132,4 +132,4 @@ def _under_statement(setting: Setting, statement: statements.Statement, passage:
     if is_last and not offers_others and (owners := passage.named_in(last.words)):
         return replace(spoken_for, owners=tuple(owners))
     nouns = list(filter(is_noun, statement.words.split()))
-    return replace(spoken_for, noun=nouns[-1]) if nouns else spoken_for
+    return replace(spoken_for, noun=nouns[0]) if nouns else spoken_for

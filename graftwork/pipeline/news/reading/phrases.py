@@ -7,17 +7,19 @@ calling `exit()` with a string        `exit`, but only in part
 
 import re
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import product, takewhile
 
 from graftwork.pipeline.news.reading.mentions import MARK, Mention, Passage
 
 TOKEN = re.compile(rf"{MARK}|'s\b|[\w.-]*\w|[,/&]")
 IS_MARK = re.compile(MARK).fullmatch
 OPENER = re.compile(
-    r"(?i)^(?:(?:the|all|direct|any) )*(?:support for|(?:use|usage) of|using|calling|calls to|importing|accessing) "
+    r"(?i)^(?:(?:the|all|direct|any) )*(?:support for|(?:use|usage) of|using|calling|calls to|accessing"
+    r"|importing(?: from)?) "
 )
 EXAMPLES = re.compile(rf"(?:\b(?:like|such as|including|namely|called|named)|:) (?=(?:the )?{MARK})")
 NEXT_PHRASE = re.compile(r"(?:,? (?:and|or|as well as|along with)|,) (?=(?:the|its|their) )")
+REEXPORT = re.compile(r"\b(?:import|re-?export)s? of (?P<names>.{1,200}?) (?:in|from) (?P<modules>.+)")
 PASSING = re.compile(r"(?i)(?:passing|setting|specifying|providing|supplying)$")
 JOINERS = frozenset([",", "/", "&", "and", "or"])
 OWNING = frozenset(["of", "in", "from", "on", "to", "for", "within", "under", "inside"])
@@ -33,14 +35,15 @@ MODULE_NOUNS = re.compile(r"(?:sub-?)?(?:module|package|namespace|crate)s?|libra
 NOUNS = re.compile(
     r"(?:function|method|classmethod|attribute|field|member|constant|variable|decorator|annotation|macro|trait|struct"
     r"|enum|variant|type|exception|error|constructor|helper|hook|component|object|setting|key|flag|export|import|api"
-    r"|getter|setter|accessor|global|shortcut|wrapper|mixin|middleware|signal|fixture|name|symbol|model|builder)s?"
+    r"|getter|setter|accessor|global|shortcut|wrapper|mixin|middleware|signal|fixture|name|symbol|model|builder"
+    r"|backend|adapter|handler|provider|validator|widget|filter|instance)s?"
     r"|(?:sub)?class(?:es)?|alias(?:es)?|propert(?:y|ies)|utilit(?:y|ies)"
 )
 LONE_NOUNS = frozenset(["interface", "interfaces", "support", "itself", "entirely", "completely", "too", "both"])
 """They may follow a name directly, and leave it whole."""
 FORM_WORDS = frozenset(["signature", "signatures", "overload", "overloads", "form", "syntax", "default", "value"])
 OTHER_ACTS = re.compile(
-    r"(?:add|allow|ensure|fix|make|use|improve|update|introduce|enable|document|avoid|see)(?:e?[sd])?|new"
+    r"(?:add|allow|ensure|fix|make|use|improve|update|introduce|enable|document|avoid|see)(?:e?[sd])?"
 )
 """An entry that opens with one of these does something else to the name than its heading says."""
 
@@ -90,6 +93,8 @@ class Api:
 
 def apis_in(words: str, passage: Passage) -> list[Api]:
     """What the noun phrase `words` of the passage is about."""
+    if found := REEXPORT.search(words):
+        return _reexports(passage.named_in(found["names"]), passage.named_in(found["modules"]))
     before, *examples = EXAMPLES.split(words, maxsplit=1)
     if examples:
         context = tuple(passage.named_in(before))
@@ -117,6 +122,16 @@ def is_noun(word: str) -> bool:
     return bool(NOUNS.fullmatch(word) or KEYWORD_NOUNS.fullmatch(word) or MODULE_NOUNS.fullmatch(word))
 
 
+def _reexports(names: list[Mention], modules: list[Mention]) -> list[Api]:
+    """Only the name in that module goes, and the original is its replacement."""
+    apis = []
+    for name, module in product(names, modules):
+        if name.parts and module.parts:
+            mention = Mention(f"{module.shown}.{name.parts[-1]}", (*module.parts, name.parts[-1]))
+            apis.append(Api(mention, replacements=(name,) if len(name.parts) > 1 else ()))
+    return apis
+
+
 def _coordinated(words: str, passage: Passage) -> list[Api]:
     apis = []
     for phrase in NEXT_PHRASE.split(words):
@@ -131,11 +146,19 @@ def _single(words: str, passage: Passage) -> list[Api]:
     if front and front[-1] in ("alias", "aliases") and tail.startswith(("of ", "for ")):
         tail = ""  # what they stand for does not own them
     apis = []
-    for group in _groups(front):
+    for group in _groups(_without_description(front)):
         apis += _heads(group, passage)
     if not apis:
         return [Api(mention, whole=False) for mention in passage.named_in(tail)]
     return qualified(apis, tail, passage)
+
+
+def _without_description(tokens: list[str]) -> list[str]:
+    """Of "the `x` decorator enabling coroutines", the words up to "decorator"."""
+    for place in range(2, len(tokens) - 1):
+        if tokens[place].endswith("ing") and is_noun(tokens[place - 1]) and IS_MARK(tokens[place - 2]):
+            return tokens[:place]
+    return tokens
 
 
 def _groups(tokens: list[str]) -> list[list[str]]:
@@ -162,7 +185,7 @@ def _heads(tokens: list[str], passage: Passage) -> list[Api]:
     owners = tuple(passage.named_in("".join(before)))
     noun = _noun(before, after, has_owner=bool(owners))
     is_passed = any(map(PASSING.match, before)) and len(before) <= 2
-    whole = _leaves_whole(after, len(heads)) and (is_passed or not any(map(_narrows, before)))
+    whole = _leaves_whole(after, heads) and (is_passed or not _is_narrowed(before))
     if is_passed:
         noun = "argument"
 
@@ -196,18 +219,20 @@ def _noun(before: list[str], after: list[str], has_owner: bool) -> str:
     return ""
 
 
-def _leaves_whole(after: list[str], count: int) -> bool:
+def _leaves_whole(after: list[str], heads: list[Mention]) -> bool:
     """In "the `ssl` functions" and "`env` string coercion" the name only says where something else belongs."""
     if not after or LONE_NOUNS.issuperset(after):
         return True
     last = after[-1]
+    if after[0] == "'s" or not (is_noun(last) or heads[-1].shown.lower().endswith(last)):
+        return False
     is_plural = last.endswith("s") and last not in ("class", "subclass", "alias")
-    return is_noun(last) and after[0] != "'s" and (count > 1 or not is_plural)
+    return not is_plural or len(heads) > 1 or heads[0].arguments is not None or bool(KEYWORD_NOUNS.fullmatch(last))
 
 
-def _narrows(word: str) -> bool:
-    return (
-        word in FORM_WORDS
-        or bool(OTHER_ACTS.fullmatch(word))
-        or (word.endswith("ing") and word not in ADJECTIVES_IN_ING and not is_noun(word))
-    )
+def _is_narrowed(before: list[str]) -> bool:
+    """By a word such as "signature", or by a verb: "chaining `property`"."""
+    if before and OTHER_ACTS.fullmatch(before[0]):
+        return True
+    gerunds = [word for word in before if word.endswith("ing") and word not in ADJECTIVES_IN_ING and not is_noun(word)]
+    return bool(gerunds) or not FORM_WORDS.isdisjoint(before) or "new" in before

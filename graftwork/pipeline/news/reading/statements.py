@@ -13,7 +13,10 @@ CUE = re.compile(
     rf"|discourag|not be used|\bgone\b|private|{ARROW}"
 )
 """No passage without one of these, in lower case, states a change by itself."""
-ADVERBS = r"(?:(?:now|also|all|both|since|\w+ly|soft|hard|been|being|be|long|already|marked(?: as)?|considered)[ -])*"
+ADVERBS = (
+    r"(?:(?:now|also|all|both|since|\w+ly|soft|hard|be(?:en|ing)?|long|already|marked|documented|as|an?|considered)"
+    r"[ -]){0,6}"
+)
 AUXILIARY = r"(?:is|are|was|were|has|have|had|will|would|may|should|gets?|got)"
 PASSIVE = re.compile(
     rf"(?:\b(?P<auxiliary>{AUXILIARY}) {ADVERBS}|(?<={MARK} ){ADVERBS})(?P<verb>"
@@ -23,14 +26,16 @@ PASSIVE = re.compile(
     r"|\b(?P<other>no longer exists?|should (?:not|no longer) be used|(?:is|are) now (?:called|named))"
 )
 ACTIVE = re.compile(
-    r"(?i)(?:^|\bwe(?:'ve|'re| have| are| will)? |(?:release|version|\d) (?:has |will )?|\bled to the "
-    r"|\bha(?:s|ve) (?=\w+ed (?:the|its) ))(?:(?:also|now|finally|officially|formally|fully|soft|hard)[ -])*"
+    r"(?i)(?:^(?:the (?=deprecation|removal))?|\bwe(?:'ve|'re| have| are| will)? |\bled to the "
+    r"|(?:release|version|\d) (?:has |will )?|\bha(?:s|ve) (?=\w+ed (?:the|its) ))"
+    r"(?:(?:also|now|finally|officially|formally|fully|soft|hard)[ -])*"
     r"(?P<verb>deprecat(?:e[sd]?|ing|ions? of)|remov(?:e[sd]?|ing|al of)|drop(?:s|ped)?|delete[sd]?"
     r"|renam(?:e[sd]?|ing)|move[sd]?|replace[sd]?|no longer (?:supports?|exports?|provides?|exposes?|includes?))\b:? "
 )
 MARKED_AS = re.compile(r"(?i)^mark(?:s|ed)? (?P<object>.+?) (?:as )?deprecated")
 WARNS = re.compile(
-    r"\b(?:will )?(?:now )?(?:emit|raise|issue|trigger|produce|log|print)s? an? deprecation ?warning", re.I
+    r"\b(?:will )?(?:now )?(?:also )?(?:emit|raise|issue|trigger|produce|log|print)s?"
+    r" (?:an? )?[Dd]eprecation(?: warning)?"
 )
 BEHAVES = re.compile(
     r"\b(?:(?:will|is|are|does|do|can) )?(?:no longer|now(?! (?:that|also|all|supports?|accepts?|allows?|takes?"
@@ -42,11 +47,14 @@ STRICTER = re.compile(
     r"no longer (?:accept|support|allow|return|take)|now (?:reject|rais|throw|panic|requir|default|fail|return)"
     r"|\bdefault\b.*\bchange|[Cc]hange.*\bdefault\b"
 )
-CHANGES = re.compile(r"(?i)^change[sd]? ")
+CHANGES = re.compile(r"(?i)^change[sd]? (?!to |in )")
 DEFAULT_OF = re.compile(r"(?i)^(?:the )?(?:default(?: value)?|return (?:type|value)|behaviou?r|signature) (?:of|for) ")
 RENAMING = re.compile(rf"^(?P<old>.{{1,200}}?) ?{ARROW} ?(?P<new>.+)")
+INCLUDES = re.compile(r"(?:This includes|These (?:are|include)):? ")
 ADVICE = re.compile(r"(?i)\b(?:use|prefer|call|import)\b.{1,300}? (?:instead of|over|rather than|in place of) ")
-ADVISED_PAIR = re.compile(rf"({MARK})[a-z ]{{0,40}} (?:instead of|over|rather than|in place of) (?:the )?({MARK})")
+ADVISED_PAIR = re.compile(
+    rf"({MARK})[a-z ]{{0,40}} (?:instead of|over|rather than|in place of) (?:the )?(?:deprecated )?({MARK})"
+)
 REPLACEMENT = re.compile(
     r"(?i)\b(?:in (?:favou?r|lieu) of|in preference (?:for|to)|(?:replaced?|superseded)\b[^;]{0,60}? (?:by|with)"
     r"|(?:renamed?|moved?)\b[^;]{0,60}? to|(?:migrat|switch|chang)\w* to|(?<!the )(?<!to )use(?! of)|prefer"
@@ -86,6 +94,7 @@ ASIDE = re.compile(r" ?\([^()]*\)")
 DENIED = re.compile(
     r"(?i)\b(?:not|never|n't|no longer) (?:be |been |yet )*(?:deprecated|removed)|un-?deprecat|\brevert"
 )
+UNDONE = re.compile(r"(?i)^(?P<before>.{1,200}) (?:is|are) no longer deprecated|\bun-?deprecated? (?P<after>[^.;]*)")
 VERBS: dict[str, Verb] = {
     r"deprecat|obsolet|supersed|discourag|removal$|deletion|needed|necessary|recommended|be used": "deprecates",
     r"renam|called|named": "renames",
@@ -93,6 +102,7 @@ VERBS: dict[str, Verb] = {
     r"replac": "replaces",
 }
 OWN_USE = re.compile(r"(?:the |all )?(?:uses?|usages?|calls?|references?|mentions?) (?:of|to) ")
+SUBORDINATE = re.compile(r"\b(?:now|no longer|returns?|raises?)\b.* (?:if|when|whether|once|after|unless) ")
 RELATIVE = re.compile(r",? (?:which|that) $")
 LISTED = re.compile(rf": {MARK}(?:,? (?:and |or )?{MARK})*$")
 NEW_PLACE = re.compile(r" (?:to|into|with|by) ")
@@ -108,12 +118,16 @@ class Statement:
     words: str = ""
     """The phrase that says what changed. Where it names no code, its plain words may."""
     is_conditional: bool = False
+    is_undoing: bool = False
+    """It takes back a deprecation."""
     is_implied: bool = False
     """Its verb is that of its heading or its list."""
     is_stricter: bool = False
     """It says that something is now refused, or that a default or a result is another."""
     is_passive: bool = False
     """It says that the API "is deprecated", and not that the writer "removed" it, perhaps from code of their own."""
+    replacements: list[Mention] = field(default_factory=list)
+    """Those that its own sentence names."""
     literals: list[Mention] = field(default_factory=list)
     """Code in the sentence that is no name, such as a mode or a value that the change depends on."""
 
@@ -138,12 +152,16 @@ class _Reader:
         self.is_listed = is_listed
         self.reading = Reading()
         self.context: tuple[Mention, ...] = ()
+        self.is_new_sentence = True
         self.topic = ""
         """The last subject that named code, for "it" to refer to."""
 
     def read(self) -> Reading:
         for number, sentence in enumerate(self.passage.sentences()):
-            if not DENIED.search(sentence.words):
+            if undone := UNDONE.search(sentence.words):
+                apis = apis_in(undone["before"] or undone["after"] or "", self.passage)
+                self.reading.statements.append(Statement("changes", apis, is_undoing=True))
+            elif not DENIED.search(sentence.words):
                 self._read_sentence(sentence, is_first=number == 0 and self.is_listed)
         return self.reading
 
@@ -152,6 +170,7 @@ class _Reader:
         if self.reading.is_housekeeping:
             return
         words = self._without_introduction(words)
+        self.is_new_sentence = True
         plain = ASIDE.sub("", words)
         statements = list(filter(None, map(self._read_clause, _clauses(plain))))
         if not statements and (implied := self._read_implied(plain, is_first)):
@@ -174,9 +193,13 @@ class _Reader:
 
     def _note_replacements(self, words: str, statements: list[Statement]) -> None:
         changed = [api.mention for statement in statements for api in statement.apis]
+        advised: list[Mention] = []
         for found in REPLACEMENT.finditer(words):
             named = self.passage.named_in(found["new"] or found["subject"] or "")
-            self.reading.replacements += [mention for mention in named if mention not in changed]
+            advised += [mention for mention in named if mention.parts and mention not in changed]
+        self.reading.replacements += advised
+        for statement in statements:
+            statement.replacements = advised
 
     def _without_label(self, words: str) -> str:
         """Drop "BREAKING:", "**parser:**" and "`ssl`:", but not "Removed:" or a name that a list describes."""
@@ -209,7 +232,7 @@ class _Reader:
             return self._from_object(_verb(active["verb"]), clause[active.end() :])
         if marked := MARKED_AS.match(clause):
             return self._from_object("deprecates", marked["object"])
-        if passive:
+        if passive and _has_own_subject(clause, passive):
             return self._from_passive(clause, passive)
         if warns := WARNS.search(clause):
             statement = self._from_subject("deprecates", clause[: warns.start()])
@@ -232,7 +255,7 @@ class _Reader:
 
     def _from_passive(self, clause: str, passive: re.Match[str]) -> Statement:
         verb = _verb(passive["verb"] or passive["other"])
-        if verb == "removes" and passive["auxiliary"] in ("will", "would", "may", "should"):
+        if verb == "removes" and passive["auxiliary"] in ("will", "would", "should"):
             verb = "deprecates"
         subject = clause[: passive.start()]
         if RELATIVE.search(subject) and passive["auxiliary"] in ("was", "were"):
@@ -242,7 +265,9 @@ class _Reader:
         statement = self._from_subject(verb, subject)
         statement.is_passive = bool(passive["auxiliary"])
         tail = clause[passive.end() :]
-        if verb in ("removes", "deprecates") or tail.startswith(" from"):
+        if LISTED.fullmatch(tail) and not any(api.whole for api in statement.apis):
+            statement.apis = apis_in(statement.words + tail, self.passage)
+        elif verb in ("removes", "deprecates") or tail.startswith(" from"):
             statement.apis = qualified(statement.apis, TAIL_END.split(tail)[0], self.passage)
         return statement
 
@@ -254,7 +279,9 @@ class _Reader:
         subject = SUBJECT_END.split(f" {words}", maxsplit=1)[0].strip()
         if PRONOUN.fullmatch(subject):
             return self.topic
-        self.topic = subject
+        if self.is_new_sentence or re.search(MARK, subject):
+            self.topic = subject
+        self.is_new_sentence = False
         return subject
 
     def _from_object(self, verb: Verb, words: str) -> Statement:
@@ -275,6 +302,10 @@ class _Reader:
         if renaming := RENAMING.match(words):
             self.reading.replacements += self.passage.named_in(renaming["new"])[:1]
             return Statement(self.inherited or "renames", apis_in(renaming["old"], self.passage))
+        if self.reading.statements and (included := INCLUDES.match(words)):
+            return Statement(self.reading.statements[-1].verb, apis_in(words[included.end() :], self.passage))
+        if "of the deprecated" in words and (advised := self._advised_against(words)):
+            return Statement("deprecates", advised)
         if self.inherited is None:
             return None
         if self.inherited != "changes" and (advice := ADVICE.search(words)):
@@ -313,6 +344,12 @@ def _clauses(sentence: str) -> list[str]:
 
 def _states_change(words: str) -> bool:
     return bool(ACTIVE.search(words) or PASSIVE.search(words))
+
+
+def _has_own_subject(clause: str, passive: re.Match[str]) -> bool:
+    """Not so in "`pop` now tells if the key was removed". What only "may" happen is no news either."""
+    is_subordinate = SUBORDINATE.search(clause, 1, passive.start())
+    return not is_subordinate and passive["auxiliary"] != "may"
 
 
 def _is_adjective(active: re.Match[str], passive: re.Match[str], clause: str) -> bool:
