@@ -3,10 +3,12 @@
     python benchmarks/fit_claims.py STORE=LABELS ...
 
 Each STORE holds one project and some reading. LABELS is JSON Lines, a row an item: its `source` file's name or its
-`record_id`, and `useful`. It prints each project's figures under weights fitted on the others, then fits on all.
+`record_id`, `useful`, and perhaps `quote`, a few words of the sentence that states its idea.
+It prints each project's figures under weights fitted on the others, then fits on all.
 """
 
 import json
+import re
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -27,6 +29,7 @@ BELIEFS = {
 }
 """The weights that the fit starts from and is drawn back to. None may change its sign."""
 CAUTION = 1.0
+SHARPNESS = 2
 STEPS = 600
 WANTED_RECALL = 0.8
 """The bar is set so that this share of the useful items that have a claim become ideas."""
@@ -36,11 +39,12 @@ class Example(NamedTuple):
     name: str
     useful: bool
     claims: list[dict[str, float]]
+    """The signs of each. `states_it` is 1 for a claim that has the labelled quote."""
 
 
 def examples_in(store: str, labels: str) -> list[Example]:
     rows = [json.loads(line) for line in Path(labels).read_text().splitlines()]
-    useful = {row.get("record_id") or row["source"]: row["useful"] for row in rows}
+    labelled = {row.get("record_id") or row["source"]: row for row in rows}
     with Graftwork(store) as opened:
         engine = engine_of(opened)
         subjects = stored_subjects(engine, engine.store.select(SCORED))
@@ -48,10 +52,23 @@ def examples_in(store: str, labels: str) -> list[Example]:
     examples = []
     for case in cases:
         name = case.subject.props.get("record_id") or Path(case.subject.props["source"]).name
-        claims = [signs for signs in case.signs if not signs["there"]]
-        if name in useful:
-            examples.append(Example(name, useful[name], claims))
+        if label := labelled.get(name):
+            examples.append(Example(name, label["useful"], _claims(case, label.get("quote", ""))))
     return examples
+
+
+def _claims(case: appraisal.Case, quote: str) -> list[dict[str, float]]:
+    """Without what is looked up rather than weighed: a dependency's news, and what the project has."""
+    found = []
+    for claim, signs, seen in zip(case.shortlist, case.signs, case.presences, strict=True):
+        said = _words(case.subject.text[claim.context_start : claim.context_end])
+        if not seen.already_there and not case.news.findings:
+            found.append(signs | {"states_it": float(bool(quote) and _words(quote) in said)})
+    return found
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.lower()))
 
 
 class Model:
@@ -87,19 +104,30 @@ class Model:
         return 1 / (1 + np.exp(-(signs @ self.weights.T + self.biases)))
 
     def _fit(self, examples: list[Example], signs: np.ndarray) -> None:
+        """Gradient ascent on two things: which items are useful, and which of an item's claims states its idea."""
         owners = np.repeat(np.arange(len(examples)), [len(example.claims) for example in examples])
         useful = np.array([example.useful for example in examples])
+        states_it = np.array([claim["states_it"] for example in examples for claim in example.claims])
         believed = self.weights.copy()
+        step = 1 / len(examples)
         for _ in range(STEPS):
             factors = self._factors(signs)
-            by_chance = np.lexsort((factors.prod(axis=1), owners))
-            best = by_chance[np.flatnonzero(np.diff(owners, append=len(examples)))]
-            chance = factors[best].prod(axis=1)
-            pull = np.where(useful, 1, -chance / (1 - chance))[:, None] * (1 - factors[best])
-            step = 2 / len(examples)
-            self.weights += step * (pull.T @ signs[best] - CAUTION * (self.weights - believed))
+            chances = factors.prod(axis=1)
+            best = np.lexsort((chances, owners))[np.flatnonzero(np.diff(owners, append=len(examples)))]
+            pull = _pull_of_quotes(chances, owners, states_it)
+            pull[best] += np.where(useful, 1, -chances[best] / (1 - chances[best]))
+            by_factor = pull[:, None] * (1 - factors)
+            self.weights += step * (by_factor.T @ signs - CAUTION * (self.weights - believed))
             self.weights[self.weights * self.beliefs <= 0] = 0
-            self.biases += step * (pull.sum(axis=0) - CAUTION * self.biases)
+            self.biases += step * (by_factor.sum(axis=0) - self.biases)
+
+
+def _pull_of_quotes(chances: np.ndarray, owners: np.ndarray, states_it: np.ndarray) -> np.ndarray:
+    """Towards the claims with an item's quote, and away from its others, each by its share of the item's odds."""
+    odds = chances**SHARPNESS
+    of_all = np.bincount(owners, odds)[owners]
+    of_right = np.bincount(owners, odds * states_it)[owners]
+    return SHARPNESS * (of_right > 0) * (odds * states_it / np.maximum(of_right, 1e-300) - odds / of_all)
 
 
 def report(name: str, model: Model, examples: list[Example]) -> None:

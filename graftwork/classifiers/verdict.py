@@ -57,6 +57,8 @@ class ClaimVerdict(TypedDict):
     start: int
     context: list[int]
     """Where the quote starts and ends in the item's text once the sentences that explain it are added."""
+    support: list[list[int]]
+    """The like spans of other passages that say more about it."""
     headings: list[str]
     statement: str
     """The claim as plain words that stand alone."""

@@ -13,15 +13,18 @@ NUMBERED_PLACES = "page ", "cell "
 def evidence_of(item: Node, claim: ClaimVerdict, passages: Sequence[Passage]) -> list[Evidence]:
     """The claim with the sentences that explain it. Nothing if the item no longer says it, or was relayed."""
     text = item.props.get("text", "")
-    quote = claim["quote"] or item.props.get("title", "")
-    start = text.find(quote)
-    if claim["quote"] and text.startswith(quote, claim["start"]):
-        start, end = claim["context"]
+    if not (claim["quote"] and text.startswith(claim["quote"], claim["start"])):  # it has moved, or is only a title
+        quote = claim["quote"] or item.props.get("title", "")
+        return [cite(item, quote)] if is_quotable(item, quote) else []
+    found = []
+    for start, end in (claim["context"], *sorted(claim["support"])):
         quote = text[start:end]
-    if not is_quotable(item, quote):
-        return []
-    line = text.count("\n", 0, max(0, start)) + 1
-    return [cite(item, quote, _place(claim, passages, line)) | {"line": line}]
+        if is_quotable(item, quote):
+            line = text.count("\n", 0, start) + 1
+            sections = [] if found else claim["headings"][1:]
+            place = _place(quote, sections, passages, line) if claim["key"] or len(passages) > 1 else ""
+            found.append(cite(item, quote, place) | {"line": line})
+    return found
 
 
 def cite(item: Node, quote: str, place: str = "") -> Evidence:
@@ -29,13 +32,8 @@ def cite(item: Node, quote: str, place: str = "") -> Evidence:
     return Evidence(item=item.id, quote=quote, source=known["source"], date=known["date"], place=place)
 
 
-def _place(claim: ClaimVerdict, passages: Sequence[Passage], line: int) -> str:
-    opening = claim["quote"][:40]
-    around = next((passage.place for passage in passages if opening in passage.text), "")
+def _place(quote: str, sections: Sequence[str], passages: Sequence[Passage], line: int) -> str:
+    around = next((passage.place for passage in passages if quote[:40] in passage.text), "")
     if around.startswith(NUMBERED_PLACES):
         return around
-    if sections := claim["headings"][1:]:
-        return " › ".join(sections[-2:])
-    if around and not around.startswith("line "):
-        return around
-    return f"line {line}" if claim["key"] or len(passages) > 1 else ""
+    return " › ".join(sections[-2:]) or f"line {line}"

@@ -22,7 +22,9 @@ ADDS = _cue(
     r"support for\b",
     r"now (?:also )?(?:supports?|accepts?|allows?|has|can|possible|available|includes?|provides?)\b",
     r"can now\b",
-    r"(?:a|the) new\b",
+    r"^the new\b",
+    r"(?:a|the) new (?:`|\S+ )?(?:option|feature|flag|setting|mode|tool|method|api|command|package|class|way)\b",
+    r"(?:gain(?:s|ed)|introduces)\b",
 )
 OFFERS = _cue(
     1.0,
@@ -71,13 +73,14 @@ INSTRUCTS = _cue(
 PITCHES = _cue(
     -2.0,
     r"(?:sign up|subscribe to (?:our|my)|join (?:us|our)|our (?:team|customers|community|mission|course)|enroll?)\b",
+    r"(?:most powerful|easy to use|we(?:['’]re| are) (?:excited|happy|thrilled|proud))\b",
     r"(?:thanks? (?:you|to|for)|donat\w+|sponsor\w*|hiring|pricing|discount|cohort|webinar|feel free)\b",
 )
 OPINES = _cue(-1.0, r"i(?:['’](?:m|ve|d|ll))? (?!-)", r"(?:in my|my (?:experience|opinion|take)|personally|honestly)\b")
 LEANS = _cue(
     -1.0,
     r"^(?:however|also|but|and|or|so|otherwise|(?:un)?fortunately|instead(?! of)|by default|on top of that)\b",
-    r"^(?:it|they|these|those|that|all their|this (?!guide|example|page|paper|work|study|release|version))\b",
+    r"^(?:it|its|they|these|those|that|all their|this (?!guide|example|page|paper|work|study|release|version))\b",
     r"^(?:for (?:example|instance)|as an example|in (?:that|this) case|if)\b",
 )
 """The start of a sentence that makes little sense alone."""

@@ -97,7 +97,8 @@ def claims_of(title: str, text: str) -> list[Claim]:
     found = [claim for entry in entries if (claim := _entry(title, text, entry))]
     for position, paragraphs in enumerate(_sections(prose)):
         if point := _point(title, text, paragraphs, FEWEST_WORDS_OF_PROSE):
-            found.append(replace(point, is_opening=position == 0))
+            is_introduction = position == 1 and is_stock(point.headings[-1] if point.headings else "")
+            found.append(replace(point, is_opening=position == 0 or is_introduction))
     distinct = {claim.key: claim for claim in reversed(found)}
     return sorted(distinct.values(), key=lambda claim: claim.start)
 
@@ -170,6 +171,8 @@ def _point(title: str, text: str, paragraphs: Sequence[Block], fewest_words: int
             phrasings[position] = cues.weigh(sentence.words, cues.OF_SENTENCES) - _awkwardness(sentence.words)
             on_topic = len(topic.intersection(stems(sentence.words))) / max(1, len(topic))
             fitness[position] = phrasings[position] + on_topic - 0.12 * position
+            if cues.has(sentence.words, cues.PROPOSES):  # what a paper proposes later only serves this
+                break
     if not fitness:
         return None
     position = max(fitness, key=fitness.__getitem__)

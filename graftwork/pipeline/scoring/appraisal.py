@@ -29,8 +29,9 @@ HOPELESS_PHRASING = -1.5
 FEWEST_READ, MOST_READ = 4, 40
 """How many of a text's claims the model reads. Between these it is half as many as it has passages."""
 MOST_KEPT = 12
-RESTATES = 0.8
-"""Two sections of a text this close in meaning make one point."""
+SAME_POINT = 0.55
+"""Two sections of one text this close in meaning make one point."""
+MOST_SUPPORT = 2
 
 
 @dataclass
@@ -50,7 +51,7 @@ class Case:
 
 def appraise(engine: Engine, profile: Profile, subjects: Sequence[Subject]) -> list[Verdict]:
     """Verdicts that are still to be weighed."""
-    return [_verdict(engine, profile, case) for case in cases_of(engine, profile, subjects)]
+    return [_verdict(profile, case) for case in cases_of(engine, profile, subjects)]
 
 
 def cases_of(engine: Engine, profile: Profile, subjects: Sequence[Subject]) -> list[Case]:
@@ -128,7 +129,7 @@ def _shortlist(engine: Engine, case: Case, claims: Sequence[Claim]) -> list[Clai
     return sorted(likely, key=lambda claim: -promise[claim])[:size]
 
 
-def _verdict(engine: Engine, profile: Profile, case: Case) -> Verdict:
+def _verdict(profile: Profile, case: Case) -> Verdict:
     score = case.score
     topics, reasons = profile.explain(score)
     importance = round(score.importance, 4)
@@ -144,7 +145,7 @@ def _verdict(engine: Engine, profile: Profile, case: Case) -> Verdict:
     verdict["already_there"] = bool(case.ruled_out)
     verdict["dependency_news"] = case.news.watch
     findings = [claim_verdicts.of_finding(finding, case.subject.text) for finding in case.news.findings]
-    verdict["claims"] = findings + _scored_claims(engine, profile, case, verdict["relevance_reasoning"])
+    verdict["claims"] = findings + _scored_claims(profile, case, verdict["relevance_reasoning"])
     if not verdict["claims"]:
         verdict["ruled_out"] = case.ruled_out or case.news.why_quiet
     elif case.news.why_quiet:
@@ -152,25 +153,35 @@ def _verdict(engine: Engine, profile: Profile, case: Case) -> Verdict:
     return verdict
 
 
-def _scored_claims(engine: Engine, profile: Profile, case: Case, item_reasoning: str) -> list[ClaimVerdict]:
-    if not case.shortlist or not profile.code:
-        return []
-    vouching = case.news.about.name if case.news.about else ""
-    scored = []
-    for claim, vector, signs, found in zip(case.shortlist, case.vectors, case.signs, case.presences, strict=True):
-        scored.append((worth_of(signs), claim, vector, found))
-    scored.sort(key=lambda entry: -entry[0].prior)
-    verdicts: list[ClaimVerdict] = []
-    points: list[Vectors] = []
-    for worth, claim, vector, found in scored:
-        if not claim.is_entry and any(vector @ earlier >= RESTATES for earlier in points):
-            continue
-        points.append(vector)
-        subject = item_reasoning
-        if claim.key:
-            subject = f"Nearest to {', '.join(profile.code.nearest(vector, 2))}."
-        if vouching:
-            subject = f"The project depends on {vouching}. {subject}"
-        verdict = claim_verdicts.unscored(claim, case.subject.text, case.subject.reading.text.source_type, found)
-        verdicts.append(claim_verdicts.scored(verdict, worth, subject, profile.threshold))
-    return verdicts[:MOST_KEPT]
+def _scored_claims(profile: Profile, case: Case, item_reasoning: str) -> list[ClaimVerdict]:
+    """Best first. A claim that only says more about a better one becomes that one's support."""
+    worths = [worth_of(signs) for signs in case.signs]
+    order = sorted(range(len(worths)), key=lambda at: (case.presences[at].already_there, -worths[at].prior))
+    verdicts: dict[int, ClaimVerdict] = {}
+    for position in order:
+        claim = case.shortlist[position]
+        lead = next((earlier for earlier in verdicts if _says_more_about(case, position, earlier)), None)
+        if lead is None:
+            source_type = case.subject.reading.text.source_type
+            verdict = claim_verdicts.unscored(claim, case.subject.text, source_type, case.presences[position])
+            why_relevant = _why_relevant(profile, case, position, item_reasoning)
+            verdicts[position] = claim_verdicts.scored(verdict, worths[position], why_relevant, profile.threshold)
+        elif len(verdicts[lead]["support"]) < MOST_SUPPORT and claim.phrasing >= 0:
+            verdicts[lead]["support"].append([claim.context_start, claim.context_end])
+    return list(verdicts.values())[:MOST_KEPT]
+
+
+def _says_more_about(case: Case, position: int, earlier: int) -> bool:
+    """Entries in a list of changes stand apart, however alike they are."""
+    if case.shortlist[position].is_change and case.shortlist[earlier].is_change:
+        return False
+    if case.presences[position].already_there != case.presences[earlier].already_there:
+        return False
+    return float(case.vectors[position] @ case.vectors[earlier]) >= SAME_POINT
+
+
+def _why_relevant(profile: Profile, case: Case, position: int, item_reasoning: str) -> str:
+    why = item_reasoning
+    if profile.code and case.shortlist[position].key:
+        why = f"Nearest to {', '.join(profile.code.nearest(case.vectors[position], 2))}."
+    return f"The project depends on {case.news.about.name}. {why}" if case.news.about else why

@@ -82,6 +82,7 @@ def _quoting(text: str, start: int, end: int) -> ClaimVerdict:
         quote=text[start:end],
         start=start,
         context=[start, end],
+        support=[],
         headings=[],
         statement=plain(text[start:end]),
         relevance=0.0,
