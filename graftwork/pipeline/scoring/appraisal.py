@@ -22,12 +22,15 @@ from graftwork.pipeline.scoring.subjects import Subject, embed_claims
 
 OFF_SUBJECT = -6.0
 """Below this margin, a text is not searched for claims."""
+FAR_FROM_SUBJECT = -3.0
 OWN_WORDS = 0.5
 """A text is the project's own when this share of it stands word for word in the project's docs."""
 SHORTEST_COPY = 200
 HOPELESS_PHRASING = -1.5
 FEWEST_READ, MOST_READ = 4, 40
-"""How many of a text's claims the model reads. Between these it is half as many as it has passages."""
+"""How many of a text's claims the model reads. Between these it goes by the text's length and its listed changes."""
+MOST_FINALISTS = 2
+HOPEFUL = 0.55
 MOST_KEPT = 12
 SAME_POINT = 0.55
 """Two sections of one text this close in meaning make one point."""
@@ -62,20 +65,38 @@ def cases_of(engine: Engine, profile: Profile, subjects: Sequence[Subject]) -> l
     cases = [_opened(engine, subject, score) for subject, score in zip(subjects, scores, strict=True)]
     wanted = [(case.subject, claim.statement) for case in cases for claim in case.shortlist]
     vectors = iter(embed_claims(engine, wanted))
-    presences = iter(presence.check(engine, [claim.said for case in cases for claim in case.shortlist]))
+    said = [claim.said for case in cases for claim in case.shortlist]
+    presences = iter(presence.check(engine, said, close=False))
     for case in cases:
         if case.shortlist:
             case.vectors = list(islice(vectors, len(case.shortlist)))
             case.presences = list(islice(presences, len(case.shortlist)))
             case.signs = _signs(engine, profile, case)
+    _read_closely(engine, [(case, position) for case in cases for position in _finalists(case)])
     return cases
+
+
+def _finalists(case: Case) -> list[int]:
+    """The positions of the claims that may become ideas, which earn a close reading of the code."""
+    worths = [worth_of(signs) for signs in case.signs]
+    best_first = sorted(range(len(worths)), key=lambda position: -worths[position].prior)
+    hopeful = [position for position in best_first if worths[position].prior_if_new >= HOPEFUL]
+    changes = [position for position in hopeful[MOST_FINALISTS:MOST_KEPT] if case.shortlist[position].is_change]
+    return best_first if len(worths) == 1 else hopeful[:MOST_FINALISTS] + changes
+
+
+def _read_closely(engine: Engine, claims: Sequence[tuple[Case, int]]) -> None:
+    found = presence.check(engine, [case.shortlist[position].said for case, position in claims])
+    for (case, position), seen in zip(claims, found, strict=True):
+        case.presences[position] = seen
+        case.signs[position] |= code_signs.of_presence(seen)
 
 
 def _signs(engine: Engine, profile: Profile, case: Case) -> list[Signs]:
     shared = code_signs.of_text(engine, case.subject, case.copied_share, is_vouched=bool(case.news.about))
     found = signs_of(profile, case.subject.text, case.score, case.shortlist, np.array(case.vectors))
-    for signs, claim, seen in zip(found, case.shortlist, case.presences, strict=True):
-        signs |= shared | code_signs.of_claim(engine, claim.said, seen)
+    for signs, seen in zip(found, case.presences, strict=True):
+        signs |= shared | code_signs.of_presence(seen)
         signs["needs_training"] = 0.0 if signs.pop("trains") else max(signs["training"], -0.3)
         signs["of_our_stack"] = signs["off_subject"] * max(signs["vouched"], signs["names_language"])
     return found
@@ -117,13 +138,16 @@ def _shortlist(engine: Engine, case: Case, claims: Sequence[Claim]) -> list[Clai
     if len(claims) <= 1:
         return list(claims)
     claims = [claim for claim in claims if claim.phrasing > HOPELESS_PHRASING]
-    size = min(MOST_READ, FEWEST_READ + len(case.score.matches) // 2)
+    changes = sum(claim.is_change for claim in claims)
+    size = min(MOST_READ, FEWEST_READ + len(case.score.matches) // 4 + min(changes // 2, MOST_KEPT))
+    if case.score.margin < FAR_FROM_SUBJECT and not case.news.about:
+        size = FEWEST_READ
     margins = passage_margins(case.subject.text, case.score, claims)
     promise = {}
     for claim, margin in zip(claims, margins, strict=True):
         promise[claim] = claim.phrasing + 1.5 * claim.is_opening + 0.3 * margin
-    likely = sorted(claims, key=lambda claim: -promise[claim])[: 3 * size]
-    if len(likely) > size:
+    likely = sorted(claims, key=lambda claim: -promise[claim])[: 2 * size]
+    if changes > size:
         for claim, found in zip(likely, presence.check(engine, [c.words for c in likely], close=False), strict=True):
             promise[claim] += 2 * found.novelty
     return sorted(likely, key=lambda claim: -promise[claim])[:size]

@@ -35,13 +35,5 @@ def of_text(engine: Engine, subject: Subject, copied_share: float, is_vouched: b
     }
 
 
-def of_claim(engine: Engine, statement: str, found: Presence) -> Signs:
-    index = code_index.current(engine)
-    terms = set(stems(statement))
-    return {
-        "lacking": min(log_odds(found.novelty), 2.0),
-        "there": float(found.already_there),
-        "extends_ours": float(bool(found.found)),
-        "names_missing": math.log1p(len(found.missing)),
-        "known_terms": sum(map(index.has, terms)) / max(1, len(terms)),
-    }
+def of_presence(found: Presence) -> Signs:
+    return {"lacking": min(log_odds(found.novelty), 2.0), "extends_ours": float(bool(found.found))}
