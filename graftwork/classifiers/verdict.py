@@ -69,6 +69,8 @@ class ClaimVerdict(TypedDict):
     found: list[Mention]
     """Where the project has the claim's terms. If it is already there, the first shows it."""
     missing: list[str]
+    package: str
+    """The dependency that it is about, if any."""
     dependency: DependencyChange | None
     evidence: str
     """The grounds for the three scores, in sentences."""

@@ -8,9 +8,12 @@ from typing import NamedTuple
 from graftwork.graph.store import Store
 from graftwork.pipeline.candidates.shapes import Candidate
 
-REPEATED_ITEM = 0.75
-"""What an idea's score is multiplied by for each better one from its item. A dependency's news loses less."""
-REPEATED_NEWS = 0.97
+REPEATED_ORIGIN = 0.75
+"""What an idea's score is multiplied by for each better one from its item, or about its dependency."""
+REPEATED_NEWS = 0.95
+"""The same for news that touches the code, since all of it must be dealt with."""
+MOST_URGENT = 3
+"""So many urgent ideas about one dependency go first. One upgrade tends to settle the rest."""
 REPEATED_THEME = 0.85
 
 
@@ -39,15 +42,16 @@ def standings(
 
 
 def in_order(candidates: Sequence[Candidate], standing: Mapping[str, Standing]) -> list[Candidate]:
-    """Urgent ones first, and then by score. An idea gives way if one before it has its item or its theme."""
-    from_item = Counter[str]()
+    """Urgent ones first, and then by score. An idea gives way if one before it has its origin or theme."""
+    from_origin = Counter[str]()
     on_theme = Counter[str]()
 
-    def key(candidate: Candidate) -> tuple[bool, float, str]:
-        discount = REPEATED_NEWS if candidate.kind == "dependency" else REPEATED_ITEM
-        score = standing[candidate.id].score * discount ** from_item[candidate.item]
-        score *= REPEATED_THEME ** on_theme[_theme(candidate)]
-        return not candidate.is_urgent, -score, candidate.id
+    def key(candidate: Candidate) -> tuple[int, float, str]:
+        earlier = from_origin[candidate.origin]
+        discount = REPEATED_NEWS if candidate.kind == "dependency" else REPEATED_ORIGIN
+        score = standing[candidate.id].score * discount**earlier * REPEATED_THEME ** on_theme[_theme(candidate)]
+        turn = min(earlier, MOST_URGENT) if candidate.is_urgent else MOST_URGENT
+        return turn, -score, candidate.id
 
     by_id = {candidate.id: candidate for candidate in candidates}
     queue = sorted(map(key, candidates))
@@ -59,7 +63,7 @@ def in_order(candidates: Sequence[Candidate], standing: Mapping[str, Standing]) 
             heapq.heappush(queue, key(candidate))
             continue
         ordered.append(candidate)
-        from_item[candidate.item] += 1
+        from_origin[candidate.origin] += 1
         on_theme[_theme(candidate)] += 1
     return ordered
 

@@ -1,6 +1,7 @@
 """Ideas as the user sees them."""
 
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import cast
 
 from graftwork.classifiers.verdict import ClaimVerdict
@@ -54,7 +55,8 @@ def ideas(engine: Engine, filters: Filters, limit: int) -> Ideas:
                 support[moves[candidate.id]].append(candidate)
         found = [candidate for candidate in found if candidate.id not in moves]
     by_merit = ranking.in_order(found, ranking.standings(store, found, support))
-    listed = sorted(by_merit, key=lambda one: (not one.is_urgent, one.status == "pending"))[:limit]
+    urgent = list(takewhile(lambda one: one.is_urgent, by_merit))
+    listed = [*urgent, *sorted(by_merit[len(urgent) :], key=lambda one: one.status == "pending")][:limit]
     passed_over = [candidate for candidate in by_merit[:limit] if candidate not in listed]
     loaded = states.load(store, [candidate.id for candidate in listed])
     items = store.nodes({candidate.item for candidate in listed})

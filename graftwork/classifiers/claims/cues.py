@@ -57,7 +57,8 @@ CHORES = _cue(
     r"^(?:chore|docs?|ci|tests?|build|refactor|style|deps|release)(?:\([^)]*\))?!?:",
     r"^(?:bump|upgrad|updat|refactor|clean|tidy|document|clarif|translat)\w*\b",
     r"(?:typos?|readme|changelog|docstrings?|documentation|translations?|linting|linters?|first contribution)\b",
-    r"(?:ci|github actions|test (?:suite|coverage|cases?)|unit tests?|type (?:hints|annotations)|typings?)\b",
+    r"(?:ci|github actions|test (?:suite|coverage|cases?)|unit tests?|type (?:hints?|annotations?)|typings?)\b",
+    r"(?:wheels?|build (?:backend|system)|py\.typed|setup\.py|pyproject\.toml|support for (?:python|node|pypy))\b",
     r"(?:dev(?:elopment)? dependenc\w+|minimum (?:\S+ ){1,3}version|msrv|(?:python|node|go|rust) v?\d+\.\d+ support)\b",
 )
 INSTRUCTS = _cue(

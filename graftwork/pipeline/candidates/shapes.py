@@ -97,6 +97,11 @@ class Candidate(NamedTuple):
         return lead
 
     @property
+    def origin(self) -> str:
+        """The dependency that it is about, else its item."""
+        return str(self.props.get("package", self.item))
+
+    @property
     def is_decided(self) -> bool:
         return self.status in DECIDED
 

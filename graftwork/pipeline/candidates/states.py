@@ -12,12 +12,12 @@ from graftwork.pipeline.patches import is_relayed
 
 OF_ITEM = "EVOLUTION_CANDIDATE_OF"
 DESCRIPTION = (
-    *("name", "item", "claim_key", "claim", "kind", "urgent"),
+    *("name", "item", "claim_key", "claim", "kind", "package", "urgent"),
     *("evolution_score", "evolution_reasoning", "matching_concepts"),
 )
 """The properties that follow from the item's verdict. The others are the candidate's state."""
 SUMMARY = (
-    *("item", "claim_key", "kind", "urgent", "evolution_score"),
+    *("item", "claim_key", "kind", "package", "urgent", "evolution_score"),
     *("status", "compared", "merged_into", "theme", "code_version", "paths"),
 )
 """Enough to rank and group candidates."""
@@ -74,6 +74,7 @@ def description(item: Node, claim: ClaimVerdict | None) -> Props:
     props["claim_key"] = claim["key"] or None
     props["claim"] = claim
     props["kind"] = claim["kind"]
+    props["package"] = claim["package"] or None
     props["urgent"] = bool(claim["dependency"] and claim["dependency"]["urgent"]) or None
     props["evolution_score"] = claim["evolution_potential"]
     props["evolution_reasoning"] = f"{claim['remarks']} {claim['evidence']}".strip()

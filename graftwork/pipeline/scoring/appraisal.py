@@ -17,7 +17,7 @@ from graftwork.code.presence import Presence
 from graftwork.core.engine import Engine
 from graftwork.pipeline import news
 from graftwork.pipeline.news import News, NewsItem
-from graftwork.pipeline.scoring import claim_verdicts, code_signs, identity
+from graftwork.pipeline.scoring import claim_verdicts, code_signs, identity, vouching
 from graftwork.pipeline.scoring.subjects import Subject, embed_claims
 
 OFF_SUBJECT = -6.0
@@ -45,6 +45,8 @@ class Case:
     score: Score
     news: News
     ruled_out: str = ""
+    is_vouched: bool = False
+    """It is about a dependency that the code calls."""
     copied_share: float = 0.0
     shortlist: list[Claim] = field(default_factory=list)
     vectors: list[Vectors] = field(default_factory=list)
@@ -93,7 +95,7 @@ def _read_closely(engine: Engine, claims: Sequence[tuple[Case, int]]) -> None:
 
 
 def _signs(engine: Engine, profile: Profile, case: Case) -> list[Signs]:
-    shared = code_signs.of_text(engine, case.subject, case.copied_share, is_vouched=bool(case.news.about))
+    shared = code_signs.of_text(engine, case.subject, case.copied_share, case.is_vouched)
     found = signs_of(profile, case.subject.text, case.score, case.shortlist, np.array(case.vectors))
     for signs, seen in zip(found, case.presences, strict=True):
         signs |= shared | code_signs.of_presence(seen)
@@ -122,6 +124,9 @@ def _opened(engine: Engine, subject: Subject, score: Score) -> Case:
     if case.ruled_out:
         return case
     claims = [claim for claim in claims_of(subject.title, subject.text) if not _is_news(claim, case.news)]
+    if case.news.about:
+        case.is_vouched = vouching.is_used_in_code(engine, case.news.about)
+        claims = vouching.offered(claims, case.is_vouched)
     case.shortlist = _shortlist(engine, case, claims)
     return case
 
@@ -180,6 +185,8 @@ def _verdict(profile: Profile, case: Case) -> Verdict:
 def _scored_claims(profile: Profile, case: Case, item_reasoning: str) -> list[ClaimVerdict]:
     """Best first. A claim that only says more about a better one becomes that one's support."""
     worths = [worth_of(signs) for signs in case.signs]
+    if case.news.about:
+        worths = vouching.tempered(case.shortlist, case.signs, worths)
     order = sorted(range(len(worths)), key=lambda at: (case.presences[at].already_there, -worths[at].prior))
     verdicts: dict[int, ClaimVerdict] = {}
     for position in order:
@@ -188,6 +195,7 @@ def _scored_claims(profile: Profile, case: Case, item_reasoning: str) -> list[Cl
         if lead is None:
             source_type = case.subject.reading.text.source_type
             verdict = claim_verdicts.unscored(claim, case.subject.text, source_type, case.presences[position])
+            verdict["package"] = case.news.about.name if case.news.about else ""
             why_relevant = _why_relevant(profile, case, position, item_reasoning)
             verdicts[position] = claim_verdicts.scored(verdict, worths[position], why_relevant, profile.threshold)
         elif len(verdicts[lead]["support"]) < MOST_SUPPORT and claim.phrasing >= 0:
