@@ -64,6 +64,7 @@ SKETCH_BUCKETS = Table[Any]("sketch_bucket", exported=True)
 # Scores and decisions
 DECISIONS = Table[list[Any]]("decision", exported=True)
 DECISION_COUNT = Cell[int]("project", "decisions", exported=True)
+OFFERED = Table[bool]("offered", exported=True)  # the interests and watches that a merge has come across
 LAST_COMMIT = Cell[str]("local", "last_commit")
 PROFILE = Table[Record]("cache", "profile.", private=scrubs.learnt_weights)
 REFRESHED = Cell[str]("cache", "refreshed")

@@ -7,7 +7,7 @@ from graftwork.core import clock
 from graftwork.errors import UsageError
 from graftwork.graph import tables
 from graftwork.graph.store import Store
-from graftwork.pipeline.candidates import states
+from graftwork.pipeline.candidates import records, states
 from graftwork.pipeline.candidates.emitting import emit
 from graftwork.pipeline.candidates.naming import Named, find_idea
 from graftwork.pipeline.candidates.shapes import Address, Choice, Decision, Entry, Status
@@ -40,13 +40,10 @@ def record_of(store: Store, address: Address) -> list[Entry]:
 
 
 def standing(record: Sequence[Entry]) -> Decision | None:
-    stack: list[Decision] = []
-    for entry in record:
-        if entry["decision"] == "undo":
-            del stack[-1:]
-        else:
-            stack.append(Decision(decision=entry["decision"], reason=entry["reason"], at=entry["at"]))
-    return stack[-1] if stack else None
+    for entry in reversed(records.still_standing(record)):
+        if entry["decision"] != "undo":
+            return Decision(decision=entry["decision"], reason=entry["reason"], at=entry["at"])
+    return None
 
 
 def decide(store: Store, id: str, choice: Choice | Literal["undo"], reason: str = "") -> Named:

@@ -1,6 +1,6 @@
 """A candidate as it is stored: its ids, its states, and the decisions that are recorded on it."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -29,6 +29,8 @@ class Entry(TypedDict):
     decision: Choice | Literal["undo"]
     reason: str
     at: str
+    undoes: NotRequired[str]
+    """Once records have been merged: the time and choice of the decision that this takes back."""
 
 
 class Address(NamedTuple):
