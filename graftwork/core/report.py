@@ -87,7 +87,7 @@ def record_totals(store: Store, report: Report) -> None:
             if report[status]:
                 tables.ITEM_COUNTS.increment(store, f"items:{status}", report[status])
 
-    store.atomically(write)
+    store.atomically(write, keys=[tables.ITEM_COUNTS.at(f"items:{status}") for status in STATUSES])
 
 
 def _note(report: Report, outcome: Outcome) -> None:

@@ -44,7 +44,7 @@ class Store(ABC):
         """Reads inside the block see one state of the store, even if writers have to wait."""
         return self.snapshot()
 
-    def _lock(self, keys: Collection[Key] | None) -> None:  # noqa: B027
+    def lock(self, keys: Collection[Key] | None) -> None:  # noqa: B027
         """Add keys to the running transaction. A store that has one writer at a time need do nothing."""
 
     @abstractmethod
@@ -118,10 +118,10 @@ class Store(ABC):
 
     def _update_aliases(self, changes: Changes) -> None:
         """Most writes bring aliases that a popular concept has already, and those take no lock on it."""
-        self._lock(changes.aliases_lost)
+        self.lock(changes.aliases_lost)
         outdated = self._renamed(changes, {*changes.aliases_lost, *changes.aliases_gained})
         if outdated:
-            self._lock(outdated)
+            self.lock(outdated)
             self._set_props(list(self._renamed(changes, outdated).values()))
 
     def _renamed(self, changes: Changes, ids: Collection[str]) -> dict[str, Node]:
@@ -133,7 +133,7 @@ class Store(ABC):
             kept = recounted.get(id, []) if id in changes.aliases_lost else before
             after = sorted({*kept, *changes.aliases_gained.get(id, ())})
             if not set(before) <= set(after):
-                self._lock(None)  # another writer may be adding an edge that counts on the alias being there
+                self.lock(None)  # another writer may be adding an edge that counts on the alias being there
             if after != before:
                 renamed[id] = node.with_props({"aliases": after or None})
         return renamed

@@ -28,7 +28,7 @@ CHUNK = 4096
 def relink(store: Store, ids: Collection[str]) -> None:
     """Bring the edges in line after these items were written or removed."""
     if ids:
-        store.atomically(lambda: _relink(store, ids))
+        store.atomically(lambda: _relink(store, ids), keys=ids)
 
 
 def sketch(text: str) -> str | None:
@@ -63,6 +63,7 @@ def _relink(store: Store, ids: Collection[str]) -> None:
         return
     keys = {id: _keys(digits) for id, digits in changed.items()}
     touched = {key for id in changed for key in (*keys[id], *_keys(before.get(id)))}
+    store.lock([*map(tables.SKETCH_BUCKETS.at, touched), *map(tables.SKETCHES.at, changed)])
     old = tables.SKETCH_BUCKETS.get_many(store, touched)
     buckets = {key: [id for id in old.get(key, ()) if id not in changed] for key in touched}
     for id in changed:
@@ -78,6 +79,7 @@ def _relink(store: Store, ids: Collection[str]) -> None:
     tables.SKETCHES.put(store, changed)
     tables.SKETCH_BUCKETS.put(store, {key: members or None for key, members in buckets.items()})
     if affected:
+        store.lock(affected)  # another writer may have changed their other buckets
         _write_edges(store, affected)
 
 

@@ -41,4 +41,4 @@ def _join_threads(store: Store, neighbours: Mapping[str, set[str]]) -> None:
         merged = {id: sorted(others.union(known.get(id, ()))) for id, others in neighbours.items()}
         tables.X_THREADS.put(store, {id: others for id, others in merged.items() if others != known.get(id)})
 
-    store.atomically(write)
+    store.atomically(write, keys=[tables.X_THREADS.at(id) for id in neighbours])

@@ -7,9 +7,14 @@ from contextlib import closing, contextmanager
 
 import pytest
 
+from graftwork.core.items import Item
 from graftwork.graph import open_store, tables
 from graftwork.graph.model import Edge, Node, Patch, where
+from graftwork.graph.neo4j import server
 from graftwork.graph.transfer import export_rows
+from graftwork.pipeline.landing import land
+from tests.conftest import graph_of
+from tests.engines import open_engine
 from tests.graph.distant import distant
 
 pytestmark = pytest.mark.parametrize("location", ["neo4j"], indirect=True)
@@ -101,3 +106,25 @@ def test_an_inner_call_without_keys_makes_the_whole_transaction_exclusive(store)
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda key: store.atomically(lambda: store.atomically(add_one), [key]), "abcdefgh"))
     assert tables.CURSORS.get(store, "count") == 8
+
+
+def test_a_writer_that_hangs_loses_its_locks_and_tries_again(store, monkeypatch):
+    monkeypatch.setattr(server, "USUAL_WRITE_SECONDS", 0.5)
+    with held_open(store, lambda: store.increment("cursor", "count"), keys=None):
+        monkeypatch.setattr(server, "USUAL_WRITE_SECONDS", PATIENCE)
+        assert store.increment("cursor", "count") == 1
+    assert tables.CURSORS.get(store, "count") == 2
+
+
+def test_batches_that_land_side_by_side_link_the_same_duplicates(engine):
+    def batch(writer):
+        story = " ".join(f"word{writer % 2}x{number}" for number in range(60))
+        return [Item(f"article:{copy}:{writer}", "Article", "", f"{story} copy {writer}", "list") for copy in range(2)]
+
+    with ThreadPoolExecutor(WRITERS) as pool:
+        landed = list(pool.map(lambda writer: land(engine, batch(writer), embed=False), range(WRITERS)))
+    assert {outcome.status for one in landed for outcome in one.outcomes} == {"added"}
+    alone = open_engine("alone")
+    for writer in range(WRITERS):
+        land(alone, batch(writer), embed=False)
+    assert graph_of(engine.store) == graph_of(alone.store)

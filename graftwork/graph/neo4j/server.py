@@ -16,8 +16,9 @@ from graftwork.graph.neo4j.locks import TAKE, Conflict, Locks, NeedsExclusive
 from graftwork.graph.store import Key
 
 T = TypeVar("T")
+USUAL_WRITE_SECONDS = 30
+"""After this the server takes the locks from a client that is cut off. One that is only slow tries once more."""
 LONGEST_WRITE_SECONDS = 600
-"""After this the server takes the locks from a client that has hung."""
 TRIES_BESIDE_OTHERS = 3
 """A transaction that others disturb so often then runs alone, so it always gets through."""
 OF_THE_DATA = re.compile(r"\.(Statement|Procedure|Schema)\.")
@@ -28,6 +29,7 @@ OF_ANOTHER_WRITER = (
     "ConstraintValidationFailed",
     "EquivalentSchemaRuleAlreadyExists",
 )
+OUT_OF_TIME = re.compile("TimedOut|Terminated|LockClientStopped")
 
 
 class Transaction(NamedTuple):
@@ -96,16 +98,24 @@ class Server:
         if self.transaction:
             self.lock(keys)
             return work()
+        with self.faults():
+            try:
+                return self._briefly(work, keys)
+            except Neo4jError as error:
+                if not OUT_OF_TIME.search(error.code or ""):
+                    raise
+            return self._attempt(work, keys, exclusive=True, seconds=LONGEST_WRITE_SECONDS)
+
+    def _briefly(self, work: Callable[[], T], keys: Collection[Key] | None) -> T:
         for _ in range(0 if keys is None else TRIES_BESIDE_OTHERS):
             try:
-                with self.faults(), self._passing_over_conflicts():
-                    return self._attempt(work, keys, exclusive=False)
+                with self._passing_over_conflicts():
+                    return self._attempt(work, keys, exclusive=False, seconds=USUAL_WRITE_SECONDS)
             except NeedsExclusive:
                 break
             except Conflict:
                 self.conflicts += 1
-        with self.faults():
-            return self._attempt(work, keys, exclusive=True)
+        return self._attempt(work, keys, exclusive=True, seconds=USUAL_WRITE_SECONDS)
 
     def lock(self, keys: Collection[Key] | None) -> None:
         """Hold these keys, or with None the whole store, until this thread's transaction ends."""
@@ -139,8 +149,8 @@ class Server:
                 raise
             raise StoreError(f"Neo4j at {self.url} cannot be used: {str(error).splitlines()[0]}") from error
 
-    def _attempt(self, work: Callable[[], T], keys: Collection[Key] | None, exclusive: bool) -> T:
-        @neo4j.unit_of_work(timeout=LONGEST_WRITE_SECONDS)
+    def _attempt(self, work: Callable[[], T], keys: Collection[Key] | None, exclusive: bool, seconds: float) -> T:
+        @neo4j.unit_of_work(timeout=seconds)
         def unit(handle: neo4j.ManagedTransaction) -> T:
             with self._using(Transaction(handle, Locks(exclusive))):
                 try:

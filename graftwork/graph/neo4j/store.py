@@ -51,7 +51,7 @@ class Neo4jStore(Store):
     def frozen(self) -> AbstractContextManager[None]:
         return self._server.frozen()
 
-    def _lock(self, keys: Collection[Key] | None) -> None:
+    def lock(self, keys: Collection[Key] | None) -> None:
         self._server.lock(keys)
 
     def close(self) -> None:

@@ -113,8 +113,12 @@ def undecided_status(store: Store, candidate: Candidate) -> Status:
 def release(store: Store, ids: Collection[str]) -> None:
     """Make what was merged into these candidates pending again, now that they lead no more."""
     freed = [supporter.id for some in supporters(store, ids).values() for supporter in some]
-    if freed:
+
+    def write() -> None:
         store.apply([restated(candidate, "pending", compared=None) for candidate in load(store, freed).values()])
+
+    if freed:
+        store.atomically(write, keys=freed)
 
 
 def withdraw(store: Store, ids: Sequence[str]) -> None:

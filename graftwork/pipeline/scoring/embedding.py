@@ -37,4 +37,4 @@ def embed(engine: Engine, passages: Sequence[Passage]) -> None:
         engine.claim_embedder()
         engine.store.set_vectors([p._replace(vector=pack(v)) for p, v in zip(passages, vectors, strict=True)])
 
-    engine.store.atomically(write)
+    engine.store.atomically(write, keys={passage.node for passage in passages})

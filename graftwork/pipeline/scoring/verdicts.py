@@ -1,8 +1,9 @@
 """Gives items their verdicts and candidates. The classifier is imported only where there is something to score."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from graftwork import llm
@@ -12,6 +13,7 @@ from graftwork.core.items import Item, Ref
 from graftwork.errors import StoreError, UsageError
 from graftwork.graph import tables
 from graftwork.graph.model import Patch
+from graftwork.graph.store import Store
 from graftwork.pipeline import duplicates
 from graftwork.pipeline.candidates.emitting import emit
 from graftwork.pipeline.patches import (
@@ -37,8 +39,16 @@ class Classified(NamedTuple):
 
 def land(engine: Engine, patches: Sequence[Patch], embed: bool) -> list[Patch]:
     """Store items, and with `embed` their vectors, verdicts and candidates too. Returns what was stored."""
+    forgotten_before = _tombstones(engine.store, patches)
     classified = _classify(engine, patches) if embed else Classified(list(patches), {})
-    _write(engine, classified, were_stored=False)
+
+    def transaction() -> None:
+        # What is forgotten while it is being classified must not come back.
+        forgotten = {id for id, _ in _tombstones(engine.store, patches).items() - forgotten_before.items()}
+        wanted = [patch for patch in classified.patches if forgotten.isdisjoint(_forgotten_as(patch))]
+        _write(engine, classified._replace(patches=wanted), were_stored=False)
+
+    _commit(engine, classified, transaction)
     return classified.patches
 
 
@@ -52,7 +62,7 @@ def complete(engine: Engine) -> list[Ref]:
         nodes = store.nodes({passage.node for passage in passages})
         if unread := [id for id, node in nodes.items() if "discovered" in node.props and "action" not in node.props]:
             classified = _classify(engine, store.patches(unread))
-            _write(engine, classified, were_stored=True)
+            _commit(engine, classified, partial(_write, engine, classified, were_stored=True))
             for patch in classified.patches:
                 follow += follow_of(patch) if is_promising(patch.nodes[0]) else []
         else:
@@ -133,28 +143,35 @@ def _classify(engine: Engine, patches: Sequence[Patch]) -> Classified:
     return Classified([done.get(id(patch), patch) for patch in patches], new_claim_vectors(subjects))
 
 
+def _commit(engine: Engine, classified: Classified, transaction: Callable[[], None]) -> None:
+    """Batches that share no item are written side by side."""
+    engine.store.atomically(transaction, keys={patch.owner for patch in classified.patches})
+    pillars.label(engine, [patch.nodes[0] for patch in classified.patches])
+
+
 def _write(engine: Engine, classified: Classified, were_stored: bool) -> None:
     store = engine.store
     patches = classified.patches
-    scored_by = {patch.nodes[0].props.get("profile_version") or "" for patch in patches} - {""}
+    if were_stored:  # an item may have been replaced or forgotten since it was read
+        stored = store.owners([patch.owner for patch in patches])
+        patches = [p for p in patches if stored.get(p.owner) == (p.fingerprint, p.rank, p.group)]
+    if scored_by := {patch.nodes[0].props.get("profile_version") or "" for patch in patches} - {""}:
+        engine.claim_embedder()
+        _note_late_verdicts(engine, scored_by)
+    outranked = store.apply(patches)
+    items = [patch.nodes[0] for patch in patches if patch.owner not in outranked]
+    emit(store, items, same_text=were_stored)
+    vectors = classified.claim_vectors
+    tables.CLAIM_VECTORS.put(store, {item.id: vectors[item.id] for item in items if item.id in vectors})
+    duplicates.relink(store, [patch.owner for patch in patches if patch.nodes[0].label == "Article"])
 
-    def transaction() -> None:
-        current = patches
-        if were_stored:  # an item may have been replaced or forgotten since it was read
-            stored = store.owners([patch.owner for patch in patches])
-            current = [p for p in patches if stored.get(p.owner) == (p.fingerprint, p.rank, p.group)]
-        outranked = store.apply(current)
-        items = [patch.nodes[0] for patch in current if patch.owner not in outranked]
-        emit(store, items, same_text=were_stored)
-        vectors = classified.claim_vectors
-        tables.CLAIM_VECTORS.put(store, {item.id: vectors[item.id] for item in items if item.id in vectors})
-        duplicates.relink(store, [patch.owner for patch in current if patch.nodes[0].label == "Article"])
-        if scored_by:
-            engine.claim_embedder()
-            _note_late_verdicts(engine, scored_by)
 
-    store.atomically(transaction)
-    pillars.label(engine, [patch.nodes[0] for patch in patches])
+def _tombstones(store: Store, patches: Sequence[Patch]) -> dict[str, str]:
+    return tables.TOMBSTONES.get_many(store, set().union(*map(_forgotten_as, patches)))
+
+
+def _forgotten_as(patch: Patch) -> set[str]:
+    return {patch.owner, *(edge.target for edge in patch.edges if edge.type == "CREATED_BY_PERSON")}
 
 
 def _note_late_verdicts(engine: Engine, scored_by: set[str]) -> None:

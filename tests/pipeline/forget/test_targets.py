@@ -2,9 +2,12 @@
 
 import pytest
 
+from graftwork.core.items import Item
 from graftwork.graph import tables
 from graftwork.graph.model import Node, Patch, where
 from graftwork.pipeline.forget.targets import read_from
+from graftwork.pipeline.landing import land
+from graftwork.pipeline.scoring import verdicts
 from tests.conftest import embedded_only, write_files
 from tests.web_server import web  # noqa: F401
 
@@ -62,3 +65,14 @@ def test_a_windows_folder_holds_what_is_inside_it(store):
     sources = {"in": r"C:\papers\a.md", "deep": r"C:\papers\2026\b.md", "beside": r"C:\papers-old\c.md"}
     store.apply([Patch(id, nodes=[Node(id, "Article", {"name": id, "source": path})]) for id, path in sources.items()])
     assert read_from(store, [r"C:\papers"]) == {"in", "deep"}
+
+
+def test_what_is_forgotten_while_it_is_being_classified_does_not_come_back(engine, monkeypatch):
+    def forget_meanwhile(engine, patches):
+        engine.forget("article:a")
+        return verdicts.Classified(list(patches), {})
+
+    land(engine, [Item("article:a", "Article", "First", "text", "list")], embed=False)
+    monkeypatch.setattr(verdicts, "_classify", forget_meanwhile)
+    land(engine, [Item(f"article:{id}", "Article", id, "new text", "list") for id in "ab"])
+    assert names(engine) == ["b"]
