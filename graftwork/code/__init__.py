@@ -1,5 +1,5 @@
 """The project's code as a graph.
 
 `sync` runs the stages: `listing` and `survey` find the changed files; `parsing` turns each into nodes and `facts`
-(by `extract`, with a description from `languages`); `linking` turns the facts of many files into edges (by `resolve`).
+(by `reading`, with a description from `languages`); `linking` turns the facts of many files into edges.
 """

@@ -8,7 +8,7 @@ known by its position there. Local variables are already replaced by what they h
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-VERSION = 2
+VERSION = 3
 """Part of every file's fingerprint. Raise it when the same text would give other nodes, facts or links."""
 
 Term = int
@@ -39,13 +39,26 @@ UNKNOWN: Term = 0
     EITHER,  # all that any of the terms may be
     FIRST,  # the first of the terms that is known
     OUTSIDE,  # never a term: the kind of a value that is not the project's
-    NEAREST,  # terms for a name as a member of each class around it, and last for the name as it is bound
-) = range(25)
+    NEAREST,  # as FIRST, but where all are outside names, the last
+    DESCRIBED,  # a generic type and its last argument: in a class body, a descriptor stands for that argument
+) = range(26)
 
 FILE = -1
 """Stands for the file itself where the position of a symbol is expected."""
 
-CLASS, FUNCTION, PROPERTY, EXTENSION = "class", "function", "property", "extension"
+# The kinds of symbol
+CLASS = "class"
+FUNCTION = "function"
+PROPERTY = "property"
+PROTOTYPE = "prototype"
+CONSTANT = "constant"
+EXTENSION = "extension"
+CALLABLE = FUNCTION, PROPERTY, PROTOTYPE
+
+# What a symbol's shape may be, or start with
+INTERFACE = "interface"
+STATIC = "static "
+
 CONSTRUCTORS = {"__init__", "__new__", "__post_init__", "constructor"}
 
 
@@ -58,6 +71,8 @@ class Symbol(NamedTuple):
     """What a function returns, or the class that an extension adds to."""
     bases: Sequence[Term]
     members: dict[str, Term]
+    shape: str = ""
+    """What its language needs to match it with an interface's method or a prototype."""
 
 
 class Facts(NamedTuple):
@@ -86,15 +101,12 @@ class Kind:
     ASSIGNMENT = "assignment"
 
 
-class Site(NamedTuple):
-    """All the places where a file uses one thing in one way."""
+Site = tuple[str, Term, str, Sequence[int]]
+"""All the places where a file uses one thing in one way: a Kind, a term, a name and the places.
 
-    kind: str
-    term: Term
-    name: str
-    """A keyword that the term is called with, a member that it defines, or a member of something unknown."""
-    places: Sequence[int]
-    """For each place, the position of the symbol around it and then its line."""
+The name is a keyword that the term is called with, a member that it defines, or a member of something unknown.
+Each place is two numbers: the position of the symbol around it, and its line.
+"""
 
 
 class Body(NamedTuple):
@@ -161,6 +173,11 @@ def unnumbered(key: str) -> str:
     """A key or id without the number of its repeat. JavaScript's private names have a `#` of their own."""
     first, mark, number = key.rpartition("#")
     return first if mark and number.isdecimal() else key
+
+
+def without_arity(name: str) -> str:
+    """Functions that can be overloaded are bound to names such as `add/2`."""
+    return name.partition("/")[0]
 
 
 def symbol_id(path: str, key: str) -> str:

@@ -1,12 +1,14 @@
 """What depends on a piece of code."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from graftwork.code.facts import CONSTRUCTORS, split_id, symbol_id, unnumbered
+from graftwork.code.facts import CONSTRUCTORS, Kind, split_id, symbol_id, unnumbered
 from graftwork.code.kinds import is_test
+from graftwork.code.languages import family_of
 from graftwork.code.lookup import symbols_in
+from graftwork.code.uses import Use
 from graftwork.graph.model import CODE_LABELS, Edge, Node, where
 from graftwork.graph.store import Store
 
@@ -55,6 +57,16 @@ def concept_radius(store: Store, concept: Node, depth: int, limit: int) -> Radiu
     return _listed(store, {id: Step(relation, [*via, concept.id]) for id, (relation, via) in steps.items()}, limit)
 
 
+def api_radius(store: Store, api: Node, uses: Sequence[Use], depth: int, limit: int) -> Radius:
+    """First the code that uses an outside API; then what depends on that. An import leads no further."""
+    sure = [use for use in uses if use.sure] or uses
+    steps = {use.symbol_id: Step("USES", [use.symbol_id]) for use in sure}
+    users = dict.fromkeys(use.symbol_id for use in sure if use.kind != Kind.IMPORT)
+    for id, step in _spread(store, users, depth - 1).items():
+        steps.setdefault(id, step)
+    return _listed(store, {id: Step(relation, [*via, api.id]) for id, (relation, via) in steps.items()}, limit)
+
+
 def reach(store: Store, id: str, depth: int) -> int:
     """How many symbols and files depend on this one, tests aside."""
     return sum(not _in_test_file(id) for id in _spread(store, [id], depth))
@@ -75,7 +87,8 @@ def _spread(store: Store, changed: Collection[str], depth: int) -> dict[str, Ste
 
 
 def _listed(store: Store, steps: dict[str, Step], limit: int) -> Radius:
-    tests, others = [id for id in steps if _in_test_file(id)], [id for id in steps if not _in_test_file(id)]
+    tests = [id for id in steps if _in_test_file(id)]
+    others = [id for id in steps if not _in_test_file(id)]
     nodes = store.nodes([*others[:limit], *tests[:limit]])
     every = [Dependent(nodes[id], via, relation) for id, (relation, via) in steps.items() if id in nodes]
     return Radius(
@@ -90,12 +103,14 @@ def _in_test_file(id: str) -> bool:
 
 
 def with_members(store: Store, ids: Collection[str]) -> list[str]:
+    """A header also holds the definitions of its prototypes."""
     files = [symbol_id(id.removeprefix("file:"), "") for id in ids if id.startswith("file:")]
     found = dict.fromkeys([*ids, *(node.id for node in symbols_in(store, files, ["name"]))])
     holders = [id for id in ids if id.startswith("code:")]
     while holders := [edge.target for edge in store.edges(holders, "out", ["CONTAINS"]) if edge.target not in found]:
         found |= dict.fromkeys(holders)
-    return list(found)
+    in_c = [id for id in found if family_of(split_id(id)[0]) == "c"]
+    return list(found | dict.fromkeys(edge.source for edge in store.edges(in_c, "in", ["DEFINES"])))
 
 
 def dependencies_on(store: Store, ids: Collection[str]) -> Iterator[Edge]:
@@ -103,15 +118,14 @@ def dependencies_on(store: Store, ids: Collection[str]) -> Iterator[Edge]:
     yield from store.edges(ids, "in", DEPENDENCIES)
     methods = [id for id in ids if "." in split_id(id)[1]]
     constructors = defaultdict(list)
-    for id in filter(_is_constructor, methods):
-        constructors[id.rpartition(".")[0]].append(id)
+    for edge in store.edges(list(filter(_is_constructor, methods)), "in", ["CONTAINS"]):
+        constructors[edge.source].append(edge.target)
     for edge in store.edges(constructors, "in", ["CALLS"]):
         yield from (edge._replace(target=id) for id in constructors[edge.target])
     overrides = _overrides(store, methods)
-    for edge in store.edges(overrides, "in", ["CALLS"]):
-        # A call from a method of the same name goes through `super`, and so never reaches an override.
-        if edge.source.rpartition(".")[2] != edge.target.rpartition(".")[2]:
-            yield from (edge._replace(target=id) for id in overrides[edge.target])
+    for edge in store.edges(overrides, "in", ["CALLS", "REFERENCES"]):
+        if not (edge.props and edge.props.get("super")):
+            yield from (edge._replace(target=id) for id in sorted(overrides[edge.target]))
 
 
 def _overrides(store: Store, methods: list[str]) -> dict[str, set[str]]:
@@ -119,7 +133,8 @@ def _overrides(store: Store, methods: list[str]) -> dict[str, set[str]]:
     found: dict[str, set[str]] = defaultdict(set)
     latest = {id: {id} for id in methods}
     while latest:
-        below, latest = latest, defaultdict(set)
+        below = latest
+        latest = defaultdict(set)
         for edge in store.edges(below, "out", ["OVERRIDES"]):
             if new := below[edge.source] - found[edge.target]:
                 found[edge.target] |= new
@@ -130,7 +145,7 @@ def _overrides(store: Store, methods: list[str]) -> dict[str, set[str]]:
 def _is_constructor(id: str) -> bool:
     path, key = split_id(id)
     *_, holder, name = unnumbered(key).split(".")
-    return name == holder if path.endswith(".java") else name in CONSTRUCTORS
+    return name == holder if family_of(path) in ("java", "c") else name in CONSTRUCTORS
 
 
 def _strength(edge: Edge) -> tuple[int, str, str]:

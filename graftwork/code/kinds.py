@@ -7,11 +7,17 @@ from graftwork.code.languages import language_name
 from graftwork.code.listing import GENERATED
 from graftwork.code.manifests import is_manifest
 
-DOCUMENT, MANIFEST = "document", "manifest"
+DOCUMENT = "document"
+MANIFEST = "manifest"
 OTHER = "it is not code in a supported language, a manifest or a document"
-BINARY, MINIFIED, TOO_DEEP = "it is binary", "it is minified", "it is nested too deeply"
+BINARY = "it is binary"
+MINIFIED = "it is minified"
+TOO_DEEP = "it is nested too deeply"
 
-DOCUMENT_PATH = re.compile(r"(?i)\.(?:md|mdx|markdown|rst|adoc)$|(?:^|/)readme(?:\.txt)?$|(?:^|/)docs?/.*\.txt$")
+DOCUMENT_PATH = re.compile(
+    r"(?i)\.(?:md|mdx|markdown|rst|adoc)$|(?:^|/)readme(?:\.txt)?$|(?:^|/)docs?/.*\.txt$"
+    r"|^(?:change(?:s|log)|news|history)(?:\.txt)?$"
+)
 LEGAL_PATH = re.compile(r"(?i)(?:^|/)(?:licen[sc]e|copying|notice|code[_-]of[_-]conduct)[^/]*$")
 TEST_PATH = re.compile(
     r"(?:^|/)(?:(?:tests|__tests__|testdata|e2e)/|test_[^/]*$|(?:conftest\.py|tests\.(?:py|rs))$)"

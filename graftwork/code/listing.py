@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -23,8 +23,11 @@ KEY_FILE = re.compile(
     r"|id_(rsa|dsa|ecdsa|ed25519)([_-][\w-]*)?"
     r"|credentials(\.json)?|.*\.(env|pem|key|p12|pfx|p8|ppk|jks|keystore|kdbx|tfvars|tfstate)"
 )
-VENDORED, HIDDEN, GENERATED = "it is vendored", "it is hidden", "it is generated"
-KEYS, LINK = "it may hold keys, so it is never read", "it is a link or a special file"
+VENDORED = "it is vendored"
+HIDDEN = "it is hidden"
+GENERATED = "it is generated"
+KEYS = "it may hold keys, so it is never read"
+LINK = "it is a link or a special file"
 ATTRIBUTES = {"linguist-vendored": VENDORED, "linguist-generated": GENERATED}
 
 
@@ -47,52 +50,81 @@ class Rules(NamedTuple):
     """The reason that a match gives. With none, a match is ignored altogether."""
 
 
+class Folder(NamedTuple):
+    """A folder that is yet to be listed, with what it inherits."""
+
+    path: str
+    rules: list[Rules]
+    skipped: str
+    checkout: str | None
+    """The folder whose index counts, if any does."""
+    is_ignored: bool = False
+    """In an ignored folder only tracked files are listed."""
+
+
 def files(root: Path) -> Iterator[Listed]:
     """Every file under `root` that git would not ignore, in a fixed order. Links are never followed."""
     top = next((folder for folder in (root, *root.parents) if os.path.exists(folder / ".git")), None)
     tracked_in = cache(lambda checkout: tracked.despite_rules(root / checkout))
-    # `checkout` is the folder whose index counts, if any does. In an ignored folder only tracked files are listed.
-    waiting = [("", _outer_rules(root, top) if top else [], "", "" if top else None, False)]
+    waiting = [Folder("", _outer_rules(root, top), "", "") if top else Folder("", [], "", None)]
     while waiting:
-        folder, rules, inherited, checkout, in_ignored = waiting.pop()
+        folder = waiting.pop()
         try:
-            with os.scandir(os.path.join(root, folder)) as found:
+            with os.scandir(os.path.join(root, folder.path)) as found:
                 entries = {entry.name: entry for entry in found}
         except OSError as error:
-            yield Listed(folder or "./", inherited, "" if inherited else reason(error))
+            yield Listed(folder.path or "./", folder.skipped, "" if folder.skipped else reason(error))
             continue
-        if folder and ("pyvenv.cfg" in entries or "conda-meta" in entries):
-            inherited = VENDORED
-        if folder and ".git" in entries:  # a submodule or another repository, which has its own ignore rules
-            checkout, in_ignored = folder, False
-            own = _outer_rules(root / folder, root / folder)
-            rules = [*(r._replace(below=len(folder)) for r in own), *(r for r in rules if r.skipped)]
-        if ".gitignore" in entries:
-            rules = [*_rules(_lines(root / folder / ".gitignore"), below=len(folder)), *rules]
-        if ".gitattributes" in entries:
-            rules = [*_attribute_rules(_lines(root / folder / ".gitattributes"), len(folder)), *rules]
-        folders = []
-        for name, entry in sorted(entries.items()):
-            if name in NEVER_LISTED:
-                continue
-            is_folder = entry.is_dir(follow_symlinks=False)
-            path = f"{folder}{name}/" if is_folder else folder + name
-            is_ignored = in_ignored or bool(rules and _matches(rules, path))
-            if is_ignored and (checkout is None or path[len(checkout) :] not in tracked_in(checkout)):
-                continue
-            hidden = HIDDEN if name[0] == "." else ""
-            if is_folder:
-                skipped = VENDORED if name in VENDOR_FOLDERS else inherited or hidden
-                folders.append((path, rules, skipped, checkout, is_ignored))
-            elif not path.isprintable():
-                yield Listed(ascii(path)[1:-1], "its name is not printable text")
-            elif not entry.is_file(follow_symlinks=False):
-                yield Listed(path, LINK)
-            elif KEY_FILE.fullmatch(name):
-                yield Listed(path, KEYS)
-            else:
-                yield Listed(path, _as_marked(rules, path, inherited or hidden) if rules else inherited or hidden)
+        listed, folders = _contents(_with_own_rules(root, folder, entries), entries, tracked_in)
+        yield from listed
         waiting += reversed(folders)
+
+
+def _with_own_rules(root: Path, folder: Folder, names: Collection[str]) -> Folder:
+    path = folder.path
+    if path and ("pyvenv.cfg" in names or "conda-meta" in names):
+        folder = folder._replace(skipped=VENDORED)
+    rules = folder.rules
+    if path and ".git" in names:  # a submodule or another repository, which has its own ignore rules
+        own = [one._replace(below=len(path)) for one in _outer_rules(root / path, root / path)]
+        rules = own + [one for one in rules if one.skipped]
+        folder = folder._replace(checkout=path, is_ignored=False)
+    if ".gitignore" in names:
+        rules = [*_rules(_lines(root / path / ".gitignore"), below=len(path)), *rules]
+    if ".gitattributes" in names:
+        rules = [*_attribute_rules(_lines(root / path / ".gitattributes"), len(path)), *rules]
+    return folder._replace(rules=rules)
+
+
+def _contents(
+    folder: Folder, entries: Mapping[str, os.DirEntry[str]], tracked_in: Callable[[str], set[str]]
+) -> tuple[list[Listed], list[Folder]]:
+    above, rules, inherited, checkout, in_ignored = folder
+    listed = []
+    folders = []
+    for name in sorted(entries.keys() - NEVER_LISTED):
+        entry = entries[name]
+        is_folder = entry.is_dir(follow_symlinks=False)
+        path = f"{above}{name}/" if is_folder else above + name
+        is_ignored = in_ignored or bool(rules and _matches(rules, path))
+        if is_ignored and (checkout is None or path[len(checkout) :] not in tracked_in(checkout)):
+            continue
+        skipped = inherited or (HIDDEN if name[0] == "." else "")
+        if is_folder:
+            folders.append(Folder(path, rules, VENDORED if name in VENDOR_FOLDERS else skipped, checkout, is_ignored))
+        else:
+            listed.append(_file(path, entry, rules, skipped))
+    return listed, folders
+
+
+def _file(path: str, entry: os.DirEntry[str], rules: list[Rules], skipped: str) -> Listed:
+    if not path.isprintable():
+        return Listed(ascii(path)[1:-1], "its name is not printable text")
+    if not entry.is_file(follow_symlinks=False):
+        return Listed(path, LINK)
+    if KEY_FILE.fullmatch(entry.name):
+        return Listed(path, KEYS)
+    return Listed(path, _as_marked(rules, path, skipped) if rules else skipped)
 
 
 def _as_marked(rules: list[Rules], path: str, skipped: str) -> str:
@@ -141,7 +173,9 @@ def _users_ignore_file() -> Path:
 def _attribute_rules(lines: list[str], below: int) -> Iterator[Rules]:
     for attribute, skipped in ATTRIBUTES.items():
         signs = {attribute: "", f"{attribute}=true": "", f"-{attribute}": "!", f"{attribute}=false": "!"}
-        marked = [signs[word] + words[0] for words in map(str.split, lines) for word in words[1:] if word in signs]
+        marked = []
+        for words in map(str.split, lines):
+            marked += [signs[word] + words[0] for word in words[1:] if word in signs]
         yield from _rules(marked, below, skipped=skipped)
 
 

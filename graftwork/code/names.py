@@ -14,6 +14,11 @@ if TYPE_CHECKING:
 SEPARATOR = re.compile(r"::|\.|\b#")
 
 
+def name_key(qualname: str) -> str:
+    """Stands, among what links depend on, for every symbol with this last name."""
+    return f"\t{SEPARATOR.split(qualname)[-1]}"
+
+
 def symbols_named(store: "Store", names: Collection[str]) -> dict[str, list[str]]:
     """The ids for each of `run`, `Job.run` or `pkg.jobs.Job.run`. A whole qualname wins over the end of one."""
     candidates = defaultdict(list)

@@ -5,18 +5,19 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from graftwork.code.facts import file_id, symbol_id
+from graftwork.code.facts import CLASS, CONSTANT, PROTOTYPE, file_id, symbol_id
 from graftwork.code.kinds import is_test
 from graftwork.code.manifests import Manifest, package_id
 from graftwork.graph.model import CODE, PROJECT_DOCS, Edge, Node, Passage, Patch, Props
 from graftwork.text.words import spoken
 
 if TYPE_CHECKING:
-    from graftwork.code.outline import Definition
+    from graftwork.code.reading.outline import Definition
 
 MOST_DOC = 1500
 # The model's time grows with the text, so only what describes the code gets a vector, and only its opening.
-FILE_SUMMARY, SYMBOL_SUMMARY = 400, 160
+FILE_SUMMARY = 400
+SYMBOL_SUMMARY = 160
 OPENING_PASSAGES = 2
 HISTORY = re.compile(r"(?i)(?:^|/)(?:change(?:log|s)|history|news|releases?|release[_-]notes|authors|contributors)\b")
 
@@ -30,32 +31,54 @@ def file_patch(path: str, kind: str, text: str) -> Patch:
 
 
 def add_code(patch: Patch, doc: str, definitions: Sequence["Definition"]) -> None:
-    file = patch.nodes[0]
-    path, in_test_file = file.props["path"], "test" in file.props
     members: defaultdict[str, list[str]] = defaultdict(list)
     for definition in definitions:
         members[definition.parent].append(definition.name)
+    _describe_file(patch, doc, members[""])
+    for definition in definitions:
+        _add_symbol(patch, definition, members)
+
+
+def _describe_file(patch: Patch, doc: str, members: Sequence[str]) -> None:
+    file = patch.nodes[0]
+    path = file.props["path"]
     if doc:
         file.props["doc"] = doc[:MOST_DOC]
-    summary = _cut(f"{_summary(doc, FILE_SUMMARY // 2)} {_listed(members[''])}".strip(), FILE_SUMMARY)
+    summary = _cut(f"{_summary(doc, FILE_SUMMARY // 2)} {_listed(members)}".strip(), FILE_SUMMARY)
     patch.passages.append(Passage(file.id, 0, CODE, _words(path.rpartition(".")[0]), summary, embed=bool(summary)))
     if len(doc) > FILE_SUMMARY // 2 or "\n\n" in doc:
         patch.passages.append(Passage(file.id, 1, CODE, path, doc[:MOST_DOC], embed=False))
-    for label, key, parent, name, qualname, line, end_line, signature, doc, is_marked_test in definitions:
-        id, place = symbol_id(path, key), f"line {line}"
-        props = {"name": name, "qualname": qualname, "path": path, "line": line, "end_line": end_line}
-        props["signature"] = signature
-        if doc:
-            props["doc"] = doc = doc[:MOST_DOC]
-        if in_test_file or is_marked_test:
-            props["test"] = True
-        patch.nodes.append(Node(id, label, props))
-        patch.edges.append(Edge(symbol_id(path, parent) if parent else file.id, "CONTAINS", id))
-        if is_described := (bool(doc) or label == "Class") and "test" not in props:
-            summary = _summary(doc, SYMBOL_SUMMARY) or _cut(_listed(members[key]), SYMBOL_SUMMARY)
-            patch.passages.append(Passage(id, 0, CODE, _words(qualname), summary, place))
-        whole = f"{signature}\n{doc}" if doc else signature
-        patch.passages.append(Passage(id, int(is_described), CODE, qualname, whole, place, False))
+
+
+def _add_symbol(patch: Patch, definition: "Definition", members: defaultdict[str, list[str]]) -> None:
+    file = patch.nodes[0]
+    path = file.props["path"]
+    id = symbol_id(path, definition.key)
+    doc = definition.doc[:MOST_DOC]
+    props: Props = {
+        "name": definition.name,
+        "qualname": definition.qualname,
+        "path": path,
+        "line": definition.line,
+        "end_line": definition.end_line,
+        "signature": definition.signature,
+    }
+    if doc:
+        props["doc"] = doc
+    if definition.is_test or "test" in file.props:
+        props["test"] = True
+    if definition.kind in (CONSTANT, PROTOTYPE):
+        props["kind"] = definition.kind
+    is_class = definition.kind == CLASS
+    patch.nodes.append(Node(id, "Class" if is_class else "Function", props))
+    patch.edges.append(Edge(symbol_id(path, definition.parent) if definition.parent else file.id, "CONTAINS", id))
+    place = f"line {definition.line}"
+    is_described = (is_class or bool(doc)) and "test" not in props
+    if is_described:
+        summary = _summary(doc, SYMBOL_SUMMARY) or _cut(_listed(members[definition.key]), SYMBOL_SUMMARY)
+        patch.passages.append(Passage(id, 0, CODE, _words(definition.qualname), summary, place))
+    whole = f"{definition.signature}\n{doc}" if doc else definition.signature
+    patch.passages.append(Passage(id, int(is_described), CODE, definition.qualname, whole, place, False))
 
 
 def add_document(patch: Patch, text: str) -> None:

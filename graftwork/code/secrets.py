@@ -6,7 +6,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 MASK = b"MASKED"
-PRIVATE_KEY, ASSIGNED, IN_URL = "private key", "password or token", "password in a URL"
+PRIVATE_KEY = "private key"
+ASSIGNED = "password or token"
+IN_URL = "password in a URL"
 
 # Every pattern starts with a literal, which the regular expression engine finds far faster than a class.
 TOKENS = {
@@ -69,7 +71,8 @@ class Secret(NamedTuple):
 def find(data: bytes, bare_values: bool = True) -> list[Secret]:
     """In order, without overlaps. In code, where `bare_values` is false, a password stands in a string or a comment."""
     found: list[Secret] = []
-    for secret in sorted([*_by_shape(data), *_by_name(data, bare_values)], key=lambda s: (s.start, -s.end)):
+    candidates = [*_private_keys(data), *_by_shape(data), *_by_name(data, bare_values)]
+    for secret in sorted(candidates, key=lambda secret: (secret.start, -secret.end)):
         if not found or secret.start >= found[-1].end:
             found.append(secret)
     return found
@@ -77,7 +80,8 @@ def find(data: bytes, bare_values: bool = True) -> list[Secret]:
 
 def masked(data: bytes, secrets: list[Secret]) -> bytes:
     """Lines keep their numbers, and strings their quotes."""
-    pieces, done = [], 0
+    pieces = []
+    done = 0
     for start, end, kind in secrets:
         pieces += [data[done:start], KEY_LINE.sub(MASK, data[start:end]) if kind == PRIVATE_KEY else MASK]
         done = end
@@ -91,24 +95,38 @@ def mask(text: str) -> str:
 
 def places(data: bytes, secrets: list[Secret]) -> list[tuple[int, str]]:
     """The line and kind of each secret."""
-    found, line, counted = [], 1, 0
+    found = []
+    line = 1
+    counted = 0
     for start, _, kind in secrets:
-        line, counted = line + data.count(b"\n", counted, start), start
+        line += data.count(b"\n", counted, start)
+        counted = start
         found.append((line, kind))
     return found
 
 
 def _by_shape(data: bytes) -> Iterator[Secret]:
     for kind, shape in SHAPES.items():
-        yield from (Secret(*match.span(), kind) for match in shape.finditer(data) if b"EXAMPLE" not in match[0])
+        for match in shape.finditer(data):
+            if b"EXAMPLE" not in match[0]:
+                yield Secret(*match.span(), kind)
+    for match in URL_TOKEN.finditer(data):
+        if _is_secret(match[1], b"token"):
+            yield Secret(*match.span(1), IN_URL)
+    for match in URL_PASSWORD.finditer(data):
+        if not PLACEHOLDER.search(match[1]):
+            yield Secret(*match.span(1), IN_URL)
+    for match in BEARER.finditer(data):
+        if _is_secret(match[1], b"token"):
+            yield Secret(*match.span(1), ASSIGNED)
+
+
+def _private_keys(data: bytes) -> Iterator[Secret]:
+    """Code that only names the markers holds no key, and what follows a key that is cut short is not part of it."""
     for block in KEY_BLOCK.finditer(data):
-        # Code that only names the markers holds no key, and what follows a key that is cut short is not part of it.
         lines = [line for line in LONG_LINE.finditer(data, *block.span(1)) if not line[0].islower()]
         if lines and lines[0].start() - block.start(1) < 300:
             yield Secret(block.start(1), block.end(1) if block[2] else _end_of_run(lines), PRIVATE_KEY)
-    yield from (Secret(*m.span(1), IN_URL) for m in URL_TOKEN.finditer(data) if _is_secret(m[1], b"token"))
-    yield from (Secret(*m.span(1), IN_URL) for m in URL_PASSWORD.finditer(data) if not PLACEHOLDER.search(m[1]))
-    yield from (Secret(*m.span(1), ASSIGNED) for m in BEARER.finditer(data) if _is_secret(m[1], b"token"))
 
 
 def _end_of_run(lines: list[re.Match[bytes]]) -> int:
@@ -119,20 +137,30 @@ def _by_name(data: bytes, bare_values: bool) -> Iterator[Secret]:
     lowered = data.lower()
     for word, assignment in ASSIGNMENTS.items():
         for match in assignment.finditer(lowered):
-            start, end = match.span(form := match.lastgroup or "")
             if word == b"_key" and not lowered.endswith(KEY_NAMES, 0, match.start()):
                 continue
-            # In `f("token", "value")` the value may as well be a second name, so it must look random.
-            is_argument = form == "beside" or b"," in lowered[match.start() : start]
-            value, before = data[start:end], data[max(0, start - 300) : match.start()].rpartition(b"\n")[2]
-            if form == "inline" or (form == "bare" and not bare_values):
-                # Unquoted, in code, it is a variable unless it stands in a comment or a string.
-                in_text = bare_values or COMMENT.match(before) or any(before.count(quote) % 2 for quote in b"\"'`")
-                if not in_text and not UNLIKE_CODE.fullmatch(value):
-                    continue
-                is_argument = NAME_LIKE.fullmatch(value) is not None and not value[-1:].isdigit()
-            if _is_secret(value, b"token" if is_argument else word):
-                yield Secret(start, end, ASSIGNED)
+            if _is_assigned_secret(data, match, word, bare_values):
+                yield Secret(*match.span(match.lastgroup or ""), ASSIGNED)
+
+
+def _is_assigned_secret(data: bytes, match: re.Match[bytes], word: bytes, bare_values: bool) -> bool:
+    form = match.lastgroup or ""
+    start, end = match.span(form)
+    value = data[start:end]
+    if form == "inline" or (form == "bare" and not bare_values):
+        # Unquoted, in code, it is a variable unless it stands in a comment or a string.
+        before = data[max(0, start - 300) : match.start()].rpartition(b"\n")[2]
+        if not bare_values and not _is_in_text(before) and not UNLIKE_CODE.fullmatch(value):
+            return False
+        may_be_name = NAME_LIKE.fullmatch(value) is not None and not value[-1:].isdigit()
+    else:
+        # In `f("token", "value")` the value may as well be a second name.
+        may_be_name = form == "beside" or b"," in data[match.start() : start]
+    return _is_secret(value, b"token" if may_be_name else word)
+
+
+def _is_in_text(line_before: bytes) -> bool:
+    return COMMENT.match(line_before) is not None or any(line_before.count(quote) % 2 for quote in b"\"'`")
 
 
 def _is_secret(value: bytes, word: bytes) -> bool:

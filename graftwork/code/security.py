@@ -18,6 +18,7 @@ import orjson
 
 from graftwork.code import excerpts, listing, parsing, secrets
 from graftwork.code.children import CORES, child_environment
+from graftwork.code.coverage import unread_language
 from graftwork.code.kinds import BINARY, why_skipped
 from graftwork.code.languages import language_name
 from graftwork.code.layout import is_within
@@ -30,14 +31,6 @@ LEFT_OUT = "B101", "B105", "B106", "B107", "B401", "B402", "B403", "B404", "B405
 """Asserts and bare imports are no findings, and passwords are left to the search for secrets."""
 BATCH_FILES = 100
 EXAMPLE_FILE = re.compile(r"(?i)example|sample|template|\.dist$")
-OTHER_LANGUAGES = {
-    **{name: name for name in ("swift", "scala", "lua", "r", "dart", "zig", "nim", "vue", "svelte", "sql", "groovy")},
-    **{"kt": "kotlin", "kts": "kotlin", "sh": "shell", "bash": "shell", "zsh": "shell", "ps1": "powershell"},
-    **{"pl": "perl", "jl": "julia", "hs": "haskell", "ml": "ocaml", "ex": "elixir", "exs": "elixir", "erl": "erlang"},
-    **{"clj": "clojure", "m": "objective-c or matlab", "cu": "cuda", "f90": "fortran", "fs": "fsharp"},
-    **{"sol": "solidity", "tf": "terraform", "ipynb": "notebook", "pyx": "cython"},
-}
-"""By suffix: those that the graph does not hold."""
 
 
 class Weakness(NamedTuple):
@@ -58,7 +51,8 @@ class Scanned(NamedTuple):
 
 def bandit(store: Store, root: str, fingerprints: Mapping[str, str]) -> Scanned:
     """Of the files with these paths. Each file's findings are kept until it, or bandit, changes."""
-    release, keys = version("bandit"), {path: f"bandit:{path}" for path in fingerprints}
+    release = version("bandit")
+    keys = {path: f"bandit:{path}" for path in fingerprints}
     kept = tables.SECURITY_SCANS.get_many(store, list(keys.values()))
     stale = [path for path, key in keys.items() if kept.get(key, [None])[:2] != [release, fingerprints[path]]]
     count = max(-(-len(stale) // BATCH_FILES), min(CORES, len(stale) // 10))
@@ -89,7 +83,8 @@ def _run_bandit(store: Store, root: str, paths: list[str]) -> dict[str, tuple[li
     rows: dict[str, list[Any]] = {path: [] for path in paths}
     for found in report["results"]:
         path = copies[os.path.basename(found["filename"])]
-        rule, message = f"{found['test_id']} {found['test_name']}", found["issue_text"]
+        rule = f"{found['test_id']} {found['test_name']}"
+        message = found["issue_text"]
         grades = found["issue_severity"].lower(), found["issue_confidence"].lower()
         lines = texts[path].split("\n")[found["line_range"][0] - 1 : found["line_range"][-1]]
         is_acknowledged = any(re.search(r"#\s*nosec\b", line) for line in lines)
@@ -144,7 +139,7 @@ def _search(others: Others, root: str, path: str, most_bytes: int) -> str:
         return reason(error)
     if why_skipped(path, data) != BINARY:
         others.secrets += [_leak(path, line, kind) for line, kind in secrets.places(data, secrets.find(data))]
-        if language := language_name(path) or OTHER_LANGUAGES.get(path.rpartition(".")[2].lower()):
+        if language := language_name(path) or unread_language(path):
             others.languages[language] += 1
     return ""
 

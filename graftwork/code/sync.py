@@ -23,6 +23,7 @@ from graftwork.graph.model import Node, Patch, digest
 from graftwork.graph.store import Store
 
 if TYPE_CHECKING:
+    from graftwork.code.linking.staleness import Staleness
     from graftwork.code.parsing import Parsed
 
 EMPTY = "the project's folder is empty, so its graph is kept as it was until the folder holds a file again"
@@ -32,15 +33,13 @@ BATCH_NODES = 2000
 def sync(engine: Engine, root: Path, dry_run: bool = False) -> list[Outcome]:
     if not root.is_dir():
         raise SourceError("the project's folder is missing; `graftwork init PATH` names its new place")
-    found = survey(engine, root)
-    run = _Sync(engine, root, found, dry_run)
+    run = _Sync(engine, root, dry_run)
     if run.has_work and dry_run:
         run.update()
     elif run.has_work:
         with leases.exclusive(engine.store, "code"):
             if engine.store.revision() != run.revision:  # another run came first, and the folder may have moved on
-                found = survey(engine, root)
-                run = _Sync(engine, root, found, dry_run)
+                run = _Sync(engine, root, dry_run)
             run.update()
     return list(run.outcomes())
 
@@ -49,11 +48,12 @@ def changed(engine: Engine, root: Path) -> list[str]:
     """The files that the next run would add, update or remove."""
     from graftwork.code.parsing import Job, parse
 
-    found, stored = survey(engine, root), stored_fingerprints(engine.store)
+    found = survey(engine, root)
+    stored = stored_fingerprints(engine.store)
     stale = found.stale(tables.CODE_FILES.get(engine.store) or {}, stored)
     jobs = [Job(str(root), PROJECT_ID, path, 0, stored.get(path, "")) for path in stale]
     edited = [job.path for job in jobs if parse(job, only_compare=True).fingerprint != job.stored]
-    return sorted([*edited, *filter(found.is_gone, stored)])
+    return sorted([*edited, *found.gone(stored)])
 
 
 def stored_fingerprints(store: Store) -> dict[str, str]:
@@ -61,22 +61,27 @@ def stored_fingerprints(store: Store) -> dict[str, str]:
 
 
 class _Sync:
-    def __init__(self, engine: Engine, root: Path, found: Survey, dry_run: bool) -> None:
-        self.engine, self.store, self.root, self.found, self.dry_run = engine, engine.store, root, found, dry_run
+    def __init__(self, engine: Engine, root: Path, dry_run: bool) -> None:
+        self.engine = engine
+        self.store = engine.store
+        self.root = root
+        self.dry_run = dry_run
+        self.found: Survey = survey(engine, root)
         self.revision = self.store.revision()
         self.stored = stored_fingerprints(self.store)
         self.seen: dict[str, list[str]] = tables.CODE_FILES.get(self.store) or {}
-        self.stale = found.stale(self.seen, self.stored)
-        self.gone = [path for path in self.stored if found.is_gone(path)]
+        self.stale = self.found.stale(self.seen, self.stored)
+        self.gone = self.found.gone(self.stored)
         # An unmounted volume or a checkout under way looks the same as a project whose files were all deleted.
-        if self.gone and found.is_empty and tables.CODE_ROOT.get(self.store) in (None, str(root)):
+        if self.gone and self.found.is_empty and tables.CODE_ROOT.get(self.store) in (None, str(root)):
             raise SourceError(EMPTY)
         mark = self.store.owners([PROJECT_ID]).get(PROJECT_ID)
-        self.is_linked = mark is not None and mark.fingerprint == self._version()
-        self.has_work = bool(self.stale or self.gone) or not self.is_linked
-        self.touched: set[str] | None = set() if self.is_linked else None
-        """What has changed of the things that links depend on. None stands for anything."""
-        self.edited: set[str] = set()
+        self.was_linked = mark is not None and mark.fingerprint == self._version()
+        is_counted = self.found.unread == (tables.CODE_UNREAD.get(self.store) or {})
+        self.has_work = bool(self.stale or self.gone) or not self.was_linked or not is_counted
+        self.staleness: Staleness | None = None
+        """Which links are out of date. None until something is written."""
+        self.written: set[str] = set()
         self.statuses: dict[str, Status] = {}
         self.remarks: list[Outcome] = []
 
@@ -84,22 +89,26 @@ class _Sync:
         from graftwork.code.children import parse_all
         from graftwork.code.parsing import Job
 
-        root, sizes = str(self.root), self.found.sizes
-        jobs = [Job(root, PROJECT_ID, path, sizes[path], self.stored.get(path, "")) for path in self.stale]
-        batch, done, before = [Patch(file_id(path)) for path in self.gone], 0, list(self.stored)
+        root = str(self.root)
+        jobs = [Job(root, PROJECT_ID, path, self.found.sizes[path], self.stored.get(path, "")) for path in self.stale]
+        batch = [Patch(file_id(path)) for path in self.gone]
+        done = 0
         for chunk in parse_all(jobs):
             batch += [patch for parsed in chunk if (patch := self._account(parsed))]
-            self.engine.progress("files", done := done + len(chunk))
+            done += len(chunk)
+            self.engine.progress("files", done)
             if sum(len(patch.nodes) for patch in batch) >= BATCH_NODES:
                 self._write(batch)
                 batch = []
         self._write(batch)
         if not self.dry_run:
-            self._finish(before)
+            self._finish()
 
     def outcomes(self) -> Iterator[Outcome]:
-        root, found = str(self.root), self.found
-        counts, skipped = Counter(self.statuses.values()), found.skipped.copy()
+        root = str(self.root)
+        found = self.found
+        counts = Counter(self.statuses.values())
+        skipped = found.skipped.copy()
         for path in found.stamps.keys() - self.statuses.keys() - found.failed.keys():
             if why := self.seen[path][2]:
                 skipped[why] += 1
@@ -111,7 +120,8 @@ class _Sync:
         yield from self.remarks
         if self.gone:
             some = f"{self.gone[0]} and {len(self.gone) - 1} more" if len(self.gone) > 1 else self.gone[0]
-            yield Outcome("unchanged", some, f"{'to be ' * self.dry_run}removed from the graph", times=0)
+            removed = "to be removed from the graph" if self.dry_run else "removed from the graph"
+            yield Outcome("unchanged", some, removed, times=0)
 
     def _version(self) -> str:
         return digest(self.root.name, self.stored)
@@ -134,46 +144,58 @@ class _Sync:
     def _write(self, patches: list[Patch]) -> None:
         if self.dry_run or not patches:
             return
-        from graftwork.code.linking import touched_by
+        from graftwork.code.linking.staleness import Staleness
 
         by_path = {patch.owner.removeprefix("file:"): patch for patch in patches}
-        self.edited.update(by_path)
-        if any(map(is_manifest, by_path)):  # any import may now lead elsewhere
-            self.touched = None
-        if self.touched is not None:
-            before = tables.CODE_FACTS.get_many(self.store, by_path)
-            for path, patch in by_path.items():
-                self.touched |= touched_by(path, before.get(path), patch.state.get(tables.CODE_FACTS.at(path)))
+        if self.was_linked:
+            self.staleness = self.staleness or Staleness(self.store, self.root.name, self.stored)
+            self.staleness.note(by_path)
         _keep_vectors(self.store, [patch for path, patch in by_path.items() if path in self.stored])
         self.store.apply([self._project_patch(""), *patches])
-        self.is_linked = False
+        self.written.update(by_path)
         for path, patch in by_path.items():
             self.stored[path] = patch.fingerprint
             if patch.is_removal:
                 del self.stored[path]
 
-    def _finish(self, before: list[str]) -> None:
-        from graftwork.code.dependencies.stored import record_environment
-        from graftwork.code.linking import code_folders, relink
+    def _finish(self) -> None:
+        needs_linking = bool(self.written) or not self.was_linked
+        unlinked = self._link() if needs_linking else {}
+        if any(is_manifest(path) or is_lockfile(path) for path in self.written):
+            from graftwork.code.dependencies.stored import record_environment
+
+            record_environment(self.store, self.root)
 
         def record() -> None:
-            if not self.is_linked:
-                self.store.apply([self._project_patch("" if unlinked else self._version())])
-                project.change(self.engine, code_version=self._version())
-            tables.CODE_FILES.set(self.store, {p: self.seen[p] for p in self.found.stamps if p in self.seen})
+            if needs_linking:
+                version = self._version()
+                self.store.apply([self._project_patch("" if unlinked else version)])
+                project.change(self.engine, code_version=version)
+            tables.CODE_FILES.set(
+                self.store, {path: self.seen[path] for path in self.found.stamps if path in self.seen}
+            )
+            tables.CODE_UNREAD.set(self.store, self.found.unread)
             tables.CODE_ROOT.set(self.store, str(self.root))
 
-        touched = self.touched if code_folders(before) == code_folders(self.stored) else None
-        unlinked = relink(self.store, self.root.name, self.stored, self.edited, touched) if not self.is_linked else {}
+        self.store.atomically(record)
+
+    def _link(self) -> dict[str, str]:
+        """Returns why any file could not be linked."""
+        from graftwork.code.linking import relink
+        from graftwork.code.linking.staleness import layout_of
+
+        layout = layout_of(self.store, self.root.name, self.stored)
+        stale = self.staleness.paths(layout) if self.staleness else None
+        unlinked = relink(self.store, layout, self.stored, stale)
         self.found.failed |= unlinked
         self.statuses = {path: status for path, status in self.statuses.items() if path not in unlinked}
-        if any(is_manifest(path) or is_lockfile(path) for path in self.edited):
-            record_environment(self.store, self.root)
-        self.store.atomically(record)
+        return unlinked
 
     def _project_patch(self, fingerprint: str) -> Patch:
         props = {"name": self.root.name}
-        described = [fields[2] for path, fields in tables.CODE_MANIFESTS.all(self.store).items() if "/" not in path]
+        at_root = sorted(path for path in self.stored if "/" not in path)
+        manifests = tables.CODE_MANIFESTS.get_many(self.store, at_root)
+        described = [manifests[path][2] for path in at_root if path in manifests]
         if description := next(filter(None, described), ""):
             props["description"] = description
         return Patch(PROJECT_ID, fingerprint, nodes=[Node(PROJECT_ID, "Repository", props)])
@@ -181,9 +203,11 @@ class _Sync:
 
 def _keep_vectors(store: Store, edited: list[Patch]) -> None:
     """Most edits leave most descriptions as they were."""
-    before = store.passages({passage.node for patch in edited for passage in patch.passages if passage.embed})
-    if vectors := {(passage.title, passage.text): passage.vector for passage in before if passage.vector}:
-        for patch in edited:
-            patch.passages = [
-                p._replace(vector=vectors.get((p.title, p.text))) if p.embed else p for p in patch.passages
-            ]
+    described = {passage.node for patch in edited for passage in patch.passages if passage.embed}
+    vectors = {(old.title, old.text): old.vector for old in store.passages(described) if old.vector}
+    if not vectors:
+        return
+    for patch in edited:
+        for position, passage in enumerate(patch.passages):
+            if passage.embed:
+                patch.passages[position] = passage._replace(vector=vectors.get((passage.title, passage.text)))

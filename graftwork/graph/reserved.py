@@ -26,7 +26,7 @@ READ_PROPERTIES = TEXT_PROPERTIES.union(
     {"published_at", "aliases", "pillar", "links", "line", "end_line", "qualname", "signature", "doc", "test"}
 )
 """What others' nodes are read by, and so cannot be added to them even where it is missing."""
-CODE_EDGES = frozenset({"CONTAINS", "IMPORTS", "DEPENDS_ON", "CALLS", "REFERENCES", "INHERITS", "OVERRIDES"})
+CODE_EDGES = frozenset({"CONTAINS", "IMPORTS", "DEPENDS_ON", "CALLS", "REFERENCES", "INHERITS", "OVERRIDES", "DEFINES"})
 OPEN_EDGES = ("RELATES_TO", "MENTIONS", "ABOUT")
 """The edges that may point at a guarded node."""
 KEPT_EDGES = frozenset({"EVOLUTION_CANDIDATE_OF", "HAS_PLAN"})

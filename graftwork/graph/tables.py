@@ -36,6 +36,7 @@ IN_PROJECT = Cell[bool]("local", "in_project")
 PROJECT_MACHINE = Cell[str]("local", "project_machine")
 HOMES = Cell[dict[str, str]]("project", "homes", exported=True)  # each folder that it has had, to the first
 CODE_ROOT = Cell[str]("local", "code_root")
+CODE_UNREAD = Cell[dict[str, int]]("project", "unread_code", exported=True)  # how many files, by language
 CODE_FILES = Cell[dict[str, list[str]]]("local", "code_files")
 SOURCE = Table[str]("source", exported=True)  # by file id; the others by path
 CODE_FACTS = Table[str]("code_facts", exported=True)

@@ -3,11 +3,13 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
-from graftwork.code import excerpts, impact
+from graftwork.code import coverage, excerpts, impact
 from graftwork.code.lookup import MOST_CHOICES, Place, is_one, look_up_code, place
 from graftwork.core.engine import Engine
 from graftwork.core.tool import Limit, tool
 from graftwork.errors import UsageError
+from graftwork.graph.model import Node
+from graftwork.graph.store import Store
 
 EXCERPT_LINES = 60
 OPEN = "pending", "analyzed", "accepted"
@@ -35,6 +37,10 @@ class Context(TypedDict):
     tests: NotRequired[list[Place]]
     documents: NotRequired[list[Place]]
     ideas: NotRequired[list[Idea]]
+    calls_read: NotRequired[bool]
+    """False in a language whose calls are not read. Empty lists then say nothing."""
+    blind_spots: NotRequired[list[str]]
+    """A sentence for each kind of dependent that cannot be seen."""
 
 
 @tool()
@@ -51,36 +57,62 @@ def code_context(engine: Engine, symbol: str = "", path: str = "", limit: Limit 
     if not (asked := "::".join(filter(None, (path.strip(), symbol.strip())))):
         raise UsageError("code_context needs a symbol or a path")
     meant = look_up_code(engine, asked)
-    if not is_one(meant):
+    if not is_one(engine.store, meant):
         choices = [place(node) for node in meant[:MOST_CHOICES]]
         return Context(target=None, choices=choices, truncated=len(meant) > MOST_CHOICES)
-    store, node, own = engine.store, meant[-1], [node.id for node in meant]  # of overloads, the last has the body
-    inside, lengths = impact.with_members(store, own), [0]
+    return _context(engine.store, meant, limit)
 
-    def places(ids: Iterable[str]) -> list[Place]:
-        lengths.append(len(distinct := list(dict.fromkeys(ids))))
-        nodes = store.nodes(distinct[:limit])
-        return [place(nodes[id]) for id in distinct[:limit] if id in nodes]
 
+def _context(store: Store, meant: list[Node], limit: int) -> Context:
+    node = meant[-1]  # of overloads, the last has the body
+    own = [one.id for one in meant]
+    inside = impact.with_members(store, own)
     radius = impact.radius(store, own, depth=3, limit=1000)
     near = [dependent for dependent in radius.dependents if dependent.depth == 1]
-    about = store.edges(inside, "in", ["TARGETS", "MENTIONS"])
-    candidates = store.nodes([edge.source for edge in about if edge.type == "TARGETS"]).values()
-    ideas = [Idea(id=c.id, name=c.name, status=c.props["status"]) for c in candidates if c.props.get("status") in OPEN]
     callees = {edge.target for edge in store.edges(inside, "out", ["CALLS"])}
+    ideas = _open_ideas(store, inside)
+    lists = _Lists(store, limit)
     return Context(
         target=place(node),
         choices=[],
         signature=node.props.get("signature", ""),
-        doc=node.props.get("doc", ""),
+        doc=node.props.get("doc") or _doc_of_prototype(store, own),
         excerpt=excerpts.excerpt(store, node, EXCERPT_LINES),
-        members=places(edge.target for edge in store.edges(own, "out", ["CONTAINS"])),
-        bases=places(edge.target for edge in store.edges(own, "out", ["INHERITS", "OVERRIDES"])),
-        callers=places(dependent.node.id for dependent in near if dependent.relation == "CALLS"),
-        callees=places(sorted(callees.difference(inside))),
-        other_dependents=places(dependent.node.id for dependent in near if dependent.relation != "CALLS"),
-        tests=places(test.node.id for test in radius.tests),
-        documents=places(edge.source for edge in about if edge.type == "MENTIONS"),
+        members=lists.places(edge.target for edge in store.edges(own, "out", ["CONTAINS"])),
+        bases=lists.places(edge.target for edge in store.edges(own, "out", ["INHERITS", "OVERRIDES", "DEFINES"])),
+        callers=lists.places(dependent.node.id for dependent in near if dependent.relation == "CALLS"),
+        callees=lists.places(sorted(callees.difference(inside))),
+        other_dependents=lists.places(dependent.node.id for dependent in near if dependent.relation != "CALLS"),
+        tests=lists.places(test.node.id for test in radius.tests),
+        documents=lists.places(edge.source for edge in store.edges(inside, "in", ["MENTIONS"])),
         ideas=ideas[:limit],
-        truncated=max(*lengths, len(ideas)) > limit,
+        calls_read=coverage.calls_are_read(node.props["path"]),
+        blind_spots=coverage.blind_spots_of(store, node),
+        truncated=lists.is_cut or len(ideas) > limit,
     )
+
+
+class _Lists:
+    """Cuts each list of places to the limit, and remembers whether any was longer."""
+
+    def __init__(self, store: Store, limit: int) -> None:
+        self.store = store
+        self.limit = limit
+        self.is_cut = False
+
+    def places(self, ids: Iterable[str]) -> list[Place]:
+        distinct = list(dict.fromkeys(ids))
+        self.is_cut = self.is_cut or len(distinct) > self.limit
+        nodes = self.store.nodes(distinct[: self.limit])
+        return [place(nodes[id]) for id in distinct[: self.limit] if id in nodes]
+
+
+def _open_ideas(store: Store, ids: list[str]) -> list[Idea]:
+    ideas = store.nodes([edge.source for edge in store.edges(ids, "in", ["TARGETS"])]).values()
+    unfinished = [idea for idea in ideas if idea.props.get("status") in OPEN]
+    return [Idea(id=idea.id, name=idea.name, status=idea.props["status"]) for idea in unfinished]
+
+
+def _doc_of_prototype(store: Store, ids: list[str]) -> str:
+    prototypes = store.nodes([edge.target for edge in store.edges(ids, "out", ["DEFINES"])])
+    return next((str(node.props["doc"]) for node in prototypes.values() if "doc" in node.props), "")

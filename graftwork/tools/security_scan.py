@@ -1,6 +1,7 @@
 import os
-from collections import Counter, defaultdict
+from collections import Counter
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from typing_extensions import TypedDict
 
@@ -15,10 +16,16 @@ from graftwork.core import project
 from graftwork.core.engine import Engine
 from graftwork.core.tool import Limit, tool
 from graftwork.errors import UsageError
-from graftwork.graph.model import Node
+from graftwork.graph.store import Store
+
+if TYPE_CHECKING:
+    from graftwork.code.security import Others, Weakness
 
 GRADES = "high", "medium", "low"
 REACH_DEPTH = 3
+EVERY_LINE = range(1 << 62)
+SYMBOL_FIELDS = "name", "qualname", "path", "line", "end_line"
+NO_FOLDER = "the project's folder is not on this machine, so only code and documents were searched for secrets"
 
 
 class Finding(TypedDict):
@@ -59,43 +66,57 @@ def security_scan(engine: Engine, target: str = "", limit: Limit = 50) -> Scan:
     """
     from graftwork.code import security, sync
 
-    store, root = lookup.code_store(engine), project.load(engine).root
+    store = lookup.code_store(engine)
+    root = project.load(engine).root
     stored = sync.stored_fingerprints(store)
     prefix, lines = _scope(engine, target, root, list(stored))
     languages = {path: language_name(path) for path in stored if is_within(path, prefix) and language_name(path)}
-    found, unreadable = security.bandit(store, root, {p: stored[p] for p in languages if languages[p] == "python"})
-    notes = [f"bandit could not read {path}: {why}" for path, why in unreadable.items()][:limit]
-    not_scanned = Counter(language for language in languages.values() if language != "python")
-    if unreadable:
-        not_scanned["python"] = len(unreadable)
+    python = {path: stored[path] for path, language in languages.items() if language == "python"}
+    found, unreadable = security.bandit(store, root, python)
     found += security.stored_secrets(store, prefix)
-    if os.path.isdir(root):
-        others = security.search_others(root, prefix, stored, engine.settings.read(CodeSettings).max_file_bytes)
-        found += others.secrets
-        not_scanned += others.languages
-        notes += [f"{count} not searched: {why}" for why, count in others.unopened.most_common()]
-        if prefix and not others.listed and not any(is_within(path, prefix) for path in stored):
-            notes.append(f"nothing was scanned: {prefix} is empty, ignored by git or behind a link")
-        if changed := [path for path in sync.changed(engine, Path(root)) if is_within(path, prefix)]:
-            notes.append(
-                f"{len(changed)} changed since the last ingest, such as {changed[0]}, and the scan is of the stored"
-                " copies; run `graftwork ingest` on the project and scan again"
-            )
-    else:
-        notes.append(
-            "the project's folder is not on this machine, so only code and documents were searched for secrets"
-        )
-    found = [weakness for weakness in found if is_within(weakness.path, prefix) and weakness.line in lines]
+    others, folder_notes = _search_folder(engine, root, prefix, stored)
+    found += others.secrets
+    notes = [f"bandit could not read {path}: {why}" for path, why in unreadable.items()][:limit]
+    not_scanned = Counter(language for path, language in languages.items() if path in unreadable or path not in python)
+    findings = _findings(store, [one for one in found if is_within(one.path, prefix) and one.line in lines])
+    return Scan(
+        findings=sorted(findings, key=_rank)[:limit],
+        total=len(findings),
+        truncated=len(findings) > limit,
+        scanned={"python": len(python) - len(unreadable)} if python else {},
+        not_scanned=dict(not_scanned + others.languages),
+        notes=notes + folder_notes,
+    )
 
-    symbols: dict[str, list[Node]] = defaultdict(list)
-    for path in {weakness.path for weakness in found}:
-        symbols[path] = lookup.symbols_in(
-            store, [symbol_id(path, "")], ["name", "qualname", "path", "line", "end_line"]
+
+def _search_folder(engine: Engine, root: str, prefix: str, stored: dict[str, str]) -> tuple["Others", list[str]]:
+    """What the files outside the graph give, and notes on what was left out."""
+    from graftwork.code import security, sync
+
+    if not os.path.isdir(root):
+        return security.Others(), [NO_FOLDER]
+    others = security.search_others(root, prefix, stored, engine.settings.read(CodeSettings).max_file_bytes)
+    notes = [f"{count} not searched: {why}" for why, count in others.unopened.most_common()]
+    if prefix and not others.listed and not any(is_within(path, prefix) for path in stored):
+        notes.append(f"nothing was scanned: {prefix} is empty, ignored by git or behind a link")
+    if changed := [path for path in sync.changed(engine, Path(root)) if is_within(path, prefix)]:
+        notes.append(
+            f"{len(changed)} changed since the last ingest, such as {changed[0]}, and the scan is of the stored"
+            " copies; run `graftwork ingest` on the project and scan again"
         )
-    findings, reaches = [], dict[str, int]()
-    for path, line, rule, severity, confidence, message, cwe, acknowledged in found:
+    return others, notes
+
+
+def _findings(store: Store, weaknesses: list["Weakness"]) -> list[Finding]:
+    symbols = {}
+    for path in {weakness.path for weakness in weaknesses}:
+        symbols[path] = lookup.symbols_in(store, [symbol_id(path, "")], SYMBOL_FIELDS)
+    findings = []
+    reaches: dict[str, int] = {}
+    for path, line, rule, severity, confidence, message, cwe, acknowledged in weaknesses:
         symbol = lookup.symbol_at(symbols[path], line)
-        if (id := symbol.id if symbol else file_id(path)) not in reaches:
+        id = symbol.id if symbol else file_id(path)
+        if id not in reaches:
             reaches[id] = impact.reach(store, id, REACH_DEPTH)
         findings.append(
             Finding(
@@ -112,31 +133,24 @@ def security_scan(engine: Engine, target: str = "", limit: Limit = 50) -> Scan:
                 acknowledged=acknowledged,
             )
         )
-    python = list(languages.values()).count("python")
-    return Scan(
-        findings=sorted(findings, key=_rank)[:limit],
-        total=len(findings),
-        truncated=len(findings) > limit,
-        scanned={"python": python - len(unreadable)} if python else {},
-        not_scanned=dict(not_scanned),
-        notes=notes,
-    )
+    return findings
 
 
 def _scope(engine: Engine, target: str, root: str, paths: list[str]) -> tuple[str, range]:
     """The folder or file to scan, and the lines of it."""
-    every, path = range(1 << 62), lookup.relative(engine, target.strip())
+    path = lookup.relative(engine, target.strip())
     if path == "." or target == project.PROJECT_ID:
-        return "", every
-    is_inside = not path.startswith(("/", "..")) and os.path.lexists(os.path.join(root, path))
+        return "", EVERY_LINE
+    leaves_project = path.startswith(("/", "..")) or bool(os.path.splitdrive(path)[0])
+    is_inside = not leaves_project and os.path.lexists(os.path.join(root, path))
     if is_inside or any(is_within(stored, path) for stored in paths):
-        return path, every
-    if not lookup.is_one(meant := lookup.look_up_code(engine, target)):
-        raise UsageError(
-            f"{target!r} is ambiguous; give one of {', '.join(n.id for n in meant[: lookup.MOST_CHOICES])}"
-        )
+        return path, EVERY_LINE
+    meant = lookup.look_up_code(engine, target)
+    if not lookup.is_one(engine.store, meant):
+        choices = ", ".join(node.id for node in meant[: lookup.MOST_CHOICES])
+        raise UsageError(f"{target!r} is ambiguous; give one of {choices}")
     props = meant[-1].props
-    return props["path"], range(props["line"], props["end_line"] + 1) if "line" in props else every
+    return props["path"], range(props["line"], props["end_line"] + 1) if "line" in props else EVERY_LINE
 
 
 def _rank(finding: Finding) -> tuple[object, ...]:

@@ -114,6 +114,11 @@ def test_another_encoding_is_read_as_far_as_it_can_be_and_named(repo):
 
 
 @embedded_only
+def test_a_replacement_character_in_valid_text_is_no_fault(repo):
+    assert repo.ingest({"m.py": 'BAD = "\ufffd"'})["notes"] == []
+
+
+@embedded_only
 def test_secrets_are_never_stored(repo):
     key = "-----BEGIN RSA PRIVATE KEY-----\n" + "Qk9HVVM" * 9 + "\nZW5k\n-----END RSA PRIVATE KEY-----"
     code = f'KEY = """{key}"""\ndef connect(token="{TOKEN}"):\n    "Try postgres://me:hunter22@db/x"\n'

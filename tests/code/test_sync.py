@@ -29,17 +29,28 @@ PYTHON = [
     "from .b import *",
     "import yaml, a\na.g()",
     "def broken(:",
+    "import typing\nclass P(typing.Protocol):\n def m(self): ...",
+    "import threading\nclass A(threading.Thread): ...",
 ]
 GO = ["type T struct{ U }", "type U struct{}", "func (T) M() {}", "func (U) M() {}", "func F(t T) { t.M(); G() }"]
 RUST = ["mod x;", "pub struct S;", "use crate::*;", "impl S { fn m(&self) {} }", "fn f(s: S) { s.m(); }"]
 SCRIPT = ["export function f() {}", "export * from './b'", "import {f} from './a'; f()", "require('./b').f()"]
+SCRIPT += ["import {f} from '@/a'; f()", "import {f} from 'b'; f()", "export const f = make()"]
+C = ['#include "a.h"', '#include "b.h"', "int f(void);", "int f(void) {}", "static int f(void) {}", "void g() { f(); }"]
 PIECES = {
     **dict.fromkeys(["a.py", "b.py", "p.py", "p/__init__.py", "p/a.py", "p/b.py"], PYTHON),
-    **dict.fromkeys(["g/a.go", "g/b.go"], (*GO, "func G() {}")),
+    **dict.fromkeys(
+        ["g/a.go", "g/b.go", "g/h/c.go"],
+        (*GO, "func G() {}", "type I interface{ M() }", 'import "g/h"\nfunc H() { h.G() }'),
+    ),
     **dict.fromkeys(["src/lib.rs", "src/x.rs"], RUST),
     **dict.fromkeys(["w/a.ts", "w/b.ts", "w/b.js", "w/b/index.ts"], SCRIPT),
     "README.md": ["`f()`", "`A.m`", "`B`", "`p/b.py`"],
     "requirements.txt": ["pyyaml", "rich"],
+    **dict.fromkeys(["c/a.c", "c/a.h", "d/a.c", "d/b.h"], C),
+    "w/tsconfig.json": ['{"compilerOptions": {"paths": {"@/*": ["./*"]}}}'],
+    "w/b/package.json": ['{"name": "b"}'],
+    "g/go.mod": ["module g"],
 }
 TEXTS = {path: st.lists(st.sampled_from(pieces), max_size=5).map("\n".join) for path, pieces in PIECES.items()}
 PATHS = st.sampled_from(sorted(PIECES))
@@ -93,6 +104,19 @@ def test_an_edit_relinks_distant_callers_and_nothing_else(repo, monkeypatch):
     linked.clear()
     repo.ingest({"new.py": ""})
     assert linked == ["new.py"]
+
+
+@embedded_only
+def test_a_change_that_others_cannot_see_relinks_only_its_own_files(repo, monkeypatch):
+    repo.ingest(FILES | {"requirements.txt": "rich==1"})
+    linked = []
+    links_of = linking.links_of
+    monkeypatch.setattr(linking, "links_of", lambda *given: linked.append(given[1]) or links_of(*given))
+    inside_a_function = {"a.py": "\nclass A:\n def m(self): print(1)"}
+    new_folder = {"tool/__init__.py": "", "tool/b.py": "import a", "tool/pyproject.toml": '[project]\nname = "tool"'}
+    repo.ingest(inside_a_function | new_folder | {"requirements.txt": "rich==2"})
+    assert linked == ["a.py", "tool/__init__.py", "tool/b.py"]
+    assert snapshot(repo.engine) == clean_build(repo.root)
 
 
 @embedded_only
@@ -188,7 +212,7 @@ def test_what_cannot_be_read_keeps_its_stored_copy(repo, monkeypatch):
     repo.ingest(FILES)
     before = snapshot(repo.engine)
     with monkeypatch.context() as patched:
-        patched.setattr(parsing, "read", denied)
+        patched.setattr(parsing, "_read", denied)
         assert repo.ingest({"a.py": ""})["errors"][0]["reason"] == "Permission denied"
     shutil.rmtree(repo.root)
     assert repo.tool("ingest", targets=[str(repo.root)], embed=False)["failed"] == 1

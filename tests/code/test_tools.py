@@ -1,6 +1,7 @@
 import orjson
 import pytest
 
+from graftwork.core import project
 from graftwork.errors import NotFound, UsageError
 from graftwork.graph.model import Edge, Node, Patch
 from tests.conftest import embedded_only
@@ -134,6 +135,14 @@ def test_the_scan_says_what_it_left_out(repo, monkeypatch):
 def test_a_place_may_have_a_column_and_only_the_end_of_its_path(repo):
     repo.ingest({"src/m.py": "def f(): ..."})
     assert repo.tool("impact", symbol="m.py:1:5") == repo.tool("impact", symbol="f")
+
+
+@embedded_only
+def test_a_path_may_be_written_as_on_windows(repo):
+    repo.ingest({"src/m.py": "def f(): ..."})
+    project.change(repo.engine, root="C:\\Work\\shop")
+    for asked in "src\\m.py:1", ".\\src\\m.py::f", "c:\\work\\shop\\src\\m.py:1:5", "C:/Work/shop/src/m.py::f":
+        assert repo.tool("impact", symbol=asked)["target"]["id"] == "code:src/m.py::f"
 
 
 @embedded_only

@@ -3,7 +3,7 @@
 Each pattern of the query has one main capture:
 
     @class, @function   a definition, with its @name. A function may be a @property, belong to an @owner that is
-                        declared elsewhere, or be @unbound: its name is no variable.
+                        declared elsewhere, or be @unbound: its name is no variable. A @prototype is defined elsewhere.
     @extension          a block that adds members to its @owner
     @namespace          a block whose names are reached through its @name
     @closure            a function without a name
@@ -15,6 +15,7 @@ Each pattern of the query has one main capture:
     @field              the same, for a member of the enclosing class
     @receiver           the parameter that stands for `self`
     @call, @use         an expression that is called, or only mentioned
+    @bare               a lone name in an expression, which is followed unless it is a local variable
     @new, @macro        a type that is constructed, or a macro that is invoked
     @keyword            the name of an argument or option that is given to a @callee
     @invocation         a call whose callee is no single node, for the language's `callee` to read, with its @name
@@ -34,14 +35,15 @@ import tree_sitter
 from tree_sitter import Node
 
 from graftwork.code.facts import Term
-from graftwork.code.layout import Layout
+from graftwork.code.layout import Index, Layout
 
 if TYPE_CHECKING:
-    from graftwork.code.scopes import Scopes
+    from graftwork.code.reading.scopes import Scopes
 
 Lazy = Callable[[], Term]
 Form = Callable[["Scopes", Node, int], Term]
 """Gives the term for an expression or type, as seen from an offset in the file."""
+Naming = Callable[[Node], tuple[Node | None, Node | None]]
 Pattern = Callable[["Scopes", Node, Lazy], Iterable[tuple[Node, Lazy]]]
 """Gives the parts of a pattern that unpacks a value, and what each part gets."""
 
@@ -51,11 +53,21 @@ class Language:
     grammar: str
     """`module:function`"""
     query: str
-    noise: bytes = b""
-    """A regular expression for what the grammar trips over. It is blanked out before parsing."""
+    repair: Callable[[bytes], bytes] | None = None
+    """Blanks out what the grammar trips over, before parsing."""
+    naming: Naming | None = None
+    """Finds the @name and @owner of a function that the query gives none. One without a name is no function."""
     forms: Mapping[str, Form] = field(default_factory=dict)
     patterns: Mapping[str, Pattern] = field(default_factory=dict)
     statements: Mapping[str, Callable[["Scopes", Node], None]] = field(default_factory=dict)
+    plain_names: bool = True
+    """`a.b.c` is what looking `a` up gives, and then its members, so that no form is needed for it."""
+    special_names: frozenset[str] = frozenset()
+    """The steps of such a name that do need a form."""
+    followed_builtins: frozenset[bytes] = frozenset()
+    """The built-in names that are followed even where they stand alone."""
+    constants: Callable[[Node], Iterable[tuple[Node, Node, tuple[int, int]]]] | None = None
+    """Finds the variables of a file that are symbols: each one's name, its value, and the range that is its own."""
     callee: Form | None = None
     handed: Form | None = None
     blocks: Collection[str] = ()
@@ -66,6 +78,15 @@ class Language:
     """Finds the doc in a body, in a language where it is not the comment above."""
     overloads: Callable[[str, Node], list[str]] | None = None
     """The names that a function is bound to, where its parameters tell it from others of its name."""
+    shape: Callable[[Node], str] = lambda function: ""
+    class_shape: Callable[[Node], str] = lambda node: ""
+    satisfies: Callable[[str, str, bool], bool] | None = None
+    """Where a type need not name its interfaces: whether, of two shapes, the second can stand for the first. The flag
+    says that this method is all that the interface asks for."""
+    outside_methods: Callable[[str], Mapping[str, str]] = lambda name: {}
+    """The shape of each method of a well-known outside interface."""
+    includes: bool = False
+    """An import brings all that the other file sees, and a function may be defined far from its prototype."""
     implicit_self: bool = False
     """A class's members can be named without a receiver."""
     shares_folder: bool = False
@@ -74,6 +95,10 @@ class Language:
     ecosystem: str = ""
     find: Callable[[Layout, str, str], list[str]] = lambda layout, importer, module: []
     """The files or folders that an import names."""
+    imports_by_file: bool = False
+    """What `find` gives depends on the importing file, and not just on its folder."""
+    indexes: Collection[Index] = ()
+    """Every index that the rules here look names up in."""
     submodule: Callable[[Layout, str, str], list[str]] = lambda layout, module, name: []
     package: Callable[[str], Iterable[str]] = lambda module: ()
     """The names under which a manifest may list the package that holds an outside module."""
@@ -82,6 +107,8 @@ class Language:
     top_module: Callable[[str], str] = lambda module: module
     builtin: Callable[[str], str] = lambda name: ""
     """The qualified name of what is known everywhere without an import."""
+    may_hold: Callable[[str, str], bool] = lambda module, name: True
+    """Whether a name could come from a wildcard import of this outside module."""
     constructs: Callable[[str], str] = lambda callee: ""
     """The outside type that calling this outside name gives an instance of, where the name tells."""
     same_members: Collection[str] = ()

@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from graftwork.code.facts import (
     ATTRIBUTE,
+    CONSTANT,
     INSTANCE,
     MAPPING,
     PART,
@@ -19,12 +20,14 @@ from graftwork.code.facts import (
     Terms,
 )
 from graftwork.code.languages.description import Form, Lazy, Pattern, field_text, parts, text
-from graftwork.code.scopes import Scopes
+from graftwork.code.reading.scopes import TOP, Scopes
 
 Child = str | int
 Combine = Callable[[Terms, Sequence[Term]], Term]
 MOST_PARTS = 32
 """Of a literal, only so many elements are looked at."""
+MOST_ARGUMENTS = 12
+"""Overloads are told apart by up to so many arguments. Any more count as so many."""
 
 
 def child(node: Node, which: Child) -> Node | None:
@@ -126,10 +129,30 @@ def generic(head: Child, arguments: Child, standard: Mapping[str, Combine]) -> F
 
 def wrapping(scopes: Scopes, call: Node, at: int, result: Term) -> Term:
     """At the top of a file, a call that is given a function is taken to return a wrapper of it."""
-    arguments = call.child_by_field_name("arguments") if scopes.at(at) is scopes.top else None
+    if scopes.at(at).kind not in (TOP, CONSTANT):
+        return result
+    arguments = call.child_by_field_name("arguments")
     given = arguments and child(arguments, 0)
-    wrapped = scopes.term(given, at) if given and (given.type == "identifier" or given.id in scopes.defined) else None
+    if not given or (given.type != "identifier" and given.id not in scopes.defined):
+        return result
+    wrapped = scopes.term(given, at)
     return scopes.terms.make(WRAPS, result, wrapped) if wrapped else result
+
+
+def overload_name(name: str, arguments: int) -> str:
+    return f"{name}/{min(arguments, MOST_ARGUMENTS)}"
+
+
+def overload_names(name: str, least: int, most: int | None) -> list[str]:
+    """One for each number of arguments that a function takes, and `name/` for a reference that gives none."""
+    counts = range(min(least, MOST_ARGUMENTS), MOST_ARGUMENTS + 1 if most is None else min(most, MOST_ARGUMENTS) + 1)
+    return [f"{name}/", *(overload_name(name, count) for count in counts)]
+
+
+def parameter_types(parameters: Sequence[Node]) -> str:
+    """A shape that tells overloads apart: the last name of each one's type."""
+    types = [field_text(parameter, "type").partition("<")[0] for parameter in parameters]
+    return " ".join(type.rpartition(".")[2].rpartition(":")[2] for type in types)
 
 
 def derived(scopes: Scopes, value: Lazy, operation: int, operand: int | str) -> Lazy:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from graftwork.code.facts import ELEMENT, FIRST, INDEX, INSTANCE, MAPPING, PART, RESULT, UNKNOWN, Term
+from graftwork.code.facts import ELEMENT, FIRST, INDEX, INSTANCE, INTERFACE, MAPPING, PART, RESULT, UNKNOWN, Term
 from graftwork.code.languages import forms
 from graftwork.code.languages.description import Language, Lazy, field_text, parts, text
-from graftwork.code.layout import Layout, folder_of
-from graftwork.code.scopes import Scopes
+from graftwork.code.layout import Layout, folder_of, nearest, own_packages
+from graftwork.code.reading.scopes import Scopes
 
 QUERY = """
 (comment) @comment
@@ -46,28 +46,74 @@ QUERY = """
 (type_conversion_expression type: (generic_type) @call)
 [(selector_expression) (qualified_type)] @use
 (type_identifier) @use
-(argument_list (identifier) @use)
-(keyed_element value: (literal_element (identifier) @use))
-(assignment_statement right: (expression_list (identifier) @use))
+(_expression/identifier) @bare
 """
+NOT_IN_SHAPE = re.compile(r"\w+\.(?!\.)|\s|(?<=func)\((?s:.*)")
+TYPE_PARAMETER = re.compile(r"\b[A-Z]\b")
+IO_INTERFACE = re.compile(r"io\.(?:Read|Write|Seek|Close)+e?r")
+IO_METHODS = {
+    "Read": "[]byte > int error",
+    "Write": "[]byte > int error",
+    "Seek": "int64 int > int64 error",
+    "Close": "> error",
+}
 VERSIONED = re.compile(r"[/.]v\d+$")
 
 
 def _call(scopes: Scopes, node: Node, at: int) -> Term:
-    callee, arguments = node.child_by_field_name("function"), node.child_by_field_name("arguments")
-    if (name := text(callee)) not in ("new", "make", "append") or not arguments:
-        return scopes.terms.of(RESULT, scopes.term(callee, at))
-    first = scopes.term(forms.child(arguments, 0), at)
+    callee = node.child_by_field_name("function")
+    name = text(callee)
+    if name not in ("new", "make", "append"):
+        return scopes.terms.of(RESULT, scopes.expression(callee, at))
+    arguments = node.child_by_field_name("arguments")
+    first = scopes.term(arguments and forms.child(arguments, 0), at)
     return first if name == "append" else scopes.terms.of(INSTANCE, first)
 
 
+def _types(parameters: Node | None) -> list[Node | None]:
+    """One for each name, as in `a, b int`."""
+    types = []
+    for parameter in parts(parameters):
+        types += [parameter.child_by_field_name("type")] * (len(parameter.children_by_field_name("name")) or 1)
+    return types
+
+
+def _shape(method: Node) -> str:
+    """The types of the parameters and of the results, without their packages."""
+    result = method.child_by_field_name("result")
+    results = _types(result) if result is None or result.type == "parameter_list" else [result]
+    taken = [NOT_IN_SHAPE.sub("", text(type)) for type in _types(method.child_by_field_name("parameters"))]
+    given = [NOT_IN_SHAPE.sub("", text(type)) for type in results]
+    return " ".join([*taken, ">", *given]).replace("interface{}", "any")
+
+
+def _class_shape(node: Node) -> str:
+    type = node.child_by_field_name("type")
+    return INTERFACE if type and type.type == "interface_type" else ""
+
+
+def _satisfies(wanted: str, offered: str, is_only_method: bool) -> bool:
+    """A type parameter, which by custom is one capital, may stand for any type."""
+    if wanted == offered:
+        return True
+    ours = wanted.split(" ")
+    theirs = offered.split(" ")
+    if len(ours) != len(theirs):
+        return False
+    return all(a == b or TYPE_PARAMETER.search(f"{a} {b}") for a, b in zip(ours, theirs, strict=True))
+
+
+def _outside_methods(interface: str) -> dict[str, str]:
+    """Those of `io.ReadCloser` and the like are in its name."""
+    if interface == "fmt.Stringer":
+        return {"String": "> string"}
+    if not IO_INTERFACE.fullmatch(interface):
+        return {}
+    return {name: shape for name, shape in IO_METHODS.items() if name in interface}
+
+
 def _results(scopes: Scopes, node: Node, at: int) -> Term:
-    types = [
-        scopes.term(part.child_by_field_name("type"), at)
-        for part in parts(node)
-        for _ in part.children_by_field_name("name") or [part]
-    ]
-    return forms.one_or_fixed(scopes.terms, types)
+    return forms.one_or_fixed(scopes.terms, [scopes.term(type, at) for type in _types(node)])
 
 
 def _unary(scopes: Scopes, node: Node, at: int) -> Term:
@@ -101,14 +147,17 @@ def _modules(path: str) -> list[str]:
 def _find(layout: Layout, importer: str, path: str) -> list[str]:
     if path == ".":
         return [folder_of(importer)]
-    homes = [(layout.packages.get(("go", module)), path[len(module) :]) for module in _modules(path)]
-    homes.append((layout.packages.get(("go", "std")), f"/{path}"))  # the standard library's paths have no prefix
-    folders = [f"{home}{rest}/".replace("//", "/").lstrip("/") for home, rest in homes if home is not None]
-    return [folder for folder in folders if folder in layout.folders][:1]
+    folders = []
+    for module in _modules(path):
+        homes = nearest(layout.look_up(own_packages, f"go:{module}"), importer)
+        folders += [f"{home}{path[len(module) :]}/" for home in homes]
+    folders += [f"{home}{path}/" for home in layout.look_up(own_packages, "go:std")]  # its paths have no prefix
+    folders = [folder.replace("//", "/").lstrip("/") for folder in folders]
+    return [folder for folder in folders if layout.has_folder(folder)][:1]
 
 
 def _outside(layout: Layout, importer: str, path: str) -> list[str]:
-    is_own = path.startswith(".") or any(("go", module) in layout.packages for module in _modules(path))
+    is_own = path.startswith(".") or any(layout.look_up(own_packages, f"go:{module}") for module in _modules(path))
     return [] if is_own else [path]
 
 
@@ -148,9 +197,14 @@ GO = Language(
     blocks={"block", "if_statement", "for_statement", "type_switch_statement", "expression_switch_statement"}
     | {"expression_case", "type_case", "default_case", "communication_case"},
     return_field="result",
+    shape=_shape,
+    class_shape=_class_shape,
+    satisfies=_satisfies,
+    outside_methods=_outside_methods,
     shares_folder=True,
     ecosystem="go",
     find=_find,
+    indexes=(own_packages,),
     package=_modules,
     outside=_outside,
     extension_folders=lambda layout, path: [folder_of(path)],

@@ -1,12 +1,14 @@
 """Java. A method is bound to its name and its number of parameters, as in `add/2`, and to `add/` for references."""
 
+from collections import defaultdict
+
 from tree_sitter import Node
 
-from graftwork.code.facts import ATTRIBUTE, FIRST, INDEX, INSTANCE, RESULT, SEQUENCE, UNKNOWN, Kind, Term
+from graftwork.code.facts import ATTRIBUTE, FIRST, INDEX, INSTANCE, RESULT, SEQUENCE, UNKNOWN, Term
 from graftwork.code.languages import forms
 from graftwork.code.languages.description import Language, field_text, parts, text
 from graftwork.code.layout import Layout, folder_of
-from graftwork.code.scopes import Scopes
+from graftwork.code.reading.scopes import Scopes
 
 QUERY = """
 [(line_comment) (block_comment)] @comment
@@ -57,7 +59,6 @@ GENERICS = forms.table(
         forms.mapping: "Map HashMap LinkedHashMap TreeMap ConcurrentMap ConcurrentHashMap",
     }
 )
-MOST_VARARGS = 8
 JAVA_LANG = """
     AutoCloseable Boolean Byte CharSequence Character Class ClassLoader Cloneable Comparable Compiler Deprecated Double
     Enum Error Exception Float IllegalArgumentException IllegalStateException InheritableThreadLocal Integer
@@ -72,18 +73,18 @@ BUILTINS = {name: f"java.lang.{name}" for name in JAVA_LANG.split()} | {"java": 
 def _overloads(name: str, node: Node) -> list[str]:
     parameters = parts(node.child_by_field_name("parameters"))
     is_open = bool(parameters) and parameters[-1].type == "spread_parameter"
-    counts = range(len(parameters) - 1, len(parameters) + MOST_VARARGS) if is_open else [len(parameters)]
-    return [f"{name}/", *(f"{name}/{count}" for count in counts)]
+    return forms.overload_names(name, len(parameters) - is_open, None if is_open else len(parameters))
 
 
 def _method(scopes: Scopes, node: Node, at: int) -> Term:
-    name = f"{field_text(node, 'name')}/{len(parts(node.child_by_field_name('arguments')))}"
+    name = forms.overload_name(field_text(node, "name"), len(parts(node.child_by_field_name("arguments"))))
     holder = node.child_by_field_name("object")
-    return scopes.terms.of(ATTRIBUTE, scopes.term(holder, at), name) if holder else scopes.look_up(name, at)
+    return scopes.terms.of(ATTRIBUTE, scopes.expression(holder, at), name) if holder else scopes.look_up(name, at)
 
 
 def _reference(scopes: Scopes, node: Node, at: int) -> Term:
-    holder, name = scopes.term(forms.child(node, 0), at), text(node.children[-1])
+    holder = scopes.term(forms.child(node, 0), at)
+    name = text(node.children[-1])
     return holder if name == "new" else scopes.terms.of(ATTRIBUTE, holder, f"{name}/")
 
 
@@ -105,15 +106,28 @@ def _import(scopes: Scopes, node: Node) -> None:
         holder, _, member = path.rpartition(".")
         scopes.static_imports[member] = _qualified(scopes, holder)
     is_whole = not marks.isdisjoint({"asterisk", "package"})
-    kind = "" if "package" in marks else Kind.IMPORT
-    scopes.bring("*" if is_whole else path.rpartition(".")[2], node, _qualified(scopes, path), kind)
+    bring = scopes.bind_import if "package" in marks else scopes.bring
+    bring("*" if is_whole else path.rpartition(".")[2], node, _qualified(scopes, path))
+
+
+def folders_by_ending(layout: Layout) -> dict[str, list[str]]:
+    """Each folder with Java in it, under every package name that it may have."""
+    folders = defaultdict(list)
+    for folder in sorted({folder_of(path) for path in layout.paths if path.endswith(".java")}):
+        steps = folder.split("/")[:-1]
+        for start in range(len(steps)):
+            folders[".".join(steps[start:])].append(folder)
+    return folders
 
 
 def _find(layout: Layout, importer: str, package: str) -> list[str]:
-    if package == ".":
-        return [folder_of(importer)]
-    ending = f"/{package.replace('.', '/')}/"
-    return [f for f in layout.folders_named.get(package.rpartition(".")[2], ()) if f"/{f}".endswith(ending)]
+    return [folder_of(importer)] if package == "." else layout.look_up(folders_by_ending, package)
+
+
+def _may_hold(module: str, name: str) -> bool:
+    """A package holds classes, and a class holds methods and constants."""
+    is_class = name[:1].isupper() and not name.isupper()
+    return is_class if module.islower() else "/" in name or name.isupper()
 
 
 JAVA = Language(
@@ -136,14 +150,18 @@ JAVA = Language(
         **dict.fromkeys(["catch_type", "type_bound"], forms.combined(forms.either)),
         **dict.fromkeys(["parenthesized_expression", "wildcard", "annotated_type"], forms.inner(-1)),
     },
+    special_names=frozenset({"this", "super", "class"}),
     callee=_method,
     statements=dict.fromkeys(["import_declaration", "package_declaration"], _import),
     blocks={"block", "for_statement", "enhanced_for_statement", "catch_clause", "try_with_resources_statement"},
     return_field="type",
     overloads=_overloads,
+    shape=lambda method: forms.parameter_types(parts(method.child_by_field_name("parameters"))),
     implicit_self=True,
     shares_folder=True,
     ecosystem="maven",
     find=_find,
+    indexes=(folders_by_ending,),
+    may_hold=_may_hold,
     builtin=lambda name: BUILTINS.get(name, ""),
 )

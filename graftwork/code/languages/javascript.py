@@ -1,6 +1,7 @@
 """JavaScript, TypeScript and TSX."""
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -23,8 +24,8 @@ from graftwork.code.facts import (
 )
 from graftwork.code.languages import forms
 from graftwork.code.languages.description import Language, Lazy, field_text, parts, text
-from graftwork.code.layout import Layout, folders_above
-from graftwork.code.scopes import Scopes
+from graftwork.code.layout import Layout, folder_of, folders_above, nearest, own_packages
+from graftwork.code.reading.scopes import Scopes
 
 ANONYMOUS = "[(arrow_function) (function_expression) (generator_function)]"
 OPTION = "[(pair key: (property_identifier) @keyword) (shorthand_property_identifier) @keyword]"
@@ -80,17 +81,11 @@ COMMON = f"""
 (call_expression function: (_) @callee arguments: (arguments (object {OPTION})))
 (new_expression constructor: (_) @callee arguments: (arguments (object {OPTION})))
 (member_expression) @use
-(arguments (identifier) @use)
-(pair value: (identifier) @use)
-(shorthand_property_identifier) @use
-(array (identifier) @use)
-(return_statement (identifier) @use)
-(binary_expression "instanceof" right: (identifier) @use)
+[(primary_expression/identifier) (shorthand_property_identifier)] @bare
 """
 JSX = """
 (jsx_opening_element name: (_) @call (#match? @call "^[A-Z]|[.]"))
 (jsx_self_closing_element name: (_) @call (#match? @call "^[A-Z]|[.]"))
-(jsx_expression (identifier) @use)
 """
 UNTYPED = f"""
 (field_definition property: (_) @name value: {ANONYMOUS} @function)
@@ -125,7 +120,9 @@ TYPED = f"""
 (optional_parameter pattern: (_) @bind type: (_)? @type)
 (required_parameter [(accessibility_modifier) "readonly"] pattern: (identifier) @field type: (_) @type)
 (variable_declarator name: (_) @bind type: (_)? @type value: (_)? @value)
-[(type_identifier) (nested_type_identifier)] @use
+(nested_type_identifier) @use
+(type_identifier) @bare
+(type_query (identifier) @bare)
 """
 GENERICS = forms.table(
     {
@@ -134,6 +131,11 @@ GENERICS = forms.table(
         forms.mapping: "Map ReadonlyMap WeakMap Record",
     }
 )
+LONE_GLOBALS = "Buffer URL URLSearchParams __dirname __filename fetch process global window document navigator"
+CONFIGS = "tsconfig.json", "tsconfig.app.json", "tsconfig.base.json", "jsconfig.json"
+DECLARATIONS = "lexical_declaration", "variable_declaration"
+WRAPPERS = {"await_expression", "as_expression", "satisfies_expression", "parenthesized_expression"}
+NOT_FACTORIES = {"require", "import", "Symbol", "Symbol.for"}
 NOT_GLOBALS = {"undefined", "arguments", "require", "module", "exports"}
 SUFFIXES = ".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".d.ts"
 
@@ -158,11 +160,12 @@ def _call(scopes: Scopes, node: Node, at: int) -> Term:
         return scopes.terms.of(INSTANCE, scopes.term(forms.child(given, 0), at))
     if callee and callee.type == "member_expression" and field_text(callee, "property") == "bind":
         return scopes.term(callee.child_by_field_name("object"), at)
-    return forms.wrapping(scopes, node, at, scopes.terms.of(RESULT, scopes.term(callee, at)))
+    return forms.wrapping(scopes, node, at, scopes.terms.of(RESULT, scopes.expression(callee, at)))
 
 
 def _member(scopes: Scopes, node: Node, at: int) -> Term:
-    holder, name = scopes.term(node.child_by_field_name("object"), at), field_text(node, "property")
+    holder = scopes.term(node.child_by_field_name("object"), at)
+    name = field_text(node, "property")
     member = scopes.terms.of(ATTRIBUTE, holder, name)
     return scopes.terms.either([member, holder], FIRST) if name in ("call", "apply", "prototype") else member
 
@@ -197,7 +200,8 @@ def _operator(scopes: Scopes, node: Node, at: int) -> Term:
 
 
 def _defaulted(scopes: Scopes, node: Node, value: Lazy) -> list[tuple[Node, Lazy]]:
-    left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+    left = node.child_by_field_name("left")
+    right = node.child_by_field_name("right")
     return [(left, lambda: scopes.terms.either([value(), scopes.term(right, node.start_byte)]))] if left else []
 
 
@@ -205,11 +209,12 @@ def _handed(scopes: Scopes, parameter: Node, at: int) -> Term:
     function = parameter.parent
     position = 0
     if function and function.type == "formal_parameters":
-        function, position = function.parent, parts(function).index(parameter)
+        position = parts(function).index(parameter)
+        function = function.parent
     arguments = function and function.parent
     if not (function and arguments and arguments.type == "arguments" and (call := arguments.parent)):
         return UNKNOWN
-    callee = scopes.term(forms.child(call, 0), call.start_byte)
+    callee = scopes.expression(forms.child(call, 0), call.start_byte)
     if call.type == "new_expression":
         callee = scopes.terms.of(ATTRIBUTE, callee, "constructor")
     return scopes.terms.of(ATTRIBUTE, callee, callback_key(parts(arguments).index(function), position))
@@ -227,6 +232,37 @@ def _callback(scopes: Scopes, type: Node) -> None:
             scope.hands[callback_key(argument, position)] = part.child_by_field_name("type")
 
 
+def _constants(root: Node) -> Iterator[tuple[Node, Node, tuple[int, int]]]:
+    """Those at the top of a file that a call makes, and those that are exported as parts of another value."""
+    for statement in root.children:
+        is_exported = statement.type == "export_statement"
+        declaration = statement.child_by_field_name("declaration") if is_exported else statement
+        for declarator in parts(declaration) if declaration and declaration.type in DECLARATIONS else ():
+            name = declarator.child_by_field_name("name")
+            value = declarator.child_by_field_name("value")
+            if name is None or value is None:
+                continue
+            if name.type == "identifier" and _is_made(value):
+                yield name, value, value.byte_range
+            elif is_exported:
+                source = value.child_by_field_name("function") or value
+                yield from ((part, source, (part.start_byte, part.start_byte)) for part in _unpacked_names(name))
+
+
+def _is_made(value: Node) -> bool:
+    node: Node | None = value
+    while node and (node.type in WRAPPERS or node.type == "non_null_expression"):
+        node = forms.child(node, 0)
+    if node is None or node.type not in ("call_expression", "new_expression"):
+        return False
+    return field_text(node, "function") not in NOT_FACTORIES
+
+
+def _unpacked_names(pattern: Node) -> list[Node]:
+    names = [part.child_by_field_name("value") or part for part in parts(pattern)]
+    return [name for name in names if name.type in ("identifier", "shorthand_property_identifier_pattern")]
+
+
 def _import(scopes: Scopes, node: Node) -> None:
     clause = forms.child(node, 0)
     if clause and clause.type == "import_require_clause":
@@ -239,10 +275,12 @@ def _import(scopes: Scopes, node: Node) -> None:
             scopes.bring(text(forms.child(part, 0)), node, module)
         elif part.type == "identifier":
             default = scopes.terms.either([scopes.terms.make(ATTRIBUTE, module, "default"), module], FIRST)
-            scopes.bring(text(part), node, default, kind="")
+            scopes.bind_import(text(part), node, default)
         else:
             for specifier, (name, alias) in zip(parts(part), _specifiers(part), strict=True):
-                scopes.bring(alias, node, scopes.terms.make(ATTRIBUTE, module, name), Kind.IMPORTED_NAME, specifier)
+                term = scopes.terms.make(ATTRIBUTE, module, name)
+                scopes.note(Kind.IMPORTED_NAME, term, specifier)
+                scopes.bind_import(alias, node, term)
 
 
 def _specifiers(clause: Node) -> Iterator[tuple[str, str]]:
@@ -251,7 +289,9 @@ def _specifiers(clause: Node) -> Iterator[tuple[str, str]]:
 
 
 def _export(scopes: Scopes, node: Node) -> None:
-    source, first, at = _quoted(node.child_by_field_name("source")), forms.child(node, 0), node.start_byte
+    source = _quoted(node.child_by_field_name("source"))
+    first = forms.child(node, 0)
+    at = node.start_byte
     module = scopes.module(source) if source else UNKNOWN
     if module:
         scopes.bring("*" if first and first.type == "string" else "", node, module)
@@ -260,6 +300,7 @@ def _export(scopes: Scopes, node: Node) -> None:
     elif first and first.type == "export_clause":
         for name, alias in _specifiers(first):
             scopes.exports[alias] = _reader(scopes, module, name, at)
+            scopes.note(Kind.IMPORTED_NAME, scopes.terms.of(ATTRIBUTE, module, name), first)
     elif marks := {child.type for child in node.children} & {"default", "="}:
         exported = node.child_by_field_name("declaration") or forms.child(node, -1)
         scopes.exports[marks.pop()] = lambda: scopes.term(exported, at)
@@ -281,17 +322,27 @@ def _file_at(layout: Layout, path: str) -> list[str]:
     return layout.first(path, *(base + suffix for base in (stem, index) for suffix in SUFFIXES))
 
 
+def path_aliases(layout: Layout) -> dict[str, list[str]]:
+    """For each folder with a tsconfig: its aliases, longest first, each with a tab and then a path it stands for."""
+    aliases: dict[str, list[str]] = defaultdict(list)
+    for folder in sorted({folder_of(path) for path in layout.manifests}):
+        configs = [layout.manifests[folder + name] for name in CONFIGS if folder + name in layout.manifests]
+        for config in configs:
+            for alias in sorted(config.aliases, key=len, reverse=True):
+                aliases[folder] += [f"{alias}\t{folder}{path}" for path in config.aliases[alias]]
+    return aliases
+
+
 def _places(layout: Layout, importer: str, module: str) -> Iterator[str]:
     """Where a module that is not relative may lie: behind an alias, or in a package of the same workspace."""
     for folder in folders_above(importer):
-        for name in "tsconfig.json", "tsconfig.app.json", "tsconfig.base.json", "jsconfig.json":
-            manifest = layout.manifests.get(folder + name)
-            for alias, paths in sorted(manifest.aliases.items(), key=lambda a: -len(a[0])) if manifest else ():
-                prefix, star, _ = alias.partition("*")
-                if module == alias or (star and module.startswith(prefix)):
-                    yield from (folder + path.replace("*", module[len(prefix) :]) for path in paths)
+        for entry in layout.look_up(path_aliases, folder):
+            alias, _, path = entry.partition("\t")
+            prefix, star, _ = alias.partition("*")
+            if module == alias or (star and module.startswith(prefix)):
+                yield path.replace("*", module[len(prefix) :])
     package = _package(module)[0]
-    if (home := layout.packages.get(("npm", package))) is not None:
+    for home in nearest(layout.look_up(own_packages, f"npm:{package}"), importer):
         yield from (f"{home}{inside}{module[len(package) :]}" for inside in ("src", ".", "lib"))
 
 
@@ -302,7 +353,7 @@ def _find(layout: Layout, importer: str, module: str) -> list[str]:
 
 
 def _outside(layout: Layout, importer: str, module: str) -> list[str]:
-    is_own = module.startswith((".", "/", "#", "~", "@/")) or ("npm", _package(module)[0]) in layout.packages
+    is_own = module.startswith((".", "/", "#", "~", "@/")) or layout.look_up(own_packages, f"npm:{_package(module)[0]}")
     return [] if is_own or not module else [module.removeprefix("node:")]
 
 
@@ -346,6 +397,9 @@ JAVASCRIPT = Language(
         "rest_pattern": forms.opaque,
         **dict.fromkeys(["assignment_pattern", "object_assignment_pattern"], _defaulted),
     },
+    special_names=frozenset({"this", "super", "call", "apply", "prototype"}),
+    followed_builtins=frozenset(name.encode() for name in LONE_GLOBALS.split()),
+    constants=_constants,
     handed=_handed,
     statements={
         "import_statement": _import,
@@ -357,6 +411,7 @@ JAVASCRIPT = Language(
     blocks={"statement_block", "for_statement", "for_in_statement", "catch_clause", "switch_body"},
     ecosystem="npm",
     find=_find,
+    indexes=(own_packages, path_aliases),
     package=_package,
     outside=_outside,
     top_module=lambda module: _package(module)[0],

@@ -3,14 +3,16 @@
 import builtins
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 from tree_sitter import Node, Parser
 
 from graftwork.code.facts import (
     ATTRIBUTE,
+    CLASS,
     CLASS_OF,
+    DESCRIBED,
     ELEMENT,
     FIRST,
     INDEX,
@@ -24,8 +26,8 @@ from graftwork.code.facts import (
 )
 from graftwork.code.languages import forms
 from graftwork.code.languages.description import Language, field_text, parts, text
-from graftwork.code.layout import Layout, folder_of, folders_above, is_folder
-from graftwork.code.scopes import Scopes
+from graftwork.code.layout import Layout, folder_of, folders_above, is_folder, name_of
+from graftwork.code.reading.scopes import Scopes
 
 QUERY = """
 (class_definition name: (_) @name) @class
@@ -62,26 +64,19 @@ QUERY = """
 (yield "yield" . (_) @yield)
 (call function: (_) @call)
 (call function: (_) @callee arguments: (argument_list (keyword_argument name: (_) @keyword)))
-[(attribute) (type)] @use
-(generic_type (identifier) @use)
-(subscript (identifier) @use)
-(argument_list (identifier) @use)
-(keyword_argument value: (identifier) @use)
-(default_parameter value: (identifier) @use)
-(assignment right: (identifier) @use)
-(pair value: (identifier) @use)
-(list (identifier) @use)
-(tuple (identifier) @use)
-(return_statement (identifier) @use)
+(attribute) @use
+(type (string)) @use
+(type (generic_type)) @use
+(member_type) @use
+(primary_expression/identifier) @bare
+(generic_type (identifier) @bare)
 (class_pattern . (dotted_name) @use)
-(raise_statement (identifier) @use)
-(except_clause [(identifier) @use (as_pattern . (identifier) @use)])
 """
 
 GENERICS = forms.table(
     {
         forms.either: "Optional Union",
-        forms.first: "Annotated Final ClassVar Awaitable Required NotRequired",
+        forms.first: "Annotated Final ClassVar Awaitable Required NotRequired Mapped",
         forms.class_itself: "Type type",
         forms.mapping: "Dict dict Mapping MutableMapping DefaultDict defaultdict OrderedDict",
         lambda terms, of: forms.sequence(terms, of[:1]): "List list Set set FrozenSet frozenset Deque deque Sequence "
@@ -112,6 +107,7 @@ BUILTINS = forms.table(
 """Standard functions whose result follows from their arguments."""
 BUILTIN_NAMES = {name: f"builtins.{name}" for name in dir(builtins) if not name.startswith("_")}
 BUILTIN_TYPES = {name for name in BUILTIN_NAMES if isinstance(getattr(builtins, name), type)} - {"type", "super"}
+USUAL_ROOTS = "", "src/"
 QUOTES = re.compile(r"""(?s)[rRuU]?("{3}|'{3}|"|')(.*)\1""")
 INDENT = re.compile(r"\n[ \t]+")
 
@@ -137,15 +133,16 @@ def _attribute(scopes: Scopes, node: Node, at: int) -> Term:
 
 
 def _call(scopes: Scopes, node: Node, at: int) -> Term:
-    callee, arguments = node.child(0), node.child_by_field_name("arguments")
+    callee = node.child(0)
     name = text(callee)
     if name == "super":
         return forms.parent(scopes, node, at)
-    result = scopes.terms.of(RESULT, scopes.term(callee, at))
     if name.endswith("TypeVar"):
-        bounds = [part for part in parts(arguments) if field_text(part, "name") == "bound"]
+        bounds = [part for part in parts(node.child(1)) if field_text(part, "name") == "bound"]
         return _type(scopes, bounds[0].child_by_field_name("value"), at) if bounds else UNKNOWN
-    if (combine := BUILTINS.get(name)) and arguments:
+    result = scopes.terms.of(RESULT, scopes.expression(callee, at))
+    combine = BUILTINS.get(name)
+    if combine and (arguments := node.child_by_field_name("arguments")):
         given = parts(arguments) if arguments.type == "argument_list" else [arguments]
         read = _type if combine is forms.instance else Scopes.term
         return scopes.terms.either([result, combine(scopes.terms, [read(scopes, one, at) for one in given])], FIRST)
@@ -153,7 +150,8 @@ def _call(scopes: Scopes, node: Node, at: int) -> Term:
 
 
 def _type(scopes: Scopes, node: Node | None, at: int) -> Term:
-    before, scopes.in_type = scopes.in_type, True
+    before = scopes.in_type
+    scopes.in_type = True
     term = scopes.term(node, at)
     scopes.in_type = before
     return term
@@ -174,6 +172,8 @@ def _subscript(scopes: Scopes, node: Node, at: int) -> Term:
     if combine := GENERICS.get(forms.last_name(head)):
         return combine(scopes.terms, [_type(scopes, one, at) for one in given])
     term = scopes.term(head, at)
+    if term and given and scopes.in_type and scopes.at(at).kind == CLASS:
+        return scopes.terms.make(DESCRIBED, term, scopes.term(given[-1], at))
     return term if given and given[0].type == "slice" else scopes.terms.of(INDEX, term)
 
 
@@ -198,11 +198,12 @@ _union = forms.combined(forms.either)
 
 def _import(scopes: Scopes, node: Node) -> None:
     for name in node.children_by_field_name("name"):
-        module, alias = field_text(name, "name") or text(name), field_text(name, "alias")
+        module = field_text(name, "name") or text(name)
+        alias = field_text(name, "alias")
         scopes.bring(alias, node, scopes.module(module))
         if not alias:
             top = module.partition(".")[0]
-            scopes.bring(top, node, scopes.module(top), kind="")
+            scopes.bind_import(top, node, scopes.module(top))
 
 
 def _import_from(scopes: Scopes, node: Node) -> None:
@@ -226,41 +227,98 @@ def _docstring(body: Node) -> str:
     return ""
 
 
+def _shape(method: Node) -> str:
+    """The positional parameters after `self`. Optional ones end in `=`, and `*` stands for any more."""
+    marked = []
+    for parameter in parts(method.child_by_field_name("parameters"))[1:]:
+        name = text(parameter).partition(":")[0].partition("=")[0].strip()
+        if name.startswith("*"):
+            marked += ["*"] if name[1:2].isidentifier() else []
+            break
+        if name == "/":
+            marked = [f"_{one}" for one in marked]
+        else:
+            marked.append(f"{name}=" if "default" in parameter.type else name)
+    return " ".join(marked)
+
+
+def _satisfies(wanted: str, offered: str, is_only_method: bool) -> bool:
+    """One method says little, since many classes have a `get` or a `run`. So then its parameters' names must agree."""
+    passed = [name.rstrip("=") for name in wanted.split() if name != "*"]
+    taken = [name for name in offered.split() if name != "*"]
+    needed = sum(not name.endswith("=") for name in taken)
+    if needed > len(passed) and "*" not in wanted:
+        return False
+    if len(taken) < len(passed) and "*" not in offered:
+        return False
+    pairs = zip(passed, taken, strict=False)
+    return not is_only_method or all(one.startswith("_") or one == other.strip("_=") for one, other in pairs)
+
+
 def _module_at(layout: Layout, path: str) -> list[str]:
     """A package, a module, or a namespace package."""
     found = layout.first(f"{path}/__init__.py", f"{path}.py", f"{path}/__init__.pyi", f"{path}.pyi")
-    return found or ([f"{path}/"] if f"{path}/" in layout.folders else [])
+    return found or ([f"{path}/"] if layout.has_folder(f"{path}/") else [])
 
 
-@lru_cache(1)
-def _roots(layout: Layout) -> list[str]:
-    """The folders that may be on `sys.path`: the usual two, those with a manifest, and those that hold a package."""
+def _holders(layout: Layout) -> dict[str, set[str]]:
+    """For each name, the folders that are no package and that hold a module or folder so named."""
+    holders = defaultdict(set)
+    for path in (*layout.paths, *layout.folders):
+        if path.endswith((".py", ".pyi", "/")) and f"{folder_of(path)}__init__.py" not in layout.paths:
+            holders[name_of(path).removesuffix(".pyi").removesuffix(".py")].add(folder_of(path))
+    return holders
+
+
+def roots_of_modules(layout: Layout) -> dict[str, list[str]]:
+    """Those of them that may be on `sys.path`: the usual two, those with a manifest, and those that hold a package."""
     packages = {folder_of(path) for path in layout.paths if path.endswith("/__init__.py")}
-    holders = {folder_of(package) for package in packages if packages.isdisjoint(folders_above(package))}
+    roots = {folder_of(package) for package in packages if packages.isdisjoint(folders_above(package))}
     projects = {folder_of(path) for path, manifest in layout.manifests.items() if manifest.ecosystem == "pypi"}
-    return ["", "src/", *sorted((holders | projects | {f"{folder}src/" for folder in projects}) - {"", "src/"})]
-
-
-def _search_path(layout: Layout, importer: str) -> Iterator[str]:
-    yield from (folder for folder in folders_above(importer) if f"{folder}__init__.py" not in layout.paths)
-    yield from (root for root in _roots(layout) if f"{root}__init__.py" not in layout.paths)
+    roots |= projects | {f"{folder}src/" for folder in projects} | set(USUAL_ROOTS)
+    found = {}
+    for name, folders in _holders(layout).items():
+        found[name] = sorted(roots.intersection(folders), key=lambda folder: (folder not in USUAL_ROOTS, folder))
+    return found
 
 
 def _find(layout: Layout, importer: str, module: str) -> list[str]:
-    name = module.lstrip(".")
-    path, top = name.replace(".", "/"), name.partition(".")[0]
-    if dots := len(module) - len(name):
-        base = [*folders_above(importer)][dots - 1 : dots]
-        if base and name:
-            return _module_at(layout, base[0] + path)
-        return base and (layout.first(f"{base[0]}__init__.py") or base)
-    if top == layout.name and "__init__.py" in layout.paths:  # the project's folder is itself a package
-        return _module_at(layout, path[len(top) + 1 :]) if top != name else ["__init__.py"]
+    if module.startswith("."):
+        return _find_relative(layout, importer, module)
+    top, _, inside = module.partition(".")
+    path = module.replace(".", "/")
+    if top == layout.name and layout.first("__init__.py"):  # the project's folder is itself a package
+        return _module_at(layout, inside.replace(".", "/")) if inside else ["__init__.py"]
     if top in sys.stdlib_module_names:
-        shadows = layout.first(f"{top}.py", f"{top}/__init__.py") and "__init__.py" not in layout.paths
+        shadows = layout.first(f"{top}.py", f"{top}/__init__.py") and not layout.first("__init__.py")
         return _module_at(layout, path) if shadows else []
-    found = [module for root in _search_path(layout, importer) for module in _module_at(layout, root + path)]
-    return [module for module in found if not is_folder(module)][:1] or found[:1]
+    namespaces: list[str] = []
+    for root in _search_path(layout, importer, top):
+        found = _module_at(layout, root + path)
+        if found and not is_folder(found[0]):
+            return found
+        namespaces += found
+    return namespaces[:1]
+
+
+def _search_path(layout: Layout, importer: str, top: str) -> Iterator[str]:
+    for folder in folders_above(importer):
+        is_there = layout.has_folder(f"{folder}{top}/") or layout.first(f"{folder}{top}.py", f"{folder}{top}.pyi")
+        if is_there and not layout.first(f"{folder}__init__.py"):
+            yield folder
+    yield from layout.look_up(roots_of_modules, top)
+
+
+def _find_relative(layout: Layout, importer: str, module: str) -> list[str]:
+    name = module.lstrip(".")
+    above = list(folders_above(importer))
+    dots = len(module) - len(name)
+    if dots > len(above):
+        return []
+    base = above[dots - 1]
+    if name:
+        return _module_at(layout, base + name.replace(".", "/"))
+    return layout.first(f"{base}__init__.py") or [base]
 
 
 def _submodule(layout: Layout, module: str, name: str) -> list[str]:
@@ -319,9 +377,13 @@ PYTHON = Language(
     statements={"import_statement": _import, "import_from_statement": _import_from},
     blocks={"block"},
     block_scoped=False,
+    special_names=frozenset({"Self", "__class__"}),
+    shape=_shape,
+    satisfies=_satisfies,
     docstring=_docstring,
     ecosystem="pypi",
     find=_find,
+    indexes=(roots_of_modules,),
     submodule=_submodule,
     package=_package,
     outside=_outside,

@@ -1,14 +1,18 @@
 """Rust."""
 
+import posixpath
 import re
+import string
+from collections import defaultdict
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from graftwork.code.facts import ATTRIBUTE, FIRST, INDEX, INSTANCE, RESULT, SEQUENCE, UNKNOWN, Term
+from graftwork.code.facts import ATTRIBUTE, FIRST, INDEX, INSTANCE, NEAREST, RESULT, SEQUENCE, UNKNOWN, Term
 from graftwork.code.languages import forms
 from graftwork.code.languages.description import Language, Lazy, field_text, parts, text
-from graftwork.code.layout import Layout, folder_of, folders_above
-from graftwork.code.scopes import NAMESPACE, Scopes
+from graftwork.code.layout import Layout, folder_of, folders_above, nearest
+from graftwork.code.reading.scopes import NAMESPACE, Scopes
 
 QUERY = """
 [(line_comment) (block_comment)] @comment
@@ -22,7 +26,7 @@ QUERY = """
 (mod_item name: (_) @name body: (_)) @namespace
 (closure_expression) @closure
 (attribute_item (attribute . [(identifier) (scoped_identifier)] @decorator (#match? @decorator "test$")))
-[(use_declaration) (mod_item !body)] @statement
+[(use_declaration) (extern_crate_declaration) (mod_item !body)] @statement
 
 (impl_item trait: (_) @base)
 (trait_item bounds: (trait_bounds (_) @base))
@@ -52,7 +56,7 @@ QUERY = """
 (token_tree (identifier) @invocation . (token_tree . "("))
 [(scoped_identifier) (scoped_type_identifier) (field_expression)] @use
 (type_identifier) @use
-(arguments (identifier) @use)
+(_expression/identifier) @bare
 """
 GENERICS = forms.table(
     {
@@ -64,13 +68,17 @@ GENERICS = forms.table(
 SAME_VALUE = {"unwrap", "expect", "clone", "to_owned", "as_ref", "as_mut", "borrow", "borrow_mut", "lock", "map_err"}
 SAME_VALUE |= {"ok", "ok_or", "ok_or_else", "unwrap_or", "unwrap_or_else", "unwrap_or_default", "context", "take"}
 WRAPPERS = {"Some", "Ok", "Box::new", "Rc::new", "Arc::new", "RefCell::new", "Mutex::new"}
+OWN_STARTS = "crate", "super", "self"
+MAYBE = "?"
+"""Marks the first step of a path that is a crate only if it comes with Rust, or a manifest declares it."""
 STANDARD_CRATES = {"std", "core", "alloc", "proc_macro"}
 PRELUDE = {
     path.rpartition(".")[2]: f"std.{path}"
     for path in ("vec.Vec", "string.String", "boxed.Box", "option.Option", "result.Result", "iter.Iterator", "mem.drop")
 }
 CONSTRUCTOR = re.compile(r"new|default|open|create|(?:new|with|from)_\w+|from")
-PATH_BEFORE = re.compile(r"([.:]|fn )?\b((?:\w+::)*\w+(?:\.\w+)*)$")
+PATH = re.compile(r"(?:\w+::)*\w+(?:\.\w+)*")
+PATH_BYTES = f"{string.ascii_letters}{string.digits}_.:".encode()
 OWN_FOLDER = re.compile(r"(?:^|/)(?:(?:mod|lib|main|build)|(?:bin|tests|examples|benches)/[^/]+)\.rs$")
 """The files whose submodules lie beside them."""
 
@@ -85,7 +93,7 @@ def _start(scopes: Scopes, name: str, at: int) -> Term:
         return scopes.enclosing_class(at)
     if name == "super" and any(scope.kind == NAMESPACE for scope in scopes.at(at).outwards()):
         return scopes.module("self")
-    if name in ("crate", "super", "self"):
+    if name in OWN_STARTS:
         return scopes.module(name)
     return scopes.look_up(name, at)
 
@@ -99,33 +107,46 @@ def _path(scopes: Scopes, node: Node, at: int) -> Term:
 
 def _steps(scopes: Scopes, steps: list[str], at: int) -> Term:
     start = _start(scopes, steps[0], at)
-    if steps[0].islower() and steps[0] not in ("crate", "super", "self"):  # it may name a crate
-        start = scopes.terms.either([start, scopes.module(steps[0])], FIRST)
+    if steps[0].islower() and steps[0] not in OWN_STARTS:  # it may name a crate
+        start = scopes.terms.either([start, scopes.module(f"{MAYBE}{steps[0]}")], NEAREST)
     return scopes.terms.path(start, steps[1:])
 
 
 def _call(scopes: Scopes, node: Node, at: int) -> Term:
-    callee, arguments = node.child_by_field_name("function"), node.child_by_field_name("arguments")
-    if arguments and text(callee) in WRAPPERS:
-        return scopes.term(forms.child(arguments, 0), at)
-    result = scopes.terms.of(RESULT, scopes.term(callee, at))
-    if result and callee and (method := field_text(callee, "field")) in SAME_VALUE:
-        same = scopes.term(callee.child_by_field_name("value"), at)
-        return scopes.terms.either([same, result] if method in ("unwrap", "expect") else [result, same], FIRST)
-    if callee and field_text(callee, "name") == "default":  # most often derived, and so not written anywhere
+    callee = node.child_by_field_name("function")
+    if callee is None:
+        return UNKNOWN
+    if callee.type == "field_expression":
+        return _method_call(scopes, callee, at)
+    if text(callee) in WRAPPERS:
+        arguments = node.child_by_field_name("arguments")
+        return scopes.term(arguments and forms.child(arguments, 0), at)
+    result = scopes.terms.of(RESULT, scopes.expression(callee, at))
+    if field_text(callee, "name") == "default":  # most often derived, and so not written anywhere
         made = scopes.terms.of(INSTANCE, scopes.term(callee.child_by_field_name("path"), at))
         return scopes.terms.either([result, made], FIRST)
     return result
 
 
+def _method_call(scopes: Scopes, callee: Node, at: int) -> Term:
+    result = scopes.terms.of(RESULT, scopes.expression(callee, at))
+    method = field_text(callee, "field")
+    if not result or method not in SAME_VALUE:
+        return result
+    same = scopes.expression(callee.child_by_field_name("value"), at)
+    return scopes.terms.either([same, result] if method in ("unwrap", "expect") else [result, same], FIRST)
+
+
 def _in_macro(scopes: Scopes, node: Node, at: int) -> Term:
     """A macro's arguments are only tokens. A plain path before a bracket is taken to be a call."""
-    written = PATH_BEFORE.search(scopes.source[max(0, at - 100) : node.end_byte].decode(errors="ignore"))
-    if not written or written[1]:
+    before = scopes.source[max(0, at - 100) : node.end_byte]
+    start = len(before.rstrip(PATH_BYTES))
+    written = before[start:].decode()
+    if before.endswith(b"fn ", 0, start) or not PATH.fullmatch(written):
         return UNKNOWN
-    path, *members = written[2].split(".")
-    start = scopes.receiver(at) if path == "self" else _steps(scopes, path.split("::"), at)
-    return scopes.terms.path(start, members)
+    path, *members = written.split(".")
+    holder = scopes.receiver(at) if path == "self" else _steps(scopes, path.split("::"), at)
+    return scopes.terms.path(holder, members)
 
 
 def _variant(scopes: Scopes, node: Node, value: Lazy) -> list[tuple[Node, Lazy]]:
@@ -142,8 +163,21 @@ def _module(scopes: Scopes, node: Node) -> None:
     scopes.bring(name, node, scopes.module(f"self::{name}"))
 
 
+def _extern_crate(scopes: Scopes, node: Node) -> None:
+    name = field_text(node, "name")
+    scopes.bring(field_text(node, "alias") or name, node, scopes.module("crate" if name == "self" else name))
+
+
 def _use(scopes: Scopes, node: Node) -> None:
-    waiting: list[tuple[list[str], Node | None]] = [([], node.child_by_field_name("argument"))]
+    for steps, leaf in _leaves(node):
+        last = steps.pop() if len(steps) > 1 and steps[-1] in ("*", "self") else ""
+        name = field_text(leaf, "alias") or ("*" if last == "*" else steps[-1])
+        scopes.bring(name, node, scopes.terms.path(_use_start(scopes, steps[0], node.start_byte), steps[1:]), leaf)
+
+
+def _leaves(declaration: Node) -> Iterator[tuple[list[str], Node]]:
+    """Each whole path in a tree such as `a::{b, c::d}`, with its last node."""
+    waiting: list[tuple[list[str], Node | None]] = [([], declaration.child_by_field_name("argument"))]
     while waiting:
         prefix, part = waiting.pop()
         if part is None:
@@ -154,12 +188,16 @@ def _use(scopes: Scopes, node: Node) -> None:
             waiting.append(([*prefix, *field_text(part, "path").split("::")], part.child_by_field_name("list")))
         else:
             written = field_text(part, "path") if part.type == "use_as_clause" else text(part)
-            steps = [step for step in (*prefix, *written.split("::")) if step] or ["self"]
-            last = steps.pop() if len(steps) > 1 and steps[-1] in ("*", "self") else ""
-            name = field_text(part, "alias") or ("*" if last == "*" else steps[-1])
-            is_own = steps[0] in ("crate", "super", "self")
-            start = _start(scopes, steps[0], node.start_byte) if is_own else scopes.module(steps[0])
-            scopes.bring(name, node, scopes.terms.path(start, steps[1:]), place=part)
+            yield [step for step in (*prefix, *written.split("::")) if step] or ["self"], part
+
+
+def _use_start(scopes: Scopes, name: str, at: int) -> Term:
+    """A path starts with a crate, unless the file has already bound its first step."""
+    if name in OWN_STARTS or name[:1].isupper():
+        return _start(scopes, name, at)
+    if scopes.is_bound(name, at):
+        return _steps(scopes, [name], at)
+    return scopes.module(name)
 
 
 def _submodule(layout: Layout, module: str, name: str) -> list[str]:
@@ -181,19 +219,47 @@ def _find(layout: Layout, importer: str, module: str) -> list[str]:
     if module == "super":
         folder = folder_of(folder_of(importer) if importer.endswith("/mod.rs") else importer)
         return layout.first(f"{folder}mod.rs", f"{folder[:-1]}.rs", f"{folder}lib.rs", f"{folder}main.rs")
-    homes = [home for name in _package(module) if (home := layout.packages.get(("cargo", name))) is not None]
-    own = _submodule(layout, importer, module.removeprefix("self::"))
-    return own or layout.first(*(f"{home}src/lib.rs" for home in homes))
+    name = module.removeprefix(MAYBE)
+    own = _submodule(layout, importer, name.removeprefix("self::"))
+    return own or layout.first(*nearest(layout.look_up(own_crates, name), importer))
+
+
+def own_crates(layout: Layout) -> dict[str, list[str]]:
+    """The root file of each library in the workspace, under every name that it is used by."""
+    manifests = sorted(item for item in layout.manifests.items() if item[1].ecosystem == "cargo")
+    by_package = defaultdict(list)
+    roots = defaultdict(list)
+    for path, manifest in manifests:
+        libraries = [(name, files[0]) for name, files in manifest.aliases.items() if files[0].endswith(".rs")]
+        name, file = libraries[0] if libraries else (manifest.name, "src/lib.rs")
+        root = posixpath.normpath(folder_of(path) + file)
+        by_package[manifest.name].append(root)
+        roots[_crate_name(name)].append(root)
+    for _, manifest in manifests:
+        for alias, (package, *_) in manifest.aliases.items():
+            roots[_crate_name(alias)] += by_package.get(package, [])
+    return roots
+
+
+def declared_crates(layout: Layout) -> dict[str, list[str]]:
+    names: set[str] = set()
+    for manifest in layout.manifests.values():
+        if manifest.ecosystem == "cargo":
+            names.update(map(_crate_name, [*manifest.dependencies, *manifest.aliases]))
+    return {name: [name] for name in names}
+
+
+def _crate_name(package: str) -> str:
+    return package.replace("-", "_")
 
 
 def _outside(layout: Layout, importer: str, module: str) -> list[str]:
-    """Any path may start with a crate, so only those count that come with Rust or that a manifest declares."""
-    if module in STANDARD_CRATES:
-        return [module]
-    names = _package(module)
-    if any(("cargo", name) in layout.packages for name in names):
+    name = module.removeprefix(MAYBE)
+    if name in STANDARD_CRATES:
+        return [name]
+    if name in OWN_STARTS or name.startswith("self::") or layout.look_up(own_crates, name):
         return []
-    return [module] if any(("cargo", name) in layout.declared for name in names) else []
+    return layout.look_up(declared_crates, name) if module.startswith(MAYBE) else [name]
 
 
 def _constructs(callee: str) -> str:
@@ -203,13 +269,23 @@ def _constructs(callee: str) -> str:
 
 
 def _package(module: str) -> list[str]:
-    return [module, module.replace("_", "-")]
+    name = module.removeprefix(MAYBE)
+    return [name, name.replace("_", "-")]
+
+
+def folders_of_crates(layout: Layout) -> dict[str, list[str]]:
+    """For each folder that holds a crate's root, the folders of Rust at or below it."""
+    homes = {folder_of(path) for path in layout.paths if f"/{path}".endswith(("/lib.rs", "/main.rs"))}
+    folders = defaultdict(list)
+    for folder in sorted({folder_of(path) for path in layout.paths if path.endswith(".rs")}):
+        for home in homes.intersection([folder, *folders_above(folder)]):
+            folders[home].append(folder)
+    return folders
 
 
 def _crate_folders(layout: Layout, path: str) -> list[str]:
-    if not (root := _crate_root(layout, path)):
-        return [folder_of(path)]
-    return sorted(folder for folder in layout.folders if folder.startswith(folder_of(root[0])))
+    root = _crate_root(layout, path)
+    return layout.look_up(folders_of_crates, folder_of(root[0])) if root else [folder_of(path)]
 
 
 RUST = Language(
@@ -242,10 +318,14 @@ RUST = Language(
         **dict.fromkeys(["slice_pattern", "or_pattern"], forms.opaque),
     },
     callee=_in_macro,
-    statements={"use_declaration": _use, "mod_item": _module},
+    special_names=frozenset({"Self", *OWN_STARTS}),
+    followed_builtins=frozenset(name.encode() for name in ("Self", *PRELUDE)),
+    statements={"use_declaration": _use, "extern_crate_declaration": _extern_crate, "mod_item": _module},
     blocks={"block", "if_expression", "while_expression", "for_expression", "match_arm"},
     ecosystem="cargo",
     find=_find,
+    imports_by_file=True,
+    indexes=(own_crates, declared_crates, folders_of_crates),
     submodule=_submodule,
     package=_package,
     outside=_outside,

@@ -37,7 +37,7 @@ class Manifest(NamedTuple):
     dependencies: dict[str, str]
     """The version that is asked of each direct dependency, which may be empty."""
     aliases: dict[str, list[str]]
-    """Import prefixes that stand for paths, which are relative to the manifest."""
+    """Import prefixes that stand for paths, which are relative to the manifest, or in Cargo for another package."""
 
 
 def package_id(ecosystem: str, name: str) -> str:

@@ -28,7 +28,16 @@ def cargo_toml(text: str) -> Declaration:
     package = data.get("package", {})
     oldest = string(package.get("rust-version")) or string(workspace.get("package", {}).get("rust-version"))
     entries += runtime_entry("rust", oldest and f">={oldest}", lines.of(r'^rust-version[ \t]*=[ \t]*"'))
-    return Declaration("cargo", entries, string(package.get("name")), string(package.get("description")))
+    name = string(package.get("name"))
+    aliases = _library(name, data.get("lib", {})) | {entry.alias: [entry.name] for entry in entries if entry.alias}
+    return Declaration("cargo", entries, name, string(package.get("description")), aliases)
+
+
+def _library(package: str, table: dict[str, Any]) -> dict[str, list[str]]:
+    """The name and root file of the package's own library, where either is not the usual one."""
+    if "name" not in table and "path" not in table:
+        return {}
+    return {string(table.get("name")) or package: [string(table.get("path")) or "src/lib.rs"]}
 
 
 def _entry(key: str, asked: dict[str, Any]) -> Entry:

@@ -4,15 +4,14 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from graftwork.code.bindings import bind
-from graftwork.code.captures import Matches
 from graftwork.code.facts import (
+    CALLABLE,
+    CLASS,
     EXTENSION,
     FILE,
     FIRST,
     FUNCTION,
     INSTANCE,
-    PROPERTY,
     SEQUENCE,
     UNKNOWN,
     Body,
@@ -21,9 +20,11 @@ from graftwork.code.facts import (
     Term,
 )
 from graftwork.code.languages.description import Language
-from graftwork.code.outline import Definition, Draft, Outline
-from graftwork.code.scopes import Scopes
-from graftwork.code.sites import sites_of
+from graftwork.code.reading.bindings import bind
+from graftwork.code.reading.captures import Matches
+from graftwork.code.reading.outline import Definition, Draft, Outline
+from graftwork.code.reading.scopes import Scopes
+from graftwork.code.reading.sites import sites_of
 
 
 class Extracted(NamedTuple):
@@ -64,7 +65,7 @@ def _add_bases(scopes: Scopes, matches: Matches, outline: Outline) -> None:
     for node in matches.nodes("base"):
         scope = scopes.at(node.start_byte)
         if scope.subject in outline.classes and (base := scopes.term(node, scope.start)):
-            outline.classes[scope.subject].bases.append(base)
+            outline.classes[scope.subject].bases += (base,)
             scope.has_bases = True
 
 
@@ -84,15 +85,26 @@ def _add_returns(scopes: Scopes, matches: Matches, outline: Outline) -> None:
 
 def _symbol(scopes: Scopes, draft: Draft) -> Symbol:
     terms = scopes.terms
-    if draft.kind in (FUNCTION, PROPERTY):
+    if draft.kind in CALLABLE:
         declared = _instance(scopes, draft.node.child_by_field_name(scopes.language.return_field))
         hands = {key: _instance(scopes, type) for key, type in draft.scope.hands.items()}
-        return Symbol(draft.kind, draft.key, terms.either([declared, terms.either(draft.returns)], FIRST), (), hands)
+        returned = terms.either([declared, terms.either(draft.returns)], FIRST)
+        return Symbol(draft.kind, draft.key, returned, (), hands, _shape(scopes, draft))
     members = scopes.final(draft.scope)
     for name, values in draft.assigned.items():
         members[name] = terms.either([members.get(name, UNKNOWN), *(value() for value in values)])
     owner = scopes.term(draft.node, draft.node.start_byte) if draft.kind == EXTENSION else UNKNOWN
-    return Symbol(draft.kind, draft.key, owner, draft.bases, members)
+    return Symbol(draft.kind, draft.key, owner, draft.bases, members, _shape(scopes, draft))
+
+
+def _shape(scopes: Scopes, draft: Draft) -> str:
+    """Only methods and classes are ever compared, unless functions have prototypes."""
+    language = scopes.language
+    if language.includes:
+        return language.shape(draft.node) if draft.kind in CALLABLE else ""
+    if draft.kind == CLASS:
+        return language.class_shape(draft.node)
+    return language.shape(draft.node) if draft.kind == FUNCTION and "." in draft.key else ""
 
 
 def _instance(scopes: Scopes, type: Node | None) -> Term:
