@@ -55,8 +55,11 @@ class Survey:
 
     def gone(self, stored: Iterable[str]) -> list[str]:
         """Those of the stored files that are no longer wanted."""
-        unseen = tuple(path.removeprefix("./") for path in self.failed)
-        return [path for path in stored if path not in self.stamps and not path.startswith(unseen)]
+        return [path for path in stored if path not in self.stamps and self.is_gone(path)]
+
+    def is_gone(self, path: str) -> bool:
+        unseen = tuple(failed.removeprefix("./") for failed in self.failed)
+        return path not in self.stamps and not path.startswith(unseen)
 
     def stale(self, seen: Seen, stored: Mapping[str, str]) -> list[str]:
         """The files to read, given the fingerprints in the store."""
