@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from types import ModuleType
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from graftwork import __version__
 from graftwork.errors import GraftworkError, UsageError, reason
@@ -78,8 +78,20 @@ class Parser(argparse.ArgumentParser):
 
     def __init__(self, **options: object) -> None:
         super().__init__(**options)  # type: ignore[arg-type]
+        self._is_intermixing = False
         self.add_argument("--store", default=argparse.SUPPRESS, help="a folder, or a neo4j:// URL")
         self.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print one JSON value")
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        """An option may also stand between two arguments, as in `watch add --every 1d URL`."""
+        parsed, unknown = super().parse_known_args(args, namespace)
+        if not unknown or self._subparsers or self._is_intermixing:
+            return parsed, unknown
+        self._is_intermixing = True  # the next call comes back to this method
+        try:
+            return self.parse_known_intermixed_args(args)
+        finally:
+            self._is_intermixing = False
 
     def error(self, message: str) -> NoReturn:
         self.print_usage(sys.stderr)

@@ -165,3 +165,10 @@ def test_a_short_document_is_quoted_without_its_heading(engine, tmp_path):
     engine.ingest([str(write_files(tmp_path, {"jitter.md": f"# Jitter\n\n{NOTE}"}) / "jitter.md")])
     engine.evolve()
     assert engine.ideas()["ideas"][0]["plan"]["evidence"][0]["quote"] == NOTE
+
+
+def test_an_option_may_stand_between_arguments(capsys):
+    notes = write_files(Path("notes"), {"a.md": "Some words."})
+    assert run(["watch", "add", "--every", "1d", str(notes), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["watches"][0]["every"] == "1d"
+    assert run(["watch", "add", "--evry", "1d", str(notes)]) == 2
