@@ -1,6 +1,6 @@
 """An attempt, as the terminal shows it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from graftwork.evolution.attempts.shapes import Attempt
 
@@ -20,3 +20,17 @@ def summary(attempt: Attempt) -> Iterator[str]:
     if attempt["pr"]:
         yield f"  Draft    {attempt['pr']}"
     yield from (f"  {note}" for note in attempt["notes"])
+
+
+def listing(attempts: Sequence[Attempt]) -> Iterator[str]:
+    for attempt in attempts:
+        first, *rest = summary(attempt)
+        yield f"  - {attempt['started_at'][:10]} {first}"
+        yield from (f"  {line}" for line in rest)
+
+
+def logs(attempts: Sequence[Attempt]) -> Iterator[str]:
+    for attempt in attempts:
+        yield from (attempt["log"], *summary(attempt), "")
+    if not attempts:
+        yield "There has been no attempt at this idea."

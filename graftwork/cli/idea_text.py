@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from textwrap import dedent
 from unicodedata import east_asian_width
 
+from graftwork.cli import attempt_text
 from graftwork.evolution.documents import (
     RELAYED,
     counted,
@@ -78,6 +79,7 @@ def page(idea: Shown) -> Iterator[str]:
         yield from _plan(plan)
     yield from _section("The item's other claims", _bullets([_sibling(other) for other in idea["other_claims"]]))
     yield from _section("Decisions", _bullets([_decision(entry) for entry in idea["decisions"]]))
+    yield from _section("Attempts", list(attempt_text.listing(idea["attempts"])))
 
 
 def _claim(idea: Shown) -> Iterator[str]:

@@ -22,12 +22,14 @@ class Filters(NamedTuple):
     source: str | None = None
     since: str = ""
     """Only those whose item came in at or after this time."""
+    without: frozenset[str] = frozenset()
+    """Ideas to leave out, along with any that they have been merged into."""
 
 
 def window(engine: Engine, filters: Filters, limit: int) -> tuple[list[Candidate], bool]:
     """The candidates that may be among the best, and whether others were left out."""
     store = engine.store
-    size = 4 * limit + 60
+    size = 4 * limit + 60 + len(filters.without)
     is_narrowed_here = bool(filters.path or filters.source or filters.since)
     found: list[Candidate] = []
     is_cut = False
@@ -45,6 +47,10 @@ def window(engine: Engine, filters: Filters, limit: int) -> tuple[list[Candidate
         found += candidates[:size]
         is_cut |= len(candidates) > size
     return found, is_cut
+
+
+def is_left_out(candidate: Candidate, supporters: Sequence[Candidate], filters: Filters) -> bool:
+    return any(one.id in filters.without for one in (candidate, *supporters))
 
 
 def _in_project(engine: Engine, path: str) -> str:

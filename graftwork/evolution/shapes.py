@@ -5,6 +5,7 @@ from typing import Literal, NotRequired
 from typing_extensions import TypedDict
 
 from graftwork.classifiers.verdict import DependencyChange, Kind, Mention
+from graftwork.evolution.attempts.shapes import Attempt
 from graftwork.pipeline.candidates.shapes import Entry, Status
 
 
@@ -165,6 +166,8 @@ class Shown(Idea):
     supporters: list[Origin]
     """The first few of `support` that have a text of their own."""
     decisions: list[Entry]
+    attempts: list[Attempt]
+    """The oldest first."""
     blast_radius: BlastRadius
     markdown: str
     """An issue body."""

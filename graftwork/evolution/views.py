@@ -8,7 +8,8 @@ from graftwork.classifiers.verdict import ClaimVerdict
 from graftwork.core.engine import Engine
 from graftwork.errors import NotFound
 from graftwork.evolution import documents, merging, plans, ranking
-from graftwork.evolution.filters import Filters, window
+from graftwork.evolution.attempts import records as attempt_records
+from graftwork.evolution.filters import Filters, is_left_out, window
 from graftwork.evolution.origins import is_quotable, origin
 from graftwork.evolution.ranking import Standing
 from graftwork.evolution.shapes import Findings, Idea, Ideas, Plan, Prior, Shown, Sibling
@@ -54,6 +55,7 @@ def ideas(engine: Engine, filters: Filters, limit: int) -> Ideas:
             if candidate.id in moves:
                 support[moves[candidate.id]].append(candidate)
         found = [candidate for candidate in found if candidate.id not in moves]
+    found = [candidate for candidate in found if not is_left_out(candidate, support[candidate.id], filters)]
     by_merit = ranking.in_order(found, ranking.standings(store, found, support))
     urgent = list(takewhile(lambda one: one.is_urgent, by_merit))
     listed = [*urgent, *sorted(by_merit[len(urgent) :], key=lambda one: one.status == "pending")][:limit]
@@ -83,6 +85,7 @@ def show(engine: Engine, id: str) -> Shown:
         plan = idea["plan"]
         radius = picture(store, plan["targets"] if plan else [])
         record = record_of(store, named.address)
+        attempts = attempt_records.of_ideas(store, [idea["id"]])
         siblings = _siblings(store, named)
     text = named.item.props.get("text", "")
     is_experts_own = plan is not None and not plan["planned_at"]
@@ -94,6 +97,7 @@ def show(engine: Engine, id: str) -> Shown:
         concepts=named.item.props.get("concepts", []),
         supporters=supporters,
         decisions=record,
+        attempts=attempts,
         blast_radius=radius,
         markdown=plan["markdown"] if plan and is_experts_own else documents.markdown(idea, supporters, text),
         prompt=documents.prompt(idea, text),

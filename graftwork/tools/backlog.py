@@ -6,7 +6,7 @@ from graftwork.evolution.attempts.options import Options
 
 @tool()
 def backlog(engine: Engine, limit: Limit | None = None) -> waiting.Backlog:
-    """List the accepted ideas that no coding agent has finished an attempt at, best first.
+    """List the ideas that the user has accepted and that no coding agent has finished an attempt at.
 
     Args:
         limit: The most ideas to return; by default the setting `implement.limit`, which is 3.

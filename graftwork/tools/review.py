@@ -28,7 +28,9 @@ def review(
         decision: `undo` takes back the last decision; the record keeps both.
         reason: Why, for the record.
     """
-    item, candidate = decide(engine.store, id, decision, reason)
+    actor = engine.actor
+    delegated = bool(actor.run) or (actor.remote and "admin" not in actor.rights)
+    item, candidate = decide(engine.store, id, decision, reason, delegated)
     if candidate is None:
         return Reviewed(id=item.id, item=item.id, name=item.name, status=None)
     return Reviewed(id=candidate.id, item=item.id, name=candidate.props["name"], status=candidate.status)

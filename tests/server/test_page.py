@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import subprocess
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -79,6 +80,18 @@ def test_an_idea_is_read_copied_decided_and_taken_back_by_keyboard(planned, page
     expect(card).to_be_hidden()
     page.get_by_role("link", name="Dismissed").click()
     expect(card).to_contain_text("dismissed: we already add jitter")
+
+
+def test_an_attempt_is_shown_with_its_log_as_text(planned, page):
+    idea = planned.ideas()["ideas"][0]
+    planned.review(idea["id"], "accept")
+    identity = "-c", "user.name=Tester", "-c", "user.email=tester@example.invalid"
+    for command in ["init"], ["add", "."], [*identity, "commit", "-m", "Start"]:
+        subprocess.run(["git", *command], cwd="fetchkit", check=True, capture_output=True)
+    attempt = planned.implement(idea["id"], "echo '<b>working</b>'; touch new.py")
+    visit(page, f"idea?id={idea['id']}")
+    page.get_by_text(attempt["branch"]).click()
+    expect(page.get_by_text("<b>working</b>")).to_be_visible()
 
 
 def test_the_inbox_keeps_its_place_and_a_skipped_item_is_restored(filled, page):

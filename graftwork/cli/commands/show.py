@@ -3,7 +3,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from graftwork.cli import idea_text
+from graftwork.cli import attempt_text, idea_text
 from graftwork.cli.terminal import Terminal
 from graftwork.core.engine import Engine
 from graftwork.pipeline.candidates.shapes import OPEN
@@ -14,14 +14,17 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("id", help="an idea's or item's id, or a unique start of one")
     parser.add_argument(
         "--format",
-        choices=["text", "markdown", "prompt"],
+        choices=["text", "markdown", "prompt", "log"],
         default="text",
-        help="markdown is an issue body; prompt is a brief for a coding agent",
+        help="markdown is an issue body; prompt is a brief for a coding agent; log is what its attempts printed",
     )
 
 
 def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> None:
     idea = execute(engine, "show", {"id": arguments.id})
+    if arguments.format == "log":
+        terminal.show(idea, lambda _: attempt_text.logs(idea["attempts"]))
+        return
     if arguments.format != "text":
         document = idea["markdown"] if arguments.format == "markdown" else idea["prompt"]
         terminal.show(idea, lambda _: [document.rstrip()])

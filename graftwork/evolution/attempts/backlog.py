@@ -7,6 +7,9 @@ from graftwork.evolution import views
 from graftwork.evolution.attempts import records
 from graftwork.evolution.attempts.shapes import Attempt
 from graftwork.evolution.filters import Filters
+from graftwork.graph.store import Store
+from graftwork.pipeline.candidates import states
+from graftwork.pipeline.candidates.decisions import record_of, standing_entry
 
 MOST_ACCEPTED = 1000
 UNFINISHED = ("interrupted", "agent_failed")
@@ -24,12 +27,20 @@ class Backlog(TypedDict):
 
 
 def backlog(engine: Engine, limit: int) -> Backlog:
-    accepted = views.ideas(engine, Filters("accepted"), MOST_ACCEPTED)["ideas"]
+    listed = views.ideas(engine, Filters("accepted"), MOST_ACCEPTED)["ideas"]
+    accepted = [idea for idea in listed if is_users_own_choice(engine.store, idea["id"])]
     attempts: dict[str, list[Attempt]] = {idea["id"]: [] for idea in accepted}
     for attempt in records.of_ideas(engine.store, attempts) if accepted else []:
         attempts[attempt["idea"]].append(attempt)
     waiting = [Waiting(id=idea["id"], name=idea["name"]) for idea in accepted if _is_due(attempts[idea["id"]])]
     return Backlog(ideas=waiting[:limit], truncated=len(waiting) > limit)
+
+
+def is_users_own_choice(store: Store, idea_id: str) -> bool:
+    """An agent that outside text has steered could accept that text's idea. Nothing runs unattended on its word."""
+    candidate = states.load(store, [idea_id]).get(idea_id)
+    entry = standing_entry(record_of(store, candidate.address)) if candidate else None
+    return entry is not None and not entry.get("delegated")
 
 
 def _is_due(earlier: list[Attempt]) -> bool:

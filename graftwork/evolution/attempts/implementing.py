@@ -10,6 +10,7 @@ from graftwork.core.engine import Engine
 from graftwork.errors import GraftworkError, UsageError, reason
 from graftwork.evolution import views
 from graftwork.evolution.attempts import agents, environment, options, publishing, records, texts, worktree
+from graftwork.evolution.attempts.backlog import is_users_own_choice
 from graftwork.evolution.attempts.log import Log
 from graftwork.evolution.attempts.repository import Repository
 from graftwork.evolution.attempts.shapes import SUCCEEDED, Attempt
@@ -31,7 +32,7 @@ def implement(engine: Engine, id: str, agent_command: str, test_command: str, ti
     pr_base = publishing.base_branch(repository, chosen.remote)  # now, since the user may switch branches meanwhile
 
     store = engine.store
-    number = len(records.of_ideas(store, [idea["id"]])) + 1
+    number = len(idea["attempts"]) + 1
     attempt = _new(idea, repository)
     log = Log(engine.narrate, environment.secret_values(engine.settings))
     branch = repository.unused_branch(texts.branch_stem(idea), number)
@@ -60,6 +61,8 @@ def _accepted(engine: Engine, id: str) -> Shown:
             f"only an accepted idea goes to an agent, and {idea['id']} is {status}; "
             f"read it, then run `graftwork accept {idea['id']}`"
         )
+    if not engine.is_direct and not is_users_own_choice(engine.store, idea["id"]):
+        raise UsageError(f"an agent or a token accepted {idea['id']}; confirm it with `graftwork accept {idea['id']}`")
     return idea
 
 

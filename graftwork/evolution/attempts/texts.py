@@ -59,7 +59,7 @@ def pull_request(idea: Shown, attempt: Attempt, diff_summary: str) -> str:
         parts.append(documents.RELAYED)
     else:
         quotes = [evidence["quote"] for evidence in idea["plan"]["evidence"]] if idea["plan"] else []
-        parts += [f"> {inert.inline(quote[:LONGEST_QUOTE])}" for quote in quotes or [idea["text"]]]
+        parts += [f"> {inert.inline(quote[:LONGEST_QUOTE])}" for quote in quotes or [idea["quote"] or idea["text"]]]
     parts += [f"Source: {documents.credit(idea)}", "## The change", inert.block(diff_summary)]
     parts += ["## Tests", f"`{attempt['status']}`: {attempt['reason']}"]
     if attempt["tests"]:

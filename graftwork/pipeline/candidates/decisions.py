@@ -46,7 +46,13 @@ def standing(record: Sequence[Entry]) -> Decision | None:
     return None
 
 
-def decide(store: Store, id: str, choice: Choice | Literal["undo"], reason: str = "") -> Named:
+def standing_entry(record: Sequence[Entry]) -> Entry | None:
+    """The last entry that no undo has taken back."""
+    entries = records.still_standing(record)
+    return entries[-1] if entries else None
+
+
+def decide(store: Store, id: str, choice: Choice | Literal["undo"], reason: str = "", delegated: bool = False) -> Named:
     """Record a decision on an idea, and on the one that it was merged into. Returns the idea as it then stands."""
 
     def write() -> Named:
@@ -55,6 +61,8 @@ def decide(store: Store, id: str, choice: Choice | Literal["undo"], reason: str 
         if choice == "undo" and not before:
             raise UsageError(f"there is no decision on {id} to undo")
         entry = Entry(decision=choice, reason=reason, at=clock.now())
+        if delegated:
+            entry["delegated"] = True
         if named.candidate and named.candidate.lead and store.node(named.candidate.lead):
             lead = find_idea(store, named.candidate.lead)
             if choice != "undo" or standing(record_of(store, lead.address)) == before:
@@ -85,8 +93,10 @@ def follow_record(store: Store, named: Named) -> None:
 
 def _append(store: Store, named: Named, entry: Entry) -> None:
     record = record_of(store, named.address)
-    before = standing(record)
-    if not before or (before["decision"], before["reason"]) != (entry["decision"], entry["reason"]):
+    before = standing_entry(record)
+    is_repeat = before is not None and (before["decision"], before["reason"]) == (entry["decision"], entry["reason"])
+    is_confirmation = before is not None and "delegated" in before and "delegated" not in entry
+    if is_confirmation or not is_repeat:
         tables.DECISIONS.put(store, {named.address.record_key: [*record, entry]})
         tables.DECISION_COUNT.increment(store)
     follow_record(store, named)

@@ -31,6 +31,8 @@ class Entry(TypedDict):
     at: str
     undoes: NotRequired[str]
     """Once records have been merged: the time and choice of the decision that this takes back."""
+    delegated: NotRequired[bool]
+    """It came from an agent, or from a remote caller without the admin right."""
 
 
 class Address(NamedTuple):

@@ -106,3 +106,15 @@ def test_who_may_start_it_and_who_may_name_a_command(project, tmp_path):
 )
 def test_an_outside_name_gives_a_forge_no_command(name, subject):
     assert texts.subject({"name": name}) == subject
+
+
+@embedded_only
+def test_nothing_runs_unattended_on_an_agents_word(project):
+    project.review("jitter", "undo")
+    project.engine.acting_as(ActorContext("stdio", frozenset({"read", "write"}))).review(project.idea, "accept")
+    engine = open_engine(project.engine.location, implement_agent=IMPROVE)
+    assert engine.backlog()["ideas"] == []
+    WorkflowStore(engine).save_workflow("own", GraphPlan([Step("go", "implement", {"id": project.idea})]))
+    assert "confirm it" in engine.workflow("run", "own")["error"]
+    project.review("jitter", "accept")
+    assert engine.workflow("run", "implement_accepted")["steps"][1]["result"][0]["status"] == "untested"
