@@ -12,9 +12,12 @@ from graftwork.evolution import views
 from graftwork.evolution.documents import counted, credit, named
 from graftwork.evolution.filters import Filters
 from graftwork.evolution.shapes import Idea
+from graftwork.graph import tables
 from graftwork.graph.model import ITEM_LABELS, Where
+from graftwork.graph.model import digest as hash_of
 from graftwork.graph.store import Store
 from graftwork.jobs.watches import Watch, listing
+from graftwork.pipeline.candidates import states
 from graftwork.text.inert import code, inline
 
 EARLIER_PERIODS = 4
@@ -49,10 +52,15 @@ class Digest(TypedDict):
     markdown: str
 
 
-def digest(engine: Engine, period: str, limit: int) -> Digest:
-    seconds, now = clock.duration(period), time.time()
-    since, earlier = (clock.stamp(max(0.0, now - n * seconds)) for n in (1, 1 + EARLIER_PERIODS))
-    found = views.ideas(engine, Filters(since=since), limit)
+def digest(engine: Engine, period: str, limit: int, only_new: bool = False) -> Digest:
+    seconds = clock.duration(period)
+    now = time.time()
+    since = clock.stamp(max(0.0, now - seconds))
+    earlier = clock.stamp(max(0.0, now - (1 + EARLIER_PERIODS) * seconds))
+    only_new = only_new and engine.has_store
+    # An idea that no digest has shown is new at any age: it may have waited its turn, or a change to the code made it.
+    filters = Filters(without=frozenset(tables.DIGESTED.all(engine.store))) if only_new else Filters(since=since)
+    found = views.ideas(engine, filters, limit)
     watches = listing(engine.store) if engine.has_store else []
     failing = [
         Failing(target=watch["target"], health=watch["health"], reason=_trouble(watch))
@@ -70,8 +78,30 @@ def digest(engine: Engine, period: str, limit: int) -> Digest:
         failing=failing,
         markdown="",
     )
-    result["markdown"] = "\n\n".join(_markdown(result, len(watches))) + "\n"
+    if only_new:
+        result = engine.store.atomically(lambda: _take_unshown(engine.store, result))
+    result["markdown"] = "\n\n".join(_markdown(result, len(watches), only_new)) + "\n"
     return result
+
+
+def _take_unshown(store: Store, found: Digest) -> Digest:
+    """Leave out what has been shown, and note the rest as shown. Of two digests at once, only one gets each entry."""
+    shown = tables.DIGESTED.all(store)
+    rising = {f"rising:{hash_of(concept['name'])}": concept for concept in found["rising"]}
+    failing = {f"failing:{hash_of(source['target'], source['health'])}": source for source in found["failing"]}
+    new = found.copy()
+    new["ideas"] = [idea for idea in found["ideas"] if idea["id"] not in shown]
+    new["rising"] = [concept for key, concept in rising.items() if key not in shown]
+    new["failing"] = [source for key, source in failing.items() if key not in shown]
+
+    ideas = [idea["id"] for idea in new["ideas"]]
+    for supporters in states.supporters(store, ideas).values():
+        ideas += [supporter.id for supporter in supporters]
+    current = {*ideas, *rising, *failing}
+    tables.DIGESTED.put(store, dict.fromkeys(current - shown.keys(), clock.now()))
+    # A source that has recovered is news again when it next fails.
+    tables.DIGESTED.delete(store, [key for key in shown if not key.startswith("idea:") and key not in current])
+    return new
 
 
 def _trouble(watch: Watch) -> str:
@@ -97,7 +127,7 @@ def _concepts(store: Store, span: Where) -> tuple[Counter[str], int]:
     return Counter(name for names in distinct for name in names), len(distinct)
 
 
-def _markdown(found: Digest, watches: int) -> Iterator[str]:
+def _markdown(found: Digest, watches: int, only_new: bool) -> Iterator[str]:
     yield f"# Digest since {found['since'][:10]}"
     yield f"{counted(found['items'], 'item')} came in."
     yield "## New ideas"
@@ -107,13 +137,14 @@ def _markdown(found: Digest, watches: int) -> Iterator[str]:
         yield "There are more: `graftwork ideas --limit 20`."
     if not found["ideas"]:
         yield "None. `graftwork inbox` lists the closest items." if found["items"] else "None."
+    nothing = "None that is new." if only_new else "None."
     yield "## Rising concepts"
     lines = [f"- {inline(c['name'])}: {c['items']} items, {c['before'] or 'none'} before" for c in found["rising"]]
-    yield "\n".join(lines) or "None."
+    yield "\n".join(lines) or nothing
     yield "## Failing sources"
     lines = [f"- {code(f['target'])} is {f['health']}. {inline(f['reason'])}".rstrip() for f in found["failing"]]
     unwatched = "Nothing is watched. Add a source with `graftwork watch add TARGET --every 1d`."
-    yield "\n".join(lines) or ("None." if watches else unwatched)
+    yield "\n".join(lines) or (nothing if watches else unwatched)
 
 
 def _idea(idea: Idea) -> Iterator[str]:

@@ -67,6 +67,7 @@ DECISIONS = Table[list[Any]]("decision", exported=True)
 DECISION_COUNT = Cell[int]("project", "decisions", exported=True)
 OFFERED = Table[bool]("offered", exported=True)  # the interests and watches that a merge has come across
 LAST_COMMIT = Cell[str]("local", "last_commit")
+DIGESTED = Table[str]("digested", exported=True)  # when `digest --new` showed it; the keys are ids and hashes
 PROFILE = Table[Record]("cache", "profile.", private=scrubs.learnt_weights)
 REFRESHED = Cell[str]("cache", "refreshed")
 SCORING_BASIS = Cell[Any]("cache", "scoring_basis")
