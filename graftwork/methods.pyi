@@ -6,6 +6,7 @@ from graftwork.core.engine import EngineHolder
 from graftwork.core.tool import Tool
 from graftwork.tools.activity import activity
 from graftwork.tools.agents import agents
+from graftwork.tools.assess import assess
 from graftwork.tools.backlog import backlog
 from graftwork.tools.browse_x_post import browse_x_post
 from graftwork.tools.classify import classify
@@ -48,6 +49,7 @@ from graftwork.tools.semantic_search_tool import semantic_search_tool
 from graftwork.tools.show import show
 from graftwork.tools.skipped import skipped
 from graftwork.tools.status import status
+from graftwork.tools.triage import triage
 from graftwork.tools.watch import watch
 from graftwork.tools.watch_suggest import watch_suggest
 from graftwork.tools.workflow import workflow
@@ -62,6 +64,7 @@ def stub() -> str: ...
 class Methods(EngineHolder):
     activity = _method(activity)
     agents = _method(agents)
+    assess = _method(assess)
     backlog = _method(backlog)
     browse_x_post = _method(browse_x_post)
     classify = _method(classify)
@@ -104,6 +107,7 @@ class Methods(EngineHolder):
     show = _method(show)
     skipped = _method(skipped)
     status = _method(status)
+    triage = _method(triage)
     watch = _method(watch)
     watch_suggest = _method(watch_suggest)
     workflow = _method(workflow)

@@ -44,20 +44,27 @@ class Answer(Judgement):
     claims: NotRequired[list[ClaimJudgement]]
 
 
+class KeptJudgement(Judgement):
+    by_agent: NotRequired[bool]
+    """It came through the tool `assess`, from the caller's own model."""
+
+
 class Judgements(TypedDict, total=False):
     """What is kept of the answers on one item. A claim with no judgement of its own has the item's."""
 
     evolution_potential: float
     reason: str
-    claims: dict[str, Judgement]
+    claims: dict[str, KeptJudgement]
     """By the claim's key."""
+    item: str
+    """So that the answers go when the item is forgotten."""
 
 
-def judgement_of(kept: Judgements, key: str) -> Judgement | None:
+def judgement_of(kept: Judgements, key: str) -> KeptJudgement | None:
     if key in kept.get("claims", {}):
         return kept["claims"][key]
     if "reason" in kept:
-        return Judgement(evolution_potential=kept["evolution_potential"], reason=kept["reason"])
+        return KeptJudgement(evolution_potential=kept["evolution_potential"], reason=kept["reason"])
     return None
 
 

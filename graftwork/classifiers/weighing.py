@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from graftwork.classifiers import judge
-from graftwork.classifiers.judge import Judgement, Judgements
+from graftwork.classifiers.judge import Judgements, KeptJudgement
 from graftwork.classifiers.verdict import WHOLE, ClaimVerdict, Judged, Verdict, action_of
 
 SLIGHT = 0.5
@@ -91,8 +91,9 @@ def _weigh(prior: float, key: str, opinions: Opinions, importance: float) -> Wei
     return Weighed(round(bounded(prior + shift), 4), " ".join(remarks))
 
 
-def _credited(judgement: Judgement) -> str:
-    return f"The LLM judge says: {judgement['reason']}"
+def _credited(judgement: KeptJudgement) -> str:
+    who = "An agent's model" if judgement.get("by_agent") else "The LLM judge"
+    return f"{who} says: {judgement['reason']}"
 
 
 def bounded(potential: float) -> float:

@@ -1,6 +1,5 @@
 """One run of self-evolution: catch up with the code, merge, refresh old plans, and plan the best of the rest."""
 
-import os
 from pathlib import Path
 
 from graftwork.core import clock, project
@@ -8,7 +7,7 @@ from graftwork.core.engine import Engine
 from graftwork.core.items import Ref
 from graftwork.core.leases import exclusive
 from graftwork.evolution import fading, merging, plans, ranking
-from graftwork.evolution.planning import Planning
+from graftwork.evolution.planning import Planning, new_cycle
 from graftwork.evolution.shapes import Cycle
 from graftwork.graph.model import Edge, Node, Patch
 from graftwork.graph.store import Store
@@ -25,8 +24,7 @@ IN_VIEW = 5
 
 def evolve(engine: Engine, limit: int = 5) -> Cycle:
     store = engine.store
-    id = f"cycle:{clock.now()}:{os.urandom(3).hex()}"
-    cycle = Cycle(cycle=id, analyzed=[], refreshed=[], merged=[], set_aside=[], faded=[], waiting=0, notes=[])
+    cycle = new_cycle()
     if not store.revision():
         return cycle
     with exclusive(store, "evolve"):

@@ -70,6 +70,11 @@ def question(engine: Engine, findings: Findings, text: str) -> str:
 
 def draft(engine: Engine, item: Node, findings: Findings, asked: str) -> Verified:
     proposal = llm.ask(engine, INSTRUCTIONS, asked, Proposal, "plan", "balanced")
+    return verify(engine, item, findings, asked, proposal)
+
+
+def verify(engine: Engine, item: Node, findings: Findings, asked: str, proposal: Proposal) -> Verified:
+    """What holds of a proposal, whichever model made it."""
     known = [*findings["targets"], *findings["dependents"], *findings["tests"]]
 
     def sound(lines: Sequence[str]) -> list[str]:

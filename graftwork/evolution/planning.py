@@ -1,7 +1,9 @@
 """Plans one candidate after another, asks an LLM for drafts within a run's allowance, and stores the outcomes."""
 
+import os
+
 from graftwork import llm
-from graftwork.core import project
+from graftwork.core import clock, project
 from graftwork.core.engine import Engine
 from graftwork.errors import GraftworkError, StoreError, reason
 from graftwork.evolution import drafting, planner, plans
@@ -15,9 +17,16 @@ QUESTIONS_PER_PLAN = 3
 """A run asks an LLM at most this often for each plan that was asked for."""
 
 
+def new_cycle() -> Cycle:
+    id = f"cycle:{clock.now()}:{os.urandom(3).hex()}"
+    return Cycle(cycle=id, analyzed=[], refreshed=[], merged=[], set_aside=[], faded=[], waiting=0, notes=[])
+
+
 class Planning:
-    def __init__(self, engine: Engine, cycle: Cycle, limit: int) -> None:
+    def __init__(self, engine: Engine, cycle: Cycle, limit: int, offered: drafting.Proposal | None = None) -> None:
+        """`offered` is the caller's own draft, for the one idea that is then planned."""
         self.engine = engine
+        self.offered = offered
         self.store = engine.store
         self.cycle = cycle
         self.code_version = project.load(engine).code_version
@@ -83,10 +92,12 @@ class Planning:
 
         `before` is of the last plan, or else of the candidate: whichever holds the last answer.
         """
-        if not self.questions_left and "asked" not in before:
+        if not self.questions_left and not self.offered and "asked" not in before:
             return "", {}
         asked = drafting.question(self.engine, findings, text)
         mark = {"asked": digest(asked, plans.fingerprints(self.store, [item.id]))}
+        if self.offered and self._take_offer(item, findings, asked, self.offered):
+            return "", mark
         if before.get("asked") == mark["asked"]:
             return self._repeat_answer(findings, before), mark
         if not self.questions_left:
@@ -103,6 +114,12 @@ class Planning:
         findings["draft"] = verified.draft
         findings["evidence"] = verified.evidence or findings["evidence"]
         return verified.objection and f"the LLM objects: {verified.objection}", mark
+
+    def _take_offer(self, item: Node, findings: Findings, asked: str, offered: drafting.Proposal) -> bool:
+        findings["draft"] = drafting.verify(self.engine, item, findings, asked, offered).draft
+        if findings["draft"] is None:
+            self.cycle["notes"].append("No step is kept: each names code that the project lacks, or misquotes.")
+        return findings["draft"] is not None
 
     def _repeat_answer(self, findings: Findings, before: Props) -> str:
         if "set_aside_because" in before:

@@ -19,6 +19,7 @@ from graftwork.core import brevity
 from graftwork.core.engine import Engine
 from graftwork.core.tool import Tool
 from graftwork.errors import UsageError, error_body
+from graftwork.server import prompts
 from graftwork.server.calls import call
 from graftwork.server.intents import verbs
 from graftwork.server.options import Mcp
@@ -27,7 +28,7 @@ from graftwork.server.refusals import fit_to_tell
 Context = ServerRequestContext[Any, Any]
 
 CONDENSED = (
-    *("classify", "locate", "inbox", "code_context", "ideas", "review"),
+    *("classify", "locate", "inbox", "code_context", "ideas", "review", "triage", "assess"),
     *("graph_query", "graph_search", "graph_write", "graph_analyze", "graph_ingest", "graph_orchestrate"),
     *("x_search", "browse_x_post"),
 )
@@ -69,8 +70,20 @@ def build(engine: Engine, caller: Callable[[Context], Engine]) -> Server[Any]:
         work = view, params.name, params.arguments or {}, options.answer_tokens
         return await to_thread.run_sync(_answer, *work, abandon_on_cancel=True)
 
+    async def list_prompts(context: Context, params: types.PaginatedRequestParams | None) -> types.ListPromptsResult:
+        return types.ListPromptsResult(prompts=[prompts.TRIAGE])
+
+    async def get_prompt(context: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+        return prompts.get(params.name, params.arguments or {})
+
     return Server(
-        "graftwork", version=__version__, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+        "graftwork",
+        version=__version__,
+        instructions=INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        on_list_prompts=list_prompts,
+        on_get_prompt=get_prompt,
     )
 
 
@@ -125,7 +138,8 @@ def _text(value: Any) -> types.TextContent:
 
 def _reporter(context: Context) -> Callable[[str, int], None]:
     """MCP's progress must always grow, and a stage's count starts again, so the count goes in the message."""
-    loop, steps = asyncio.get_running_loop(), count(1)
+    loop = asyncio.get_running_loop()
+    steps = count(1)
 
     def report(stage: str, done: int) -> None:
         if not loop.is_closed():

@@ -3,6 +3,7 @@ import json
 from graftwork.access import spend
 from graftwork.classifiers import judge
 from graftwork.core.actor import ActorContext
+from graftwork.graph import tables
 from graftwork.graph.model import where
 from graftwork.pipeline.scoring import judging, verdicts
 from tests.classifiers.conftest import ELSEWHERE, LOCKING, POSTS, add, items_of, verdict
@@ -44,6 +45,14 @@ def test_its_answer_decides_and_outlasts_rescoring(model_server, library):
     assert GOOD["reason"] in props(library, 0)["evolution_reasoning"]
     assert library.store.count(where("EvolutionCandidate")) == len(LOCKING) - 1
     assert verdict(library, LOCKING[3])["evolution_potential"] == props(library, 3)["evolution_potential"]
+
+
+@embedded_only
+def test_a_score_without_a_word_of_reason_is_no_answer(model_server, library):
+    model_server.always({"evolution_potential": 0.0, "reason": "]["})
+    add(library, LOCKING)
+    assert judging.waiting(library.store) and not tables.JUDGEMENTS.all(library.store)
+    assert "too small" in judging.last_failure(library.store)
 
 
 @embedded_only

@@ -9,7 +9,7 @@ from pathlib import Path
 import anyio
 import httpx2
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 from graftwork import tools
@@ -152,3 +152,17 @@ async def test_a_verb_gives_no_right_that_the_token_lacks(serve, engine):
         assert "write" in await refusal(
             client, "write", intent="a note", hints={"tool": "MemoryStoreTool", "content": "x"}
         )
+
+
+async def test_the_prompt_names_a_round_that_works(filled, served):
+    async with connected(served) as client:
+        assert [prompt.name for prompt in (await client.list_prompts()).prompts] == ["triage"]
+        text = (await client.get_prompt("triage", {"limit": "2"})).messages[0].content.text
+        assert "`triage` with limit=2 and answer_tokens=3000" in text
+        with pytest.raises(MCPError, match="limit is a whole number"):
+            await client.get_prompt("triage", {"limit": "many"})
+        shortlist = await answer(client, "triage", limit=2, answer_tokens=3000)
+        claim = shortlist["claims"][0]
+        steps = [{"symbol": claim["code"][0]["name"], "change": "Add a random part."}]
+        done = await answer(client, "assess", id=claim["id"], evolution_potential=1, reason="It lacks it.", steps=steps)
+    assert "shortened" not in shortlist and done["draft"]["steps"]

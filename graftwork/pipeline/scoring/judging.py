@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 from graftwork import llm
 from graftwork.access.spend import BudgetSpent
 from graftwork.classifiers import judge
-from graftwork.classifiers.judge import Answer, Judgement, Judgements
+from graftwork.classifiers.judge import Answer, Judgement, Judgements, KeptJudgement
 from graftwork.classifiers.verdict import ClaimVerdict, Judged, Verdict
 from graftwork.classifiers.weighing import is_open_to_opinion
 from graftwork.core import clock, project
 from graftwork.core.engine import Engine
 from graftwork.core.items import clean
-from graftwork.errors import GraftworkError, StoreError, reason
+from graftwork.errors import GraftworkError, StoreError, UsageError, reason
 from graftwork.graph import tables
 from graftwork.graph.model import Where, digest
 from graftwork.graph.store import Store
@@ -48,6 +48,7 @@ class Question(NamedTuple):
     text: str
     claim_keys: list[str]
     """In the order in which the question numbers them."""
+    item: str
 
 
 @dataclass
@@ -146,20 +147,51 @@ def _questions(
         if key not in kept:
             claims = _open_claims(verdicts[position])
             text = current(engine).question(subjects[position].reading, claims)
-            questions[key] = Question(text, [claim["key"] for claim in claims])
+            questions[key] = Question(text, [claim["key"] for claim in claims], subjects[position].id)
     return questions
 
 
 def _to_keep(answer: Answer, question: Question) -> Judgements:
+    if not _has_reason(answer):
+        raise llm.ModelFailed("the model gave a score with no word of reason; it may be too small to judge")
     keys = dict(enumerate(question.claim_keys, 1))
-    claims = {keys[given["number"]]: tidy(given) for given in answer.get("claims", []) if given["number"] in keys}
-    return Judgements(**tidy(answer), claims=claims)
+    claims = {}
+    for given in answer.get("claims", []):
+        if given["number"] in keys and _has_reason(given):
+            claims[keys[given["number"]]] = tidy(given)
+    whole = tidy(answer)
+    return Judgements(
+        evolution_potential=whole["evolution_potential"], reason=whole["reason"], claims=claims, item=question.item
+    )
 
 
-def tidy(judgement: Judgement) -> Judgement:
+def keep_agents_judgement(engine: Engine, subject: "Subject", claim_key: str, judgement: Judgement) -> None:
+    """Keep what the caller's own model says of one claim, in place of any earlier answer on that claim."""
+    if not _has_reason(judgement):
+        raise UsageError("a judgement needs a reason in words")
+    store = engine.store
+    key = key_of(project.load(engine).interests, subject)
+    given = tidy(judgement)
+    given["by_agent"] = True
+
+    def write() -> None:
+        kept = tables.JUDGEMENTS.get(store, key) or {}
+        claims = kept.get("claims", {}) | {claim_key: given}
+        if store.node(subject.id):  # else it was forgotten meanwhile
+            tables.JUDGEMENTS.put(store, {key: kept | {"claims": claims, "item": subject.id}})
+
+    store.atomically(write)
+
+
+def _has_reason(judgement: Judgement) -> bool:
+    """A model that is forced into the right shape without understanding it writes such reasons as `][`."""
+    return any(character.isalpha() for character in judgement["reason"])
+
+
+def tidy(judgement: Judgement) -> KeptJudgement:
     """With a reason that is one short line of text."""
     words = " ".join(clean(judgement["reason"]).split())
-    return Judgement(evolution_potential=judgement["evolution_potential"], reason=words[: judge.MOST_REASON])
+    return KeptJudgement(evolution_potential=judgement["evolution_potential"], reason=words[: judge.MOST_REASON])
 
 
 def _ask(engine: Engine, questions: Mapping[str, Question]) -> dict[str, Judgements]:
