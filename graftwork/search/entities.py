@@ -1,13 +1,13 @@
 """Search that weighs meaning against closeness, in the graph, to the things that a query names."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from graftwork.classifiers.names import concept_name
 from graftwork.core.engine import Engine
 from graftwork.graph.model import Match, Node
 from graftwork.graph.store import Store
 from graftwork.search import hybrid
-from graftwork.search.hits import Hit, hits, is_readable, openings, summaries
+from graftwork.search.hits import Hit, by_node, hits, is_readable, openings, summaries
 from graftwork.search.scope import EVERYTHING
 from graftwork.search.walk import is_listed, other_end, walk
 from graftwork.text.stopwords import STOPWORDS
@@ -39,19 +39,26 @@ def weighted(
     store = engine.store
     weights = {node.id: 1.0 for node in named_in(store, query)} | {node.id: 2.0 for node in called(store, favoured)}
     rank = hybrid.semantic if hybrid.has_vectors(engine) else hybrid.keyword
-    close = {match.passage.node: match for match in rank(engine, query, EVERYTHING.spaces, CANDIDATES + limit)}
+    close = by_node(rank(engine, query, EVERYTHING.spaces, CANDIDATES + limit))
+    nearness = _nearness(store, weights, close, limit)
+    others = summaries(store, nearness.keys() - close.keys())
+    readable = openings(store, {id: node for id, node in others.items() if is_listed(node) and is_readable(node)})
+    if not weights:
+        graph = 0
+    nearest = max(nearness.values(), default=1)
+    total = semantic + graph or 1
+    matches = []
+    for passage, score in [*close.values(), *(Match(passage, 0) for passage in readable.values())]:
+        if weighed := semantic * score + graph * nearness.get(passage.node, 0) / nearest:
+            matches.append(Match(passage, weighed / total))
+    return hits(store, matches)
+
+
+def _nearness(store: Store, weights: Mapping[str, float], close: Collection[str], limit: int) -> dict[str, float]:
+    """For each node, the weight of the entities that it is or touches."""
     around = walk(store, list(weights), depth=1, most=CANDIDATES + limit)
     touches = {id: {id} for id in weights}
     for edge in [*around.edges, *store.edges(close, "out", limit=CANDIDATES)]:
         for entity in weights.keys() & {edge.source, edge.target}:
             touches.setdefault(other_end(edge, entity), set()).add(entity)
-    nearness = {id: sum(weights[entity] for entity in entities) for id, entities in touches.items()}
-    others = {id: n for id, n in summaries(store, nearness.keys() - close.keys()).items() if is_listed(n)}
-    readable = openings(store, {id: n for id, n in others.items() if is_readable(n)})
-    graph = graph if weights else 0
-    top, total = max(nearness.values(), default=1), semantic + graph or 1
-    matches = [
-        Match(passage, (semantic * score + graph * nearness.get(passage.node, 0) / top) / total)
-        for passage, score in [*close.values(), *(Match(passage, 0) for passage in readable.values())]
-    ]
-    return hits(store, [match for match in matches if match.score > 0])
+    return {id: sum(map(weights.__getitem__, entities)) for id, entities in touches.items()}

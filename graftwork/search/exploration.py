@@ -42,17 +42,21 @@ def require(store: Store, id: str) -> Node:
 
 def graph_ids(store: Store, nodes: Collection[Node]) -> dict[str, str | None]:
     """The project, repository or pack that each node is part of, if any."""
-    owners = store.owners([node.id for node in nodes])
+    ids = [node.id for node in nodes]
+    # Of a node's several claims, the last that names a graph holds.
     claims = [(node.id, PROJECT_ID) for node in nodes if node.label in CODE_LABELS]
-    claims += [(e.target, e.source) for e in store.edges([n.id for n in nodes], "in", ["CONTAINS"], 3)]
-    claims += [*((id, owner.group) for id, owner in owners.items()), *((node.id, node.id) for node in nodes)]
-    graphs = {n.id for n in store.select(GRAPHS.having("id", "in", [graph for _, graph in claims]), fields=["name"])}
-    return dict.fromkeys(node.id for node in nodes) | {id: graph for id, graph in claims if graph in graphs}
+    claims += [(edge.target, edge.source) for edge in store.edges(ids, "in", ["CONTAINS"], 3)]
+    claims += [(id, owner.group) for id, owner in store.owners(ids).items()]
+    claims += zip(ids, ids, strict=True)
+    found = store.select(GRAPHS.having("id", "in", [graph for _, graph in claims]), fields=["name"])
+    graphs = {node.id for node in found}
+    return dict.fromkeys(ids) | {id: graph for id, graph in claims if graph in graphs}
 
 
 def views(store: Store, nodes: Sequence[Node]) -> list[NodeView]:
     """For a list: long values are cut short."""
-    graphs, shown = graph_ids(store, nodes), []
+    graphs = graph_ids(store, nodes)
+    shown = []
     for node in nodes:
         whole = {key: value for key, value in node.props.items() if key not in ("name", *SCORING)}
         short = {key: shortened(value) for key, value in whole.items()}
@@ -79,22 +83,34 @@ def surroundings(
 ) -> tuple[list[Neighbor], bool]:
     """The best matches near a node, and whether there may be more."""
     around = walk(store, [start.id], hops, SURROUNDINGS, types=types)
-    ids, edges = [id for id, node in around.nodes.items() if not labels or node.label in labels], around.edges
+    ids = [id for id, node in around.nodes.items() if not labels or node.label in labels]
+    edges = around.edges
     if around.truncated and (query or labels):
         likely = by_name(store, query, 5 * limit, Where(labels)) if query else _listed(store, Where(labels))
         beyond = _edges_with(store, start.id, likely, types)
         ids = list(dict.fromkeys([*ids, *(other_end(edge, start.id) for edge in beyond)]))
         edges = list({edge[:3]: edge for edge in [*edges, *beyond]}.values())
+    found = _fitting(store, ids, query, limit)
+    neighbors = cast(list[Neighbor], views(store, found[:limit]))
+    if hops == 1:
+        for neighbor in neighbors:
+            neighbor["edgesToCandidate"] = _types_between(edges, start.id, neighbor["id"])
+            neighbor["edgesFromCandidate"] = _types_between(edges, neighbor["id"], start.id)
+    return neighbors, around.truncated or len(found) > limit
+
+
+def _fitting(store: Store, ids: Sequence[str], query: str, limit: int) -> list[Node]:
+    """Those that fit the query, best first. With no query, the first few in their order."""
     nodes = store.nodes(ids if query else ids[: limit + 1])
     found = [nodes[id] for id in ids if id in nodes]
-    if query:
-        fits = {node.id: _fit(node, query) for node in found}
-        found = sorted((node for node in found if any(fits[node.id])), key=lambda node: fits[node.id], reverse=True)
-    neighbors = cast(list[Neighbor], views(store, found[:limit]))
-    for neighbor in neighbors if hops == 1 else ():
-        neighbor["edgesToCandidate"] = [e.type for e in edges if (e.source, e.target) == (start.id, neighbor["id"])]
-        neighbor["edgesFromCandidate"] = [e.type for e in edges if (e.source, e.target) == (neighbor["id"], start.id)]
-    return neighbors, around.truncated or len(found) > limit
+    if not query:
+        return found
+    fits = {node.id: _fit(node, query) for node in found}
+    return sorted((node for node in found if any(fits[node.id])), key=lambda node: fits[node.id], reverse=True)
+
+
+def _types_between(edges: Sequence[Edge], source: str, target: str) -> list[str]:
+    return [edge.type for edge in edges if edge.source == source and edge.target == target]
 
 
 def _listed(store: Store, where: Where) -> list[Node]:
@@ -109,6 +125,7 @@ def _edges_with(store: Store, hub: str, nodes: Sequence[Node], types: Sequence[s
 
 def _fit(node: Node, query: str) -> tuple[bool, bool, int]:
     """Whether the name is the query, whether it holds it, and how many of its words the properties hold."""
-    wanted, name = " ".join(query.casefold().split()), node.name.casefold()
+    wanted = " ".join(query.casefold().split())
+    name = node.name.casefold()
     text = " ".join(str(value) for key, value in node.props.items() if key not in SCORING).casefold()
     return name == wanted, wanted in name, sum(word in text for word in telling(query))

@@ -62,21 +62,27 @@ def is_readable(node: Node) -> bool:
 
 
 def hit(node: Node, passage: Passage, score: float) -> Hit:
+    content = passage.text or passage.title
+    signature = node.props.get("signature", "")
+    if node.label in CODE_LABELS and signature not in content:
+        content = f"{signature}\n{passage.text}".strip()
+    return Hit(document_id=node.id, content=content, score=round(score, 4), metadata=_metadata(node, passage))
+
+
+def _metadata(node: Node, passage: Passage) -> dict[str, Any]:
     props = node.props
     metadata = {key: props.get(key) for key in ALWAYS} | {key: props[key] for key in WHERE_KNOWN if key in props}
+    if node.label in CODE_LABELS:
+        metadata["title"] = props.get("qualname") or props.get("path")
     metadata["source"] = metadata["source"] or props.get("path")
-    own_name = props.get("qualname") or props.get("path") if node.label in CODE_LABELS else metadata["title"]
-    metadata["title"] = own_name or node.name
+    metadata["title"] = metadata["title"] or node.name
     metadata["content_type"] = metadata["content_type"] or passage.space
     metadata["label"] = node.label
     if passage.place:
         metadata["place"] = passage.place
     if props.get("text_origin") == "model":
         metadata["relayed"] = True
-    content = passage.text or passage.title
-    if node.label in CODE_LABELS and (signature := props.get("signature", "")) not in content:
-        content = f"{signature}\n{passage.text}".strip()
-    return Hit(document_id=node.id, content=content, score=round(score, 4), metadata=metadata)
+    return metadata
 
 
 def hits(store: Store, matches: Sequence[Match]) -> list[Hit]:
@@ -99,6 +105,10 @@ def per_node(matches: Iterable[Match]) -> list[Match]:
     for match in sorted(matches, key=lambda match: -match.score):
         best.setdefault(match.passage.node, match)
     return list(best.values())
+
+
+def by_node(matches: Iterable[Match]) -> dict[str, Match]:
+    return {match.passage.node: match for match in matches}
 
 
 def best_first(found: Iterable[Hit]) -> list[Hit]:

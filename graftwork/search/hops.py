@@ -1,13 +1,14 @@
 """One hop beyond the best hits. Part of an answer often lies in a text that the question's words do not reach."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from graftwork.graph.model import ANY, ITEM_LABELS, KNOWLEDGE, Match, Passage, Where
 from graftwork.graph.store import Store
 from graftwork.search import wording
-from graftwork.search.hits import per_node, summaries
+from graftwork.search.hits import by_node, per_node, summaries
 from graftwork.search.scope import Scope
 from graftwork.search.walk import other_end
 from graftwork.text.words import WORD
@@ -35,13 +36,13 @@ def favour_named(query: str, matches: Sequence[Match]) -> list[Match]:
     folded = query.casefold()
     likely = [m for m in matches if m.passage.space != KNOWLEDGE or _opening(m.passage.title) in folded]
     titled = _by_title(likely, wording.bare)
-    gains = {
-        match.passage.node: NAMED * min(1, 3 * len(name) / len(query))
-        for name in wording.held(query, titled)
-        for match in titled[name]
+    gains = {}
+    for name in wording.held(query, titled):
         # Any plain word is the name of some function.
-        if match.passage.space == KNOWLEDGE or len(name.split()) > 1 or len(query.split()) == 1
-    }
+        names_symbols = len(name.split()) > 1 or len(query.split()) == 1
+        for passage, _ in titled[name]:
+            if names_symbols or passage.space == KNOWLEDGE:
+                gains[passage.node] = NAMED * min(1, 3 * len(name) / len(query))
     raised = per_node(Match(passage, score + gains.get(passage.node, 0)) for passage, score in matches)
     return [Match(passage, score / max(1, raised[0].score)) for passage, score in raised]
 
@@ -52,12 +53,12 @@ def further(
     """What the best hits lead to. Nothing outranks the hit that led to it."""
     if not matches:
         return
-    own, seeds = {match.passage.node: match for match in matches}, matches[:SEEDS]
+    own = by_node(matches)
+    seeds = matches[:SEEDS]
     sharing, bridged = _bridged(store, query, seeds[0].passage, scope)
     links = _links(store, seeds, _by_title([*matches, *sharing], str.casefold))
-    reached = _reached(
-        store, {id for ids in links.values() for id in ids} - own.keys(), vector, scope, matches[-1].score
-    )
+    unranked = set(chain.from_iterable(links.values())) - own.keys()
+    reached = _reached(store, unranked, vector, scope, matches[-1].score)
     for seed in seeds:
         linked = [match for id in links[seed.passage.node] if (match := own.get(id) or reached.get(id))]
         for passage, score in per_node(linked)[:LINKS_PER_SEED]:
@@ -93,21 +94,32 @@ def _by_title(matches: Sequence[Match], fold: Callable[[str], str]) -> dict[str,
 def _links(store: Store, seeds: Sequence[Match], titled: Mapping[str, list[Match]]) -> dict[str, list[str]]:
     """For each seed, the nodes that it has an edge with, and the items whose title stands in its passage."""
     phrases = {passage.node: wording.phrases(passage.text) for passage, _ in seeds}
-    called = defaultdict[str, list[str]](list)
-    for node in store.named({name for found in phrases.values() for name in found.values()}, Where(ITEM_LABELS)):
-        called[node.name.casefold()].append(node.id)
-    for name, matches in titled.items():
-        called[name] += [match.passage.node for match in matches if match.passage.space == KNOWLEDGE]
-    names = {name for name, ids in called.items() if ids}
+    called = _called(store, phrases.values(), titled)
     edges = [edge for edge in store.edges(phrases, "both", limit=MOST_LINKS) if edge.type not in NOT_LINKS]
-    titles, links = {passage.node: passage.title.casefold() for passage, _ in seeds}, {}
-    for seed, found in phrases.items():
+    links = {}
+    for passage, _ in seeds:
+        seed = passage.node
         ids = [other_end(edge, seed) for edge in edges if seed in (edge.source, edge.target)]
-        for name in wording.names_among(found, names):
+        for name in wording.names_among(phrases[seed], called):
             # A title that many share, such as `Introduction`, names none of them.
-            ids += called[name] if name not in titles[seed] and len(set(called[name])) <= LINKS_PER_SEED else []
+            if name not in passage.title.casefold() and len(set(called[name])) <= LINKS_PER_SEED:
+                ids += called[name]
         links[seed] = [id for id in dict.fromkeys(ids) if id != seed and not id.startswith(JUST_NAMES)][:MOST_LINKS]
     return links
+
+
+def _called(
+    store: Store, phrases: Iterable[Mapping[wording.Span, str]], titled: Mapping[str, list[Match]]
+) -> dict[str, list[str]]:
+    """The items by folded title: those that a phrase names in full, and those among the matches by short titles too."""
+    called = defaultdict[str, list[str]](list)
+    for node in store.named({name for found in phrases for name in found.values()}, Where(ITEM_LABELS)):
+        called[node.name.casefold()].append(node.id)
+    for name, matches in titled.items():
+        for passage, _ in matches:
+            if passage.space == KNOWLEDGE:
+                called[name].append(passage.node)
+    return dict(called)
 
 
 def _reached(store: Store, ids: set[str], vector: "Vectors | None", scope: Scope, most: float) -> dict[str, Match]:

@@ -14,7 +14,7 @@ from graftwork.graph import tables
 from graftwork.graph.model import ANY, MEMORY, Match, Node, Patch, Props, Where, digest
 from graftwork.pipeline.patches import NAME_LENGTH, opening
 from graftwork.search import entities, hybrid, writing
-from graftwork.search.hits import Hit, best_first, hit, openings, recency, summaries
+from graftwork.search.hits import Hit, best_first, by_node, hit, openings, recency, summaries
 from graftwork.search.walk import other_end
 
 Companion = Annotated[str, Len(1, 100)]
@@ -56,7 +56,8 @@ def remember(
     content = clean(content).strip()
     if not content:
         raise UsageError("a memory needs content")
-    id, now = f"memory:{digest(companion_id, content)}", clock.now()
+    id = f"memory:{digest(companion_id, content)}"
+    now = clock.now()
     passages = writing.embedded(engine, id, MEMORY, "", content)
 
     def write() -> Stored:
@@ -83,8 +84,9 @@ def remember(
 
 def recall(engine: Engine, companion: str, query: str, limit: int, where: Where = ANY) -> list[Hit]:
     """By words, by meaning and along edges. Importance and age reorder what is relevant, and add nothing to it."""
-    store, own = engine.store, owned_by(companion, where)
-    matches = {m.passage.node: m for m in hybrid.fused(engine, query, [MEMORY], CANDIDATES + limit, own)}
+    store = engine.store
+    own = owned_by(companion, where)
+    matches = by_node(hybrid.fused(engine, query, [MEMORY], CANDIDATES + limit, own))
     seeds = {id: matches[id].score for id in list(matches)[:SEEDS]}
     seeds |= {node.id: 1.0 for node in entities.named_in(store, query)}
     linked: dict[str, float] = {}
@@ -102,14 +104,18 @@ def recall(engine: Engine, companion: str, query: str, limit: int, where: Where 
     return best_first(found)
 
 
+def _problem(engine: Engine) -> str | None:
+    if tables.EMBEDDER.get(engine.store) not in (None, engine.embedder_name):
+        return "the vectors are from another model than the configured one; run `graftwork reindex`"
+    if engine.store.unembedded(1, [MEMORY]):
+        return "some memories have no vector and are found by their words alone; run `graftwork reindex`"
+    return None
+
+
 def stats(engine: Engine, companion: str) -> Stats:
     fields = ["source", "tier", "tags", "importance", "created_at"]
     rows = [node.props for page in engine.store.scan(owned_by(companion), fields) for node in page]
-    problem = None
-    if tables.EMBEDDER.get(engine.store) not in (None, engine.embedder_name):
-        problem = "the vectors are from another model than the configured one; run `graftwork reindex`"
-    elif engine.store.unembedded(1, [MEMORY]):
-        problem = "some memories have no vector and are found by their words alone; run `graftwork reindex`"
+    problem = _problem(engine)
     return Stats(
         companion_id=companion,
         status="degraded" if problem else "healthy",

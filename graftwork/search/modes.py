@@ -1,7 +1,7 @@
 """The search modes that lean on the graph. Each gives its hits best first, cut to the limit."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 
 from graftwork.classifiers.names import concept_name
@@ -16,6 +16,7 @@ from graftwork.search.hits import (
     Results,
     Step,
     best_first,
+    by_node,
     cut,
     hit,
     hits,
@@ -39,59 +40,75 @@ PER_HOP = 0.6
 """The share of a hit's score that passes along one edge."""
 
 
-def ranked(rank: hybrid.Ranker, engine: Engine, query: str, scope: Scope, limit: int) -> Results:
+def by_words(rank: hybrid.Ranker, engine: Engine, query: str, scope: Scope, limit: int) -> Results:
+    from graftwork.search.lines import with_lines
+
     found = hits(engine.store, rank(engine, query, scope.spaces, limit + SPARE, scope.where))
-    return cut(found, limit, note=NO_VECTORS if rank is hybrid.semantic and not hybrid.has_vectors(engine) else "")
+    return cut(with_lines(engine, query, scope, found, limit), limit)
+
+
+def semantic(engine: Engine, query: str, scope: Scope, limit: int) -> Results:
+    found = hits(engine.store, hybrid.semantic(engine, query, scope.spaces, limit + SPARE, scope.where))
+    return cut(found, limit, note="" if hybrid.has_vectors(engine) else NO_VECTORS)
 
 
 def concept(engine: Engine, query: str, scope: Scope, limit: int) -> Results:
-    store = engine.store
     concepts = {node.id: node for node in find_concepts(engine, query)}
     if not concepts:
         return cut([], limit, note="No concept has that id, name or alias. The hybrid mode searches the texts.")
-    # Both ways round, so that the best of a popular concept's items are found without reading them all.
+    passages = openings(engine.store, concepts)
+    heads = [hit(node, passages[id], 1) for id, node in concepts.items() if scope.takes(node.label)]
+    return cut(heads + _about(engine, concepts, scope, limit), limit)
+
+
+def _about(engine: Engine, concepts: Mapping[str, Node], scope: Scope, limit: int) -> list[Hit]:
+    """Found both ways round, so that the best of a popular concept's items are found without reading them all."""
+    store = engine.store
     names = " ".join(node.name for node in concepts.values())
-    close = {m.passage.node: m for m in hybrid.fused(engine, names, scope.spaces, CANDIDATES + limit, scope.where)}
-    inward = store.edges(concepts, "in", limit=10 * CANDIDATES + limit)
-    central = {
-        edge.source: 1 / (edge.props or {}).get("rank", 1)
-        for edge in [*store.edges(close, "out", limit=FAN), *inward]
-        if edge.target in concepts and edge.source not in concepts and edge.type != "CONTAINS"
-    }
+    close = by_node(hybrid.fused(engine, names, scope.spaces, CANDIDATES + limit, scope.where))
+    central = {}
+    for edge in [*store.edges(close, "out", limit=FAN), *store.edges(concepts, "in", limit=10 * CANDIDATES + limit)]:
+        if edge.target in concepts and edge.source not in concepts and edge.type != "CONTAINS":
+            central[edge.source] = 1 / (edge.props or {}).get("rank", 1)
     nodes = {id: node for id, node in summaries(store, central, scope.where).items() if is_listed(node)}
     scores = {id: 0.3 * central[id] + 0.6 * (close[id].score if id in close else 0) for id in nodes}
-    best = sorted(scores, key=lambda id: (-scores[id], id))[: 2 * limit]
-    passages = openings(store, {id: nodes[id] for id in best if id not in close} | concepts)
-    about = hits(store, [Match(close[id].passage if id in close else passages[id], scores[id]) for id in best])
-    heads = [
-        hit(node, passages[id], 1)
-        for id, node in concepts.items()
-        if node.label in (scope.where.labels or [node.label])
-    ]
-    return cut(heads + about, limit)
+    return _best_hits(store, nodes, scores, close, 2 * limit)
+
+
+def _best_hits(
+    store: Store, nodes: Mapping[str, Node], scores: Mapping[str, float], matches: Mapping[str, Match], limit: int
+) -> list[Hit]:
+    """Each with the passage that matched, or else with its opening."""
+    best = sorted(scores, key=lambda id: (-scores[id], id))[:limit]
+    passages = openings(store, {id: nodes[id] for id in best if id not in matches})
+    passages |= {id: match.passage for id, match in matches.items()}
+    return hits(store, [Match(passages[id], scores[id]) for id in best])
 
 
 def find_concepts(engine: Engine, query: str) -> list[Node]:
     """By id or name, else by alias, else those whose name holds the query."""
-    store, folded, concepts = engine.store, " ".join(query.casefold().split()), where("Concept")
+    store = engine.store
+    folded = " ".join(query.casefold().split())
+    concepts = where("Concept")
     ids = [query.strip(), *(node.id for node in store.named({folded, concept_name(query)}, concepts))]
     if exact := summaries(store, ids, concepts):
         return list(exact.values())
     # An alias is a wording from some text, so the texts that hold its words lead to it. A pack lists its own.
     holders = [match.passage.node for match in hybrid.keyword(engine, query, [KNOWLEDGE], CANDIDATES)]
     near = {*holders, *(edge.target for edge in store.edges(holders, "out", ["ABOUT"]))}
-    described = [
-        node
-        for some in (concepts.having("id", "in", list(near)), concepts.having("id", "prefix", ["pack:"]))
-        for node in store.select(some, fields=["name", "record_id", *ALIASES])
-    ]
+    fields = ["name", "record_id", *ALIASES]
+    described = store.select(concepts.having("id", "in", list(near)), fields=fields)
+    described += store.select(concepts.having("id", "prefix", ["pack:"]), fields=fields)
     aliased = [node for node in described if folded in _other_names(node)]
     return aliased or store.search_name(concept_name(query) or folded, concepts, SEEDS)
 
 
 def _other_names(node: Node) -> list[str]:
-    given = [node.props.get(key, []) for key in ("record_id", *ALIASES)]
-    return [str(name).casefold() for names in given for name in (names if isinstance(names, list) else [names])]
+    names = []
+    for key in "record_id", *ALIASES:
+        given = node.props.get(key, [])
+        names += given if isinstance(given, list) else [given]
+    return [str(name).casefold() for name in names]
 
 
 def analogy(engine: Engine, query: str, scope: Scope, limit: int) -> Results:
@@ -103,7 +120,8 @@ def analogy(engine: Engine, query: str, scope: Scope, limit: int) -> Results:
     best = hits(store, hybrid.fused(engine, query, EVERYTHING.spaces, 1))
     if not best:
         return cut([], limit)
-    anchor, source = best[0]["document_id"], best[0]["metadata"]["source"]
+    anchor = best[0]["document_id"]
+    source = best[0]["metadata"]["source"]
     stored = [p.vector for p in store.passages([anchor]) if p.vector and best[0]["content"] in (p.text, p.title)]
     vector = unpack(stored[:1])[0] if stored else engine.embedder.encode(best[0]["content"]).vector
     elsewhere = scope.where.having("id", "!=", anchor)
@@ -138,24 +156,22 @@ def discover(engine: Engine, query: str, scope: Scope, limit: int) -> Results:
     from graftwork.pipeline.candidates import decisions
     from graftwork.pipeline.scoring import verdicts
 
-    store, settings = engine.store, project.load(engine)
+    store = engine.store
+    settings = project.load(engine)
     if not (settings.root or settings.interests):
         return cut([], limit, note="There is no project to bridge to. Run `graftwork init`.")
     if not hybrid.has_vectors(engine):
         return cut([], limit, note=NO_VECTORS)
     verdicts.refresh(engine)
+    items = scope.where._replace(labels=()) if scope.takes("Concept") else scope.where
+    matches = by_node(hybrid.fused(engine, query, [KNOWLEDGE], CANDIDATES + limit, items))
     reviewed = decisions.settled(store)
-    labels = tuple(label for label in scope.where.labels if label != "Concept")
-    items = scope.where._replace(labels=() if "Concept" in scope.where.labels else labels)
-    matches = [
-        m for m in hybrid.fused(engine, query, [KNOWLEDGE], CANDIDATES + limit, items) if m.passage.node not in reviewed
-    ]
-    scored = store.select(ANY.having("id", "in", [m.passage.node for m in matches]), fields=["relevance"])
-    potential = {node.id: node.props.get("relevance", 0) for node in scored}
-    bridges = hits(store, [Match(p, s**0.5 * potential[p.node]) for p, s in matches if potential.get(p.node)])
+    scored = store.select(ANY.having("id", "in", [id for id in matches if id not in reviewed]), fields=["relevance"])
+    relevance = {node.id: node.props.get("relevance", 0) for node in scored}
+    weighed = [Match(m.passage, m.score**0.5 * relevance[id]) for id, m in matches.items() if relevance.get(id)]
+    bridges = hits(store, weighed)
     found = bridges + _bridging_concepts(store, bridges[:limit], settings.interests)
-    wanted = scope.where.labels
-    return cut(best_first(hit for hit in found if not wanted or hit["metadata"]["label"] in wanted), limit)
+    return cut(best_first(hit for hit in found if scope.takes(hit["metadata"]["label"])), limit)
 
 
 def _bridging_concepts(store: Store, items: list[Hit], interests: list[str]) -> list[Hit]:
@@ -165,8 +181,8 @@ def _bridging_concepts(store: Store, items: list[Hit], interests: list[str]) -> 
     for edge in store.edges(scores, "out", ["ABOUT"]):
         support[edge.target].append(scores[edge.source])
     likeliest = sorted(support, key=lambda id: (-sum(support[id]), id))[:FAN]
-    concepts, shared = summaries(store, likeliest), {}
-    for id, node in concepts.items():
+    shared = {}
+    for id, node in summaries(store, likeliest).items():
         own = store.search_text(terms(node.name), [CODE, PROJECT_DOCS], ANY, SEEDS)
         texts = [*interests, *(f"{passage.title} {passage.text}" for passage, _ in own)]
         if any(stems(node.name) <= stems(text) for text in texts):
@@ -180,9 +196,10 @@ def dci(engine: Engine, query: str, scope: Scope, limit: int) -> Results:
     store = engine.store
     close = hybrid.hybrid(engine, query, scope.spaces, CANDIDATES, scope.where)
     seeds = {seed["document_id"]: seed for seed in hits(store, close[: 2 * SEEDS])[:SEEDS]}
-    matches = {match.passage.node: match for match in close}
+    matches = by_node(close)
     around = walk(store, list(seeds), depth=2, most=2 * CANDIDATES + limit, fan=FAN)
-    nodes, scores = summaries(store, around.nodes, scope.where), {}
+    nodes = summaries(store, around.nodes, scope.where)
+    scores = {}
     for id in nodes:
         path = around.paths[id]
         start = path[0].source if path[0].source in seeds else path[0].target
@@ -190,20 +207,17 @@ def dci(engine: Engine, query: str, scope: Scope, limit: int) -> Results:
         # A node with nothing to read, such as a concept, shows in the paths through it and so may rank lower.
         weight = 1 if is_readable(nodes[id]) else PER_HOP**2
         scores[id] = weight * PER_HOP ** len(path) * (seeds[start]["score"] + own) / 2
-    best = sorted(scores, key=lambda id: (-scores[id], id))[:limit]
-    passages = openings(store, {id: nodes[id] for id in best if id not in matches})
-    reached = hits(store, [Match(matches[id].passage if id in matches else passages[id], scores[id]) for id in best])
-    for found in (*seeds.values(), *reached):
-        found["path"] = [
-            Step(source=e.source, type=e.type, target=e.target) for e in around.paths[found["document_id"]]
-        ]
-    return cut([*seeds.values(), *reached], limit, around.truncated or len(scores) > limit)
+    found = [*seeds.values(), *_best_hits(store, nodes, scores, matches, limit)]
+    for one in found:
+        edges = around.paths[one["document_id"]]
+        one["path"] = [Step(source=edge.source, type=edge.type, target=edge.target) for edge in edges]
+    return cut(found, limit, around.truncated or len(scores) > limit)
 
 
 MODES: dict[str, Mode] = {
-    "hybrid": partial(ranked, hybrid.hybrid),
-    "keyword": partial(ranked, hybrid.keyword),
-    "semantic": partial(ranked, hybrid.semantic),
+    "hybrid": partial(by_words, hybrid.hybrid),
+    "keyword": partial(by_words, hybrid.keyword),
+    "semantic": semantic,
     "concept": concept,
     "analogy": analogy,
     "discover": discover,

@@ -1,7 +1,5 @@
 """From a caller's filters to the part of the store that a search looks in."""
 
-import os
-import re
 import time
 from collections.abc import Collection, Sequence
 from datetime import datetime
@@ -14,12 +12,20 @@ from graftwork.errors import UsageError
 from graftwork.graph.model import ANY, CODE, CODE_LABELS, KNOWLEDGE, PROJECT_DOCS, Where
 from graftwork.graph.store import Store
 
-HOST = re.compile(r"(?:[a-z0-9-]+\.)+[a-z]{2,}(/\S*)?", re.IGNORECASE)
-
 
 class Scope(NamedTuple):
     spaces: tuple[str, ...] = (KNOWLEDGE, CODE, PROJECT_DOCS)
     where: Where = ANY
+    ids: Collection[str] | None = None
+    """The nodes from the sources that were asked for. `where` tests for them too, last."""
+
+    def takes(self, label: str) -> bool:
+        return not self.where.labels or label in self.where.labels
+
+    @property
+    def without_ids(self) -> Where:
+        """A quicker filter, for nodes that are known to come from those sources."""
+        return self.where if self.ids is None else self.where._replace(tests=self.where.tests[:-1])
 
 
 EVERYTHING = Scope()
@@ -35,19 +41,26 @@ def scope_of(
 ) -> Scope:
     where = Where(stored_labels(engine.store, labels or ()))
     only_code = bool(where.labels) and set(where.labels) <= set(CODE_LABELS)
-    if sources and only_code:
-        where = where.having("path", "prefix", [source.removeprefix("./") for source in sources])
-    elif kinds := [source for source in sources or () if source in get_args(SourceType)]:
-        if len(kinds) < len(sources or ()):
-            raise UsageError(f"sources must be all places or all kinds of content, and {kinds[0]} is a kind")
-        where = where.having("content_type", "in", kinds)
-    elif sources:
-        where = where.having("source", "prefix", [start for source in sources for start in _starts(engine, source)])
+    spaces = (CODE, PROJECT_DOCS) if only_code else EVERYTHING.spaces
     if since:
         where = where.having("published_at", ">=", moment("since", since))
     if until:
         where = where.having("published_at", "<=", moment("until", until, "23:59:59"))
-    return Scope((CODE, PROJECT_DOCS), where) if only_code else Scope(where=where)
+    return _from_sources(engine, Scope(spaces, where), [source.strip() for source in sources or () if source.strip()])
+
+
+def _from_sources(engine: Engine, scope: Scope, sources: Sequence[str]) -> Scope:
+    if not sources:
+        return scope
+    kinds = [source for source in sources if source in get_args(SourceType)]
+    if not kinds or KNOWLEDGE not in scope.spaces:
+        from graftwork.search.origins import nodes_from
+
+        ids = nodes_from(engine, sources, scope.where.labels)
+        return Scope(scope.spaces, scope.where.having("id", "in", sorted(ids)), ids)
+    if len(kinds) < len(sources):
+        raise UsageError(f"sources must be all places or all kinds of content, and {kinds[0]} is a kind")
+    return scope._replace(where=scope.where.having("content_type", "in", kinds))
 
 
 def stored_labels(store: Store, labels: Collection[str]) -> tuple[str, ...]:
@@ -55,18 +68,6 @@ def stored_labels(store: Store, labels: Collection[str]) -> tuple[str, ...]:
     unknown = [label for label in labels if not store.select(Where((label,)), limit=1, fields=["name"])]
     spelt = {label.casefold(): label for label in store.tally()} if unknown else {}
     return tuple(spelt.get(label.casefold().replace("_", ""), label) if label in unknown else label for label in labels)
-
-
-def _starts(engine: Engine, source: str) -> list[str]:
-    """The ways in which a stored `source` may begin, if it is this URL, site, file or folder."""
-    starts = [source]
-    if site := HOST.fullmatch(source):
-        rest = source if site[1] else f"{source.lower()}/"
-        starts += [f"{scheme}://{www}{rest}" for scheme in ("https", "http") for www in ("", "www.")]
-    if "://" not in source and "\0" not in source and not engine.actor.remote:
-        path = os.path.realpath(os.path.expanduser(source))
-        return [os.path.join(path, "")] if os.path.isdir(path) else [*starts, path]
-    return starts
 
 
 def moment(name: str, text: str, time_of_day: str = "00:00:00") -> str:

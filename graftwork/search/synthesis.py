@@ -1,7 +1,7 @@
 """What the sources say about a question: their own sentences, grouped by concept, each with its citation."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from typing_extensions import TypedDict
@@ -69,27 +69,21 @@ class _Said(NamedTuple):
 
 def synthesize(engine: Engine, query: str, prose: bool = True) -> Synthesis:
     """`summary` is filled only with `prose`, a configured language model, and the right to spend."""
-    store, notes = engine.store, []
+    store = engine.store
+    notes = []
     found = _relevant(engine, query, [KNOWLEDGE, PROJECT_DOCS], 2 * MOST_SOURCES)
     if relayed := [hit["document_id"] for hit in found if hit["metadata"].get("relayed")]:
         notes.append(f"Not quoted, because a model relayed their text: {', '.join(relayed)}")
     everything = _sayings(query, [hit for hit in found if hit["document_id"] not in relayed])
     said = {saying.hit["document_id"]: saying for saying in everything[:MOST_SOURCES]}
     numbers = {id: number for number, id in enumerate(said, 1)}
-    themes = [
-        Theme(concept=name, lines=[Line(quote=quote, citation=numbers[id]) for id in ids for quote in said[id].quotes])
-        for name, ids in _grouped(store, list(said))
-    ]
+    themes = [Theme(concept=name, lines=_lines(ids, said, numbers)) for name, ids in _grouped(store, list(said))]
     summary: list[Sentence] = []
     if not said:
         notes.append("Nothing that can be quoted speaks to this.")
     elif prose and llm.available(engine):
-        try:
-            summary, dropped = verified_prose(engine, query, [line for theme in themes for line in theme["lines"]])
-            if dropped:
-                notes.append(f"{dropped} of the model's sentences were dropped, since no quote bears them out.")
-        except GraftworkError as error:
-            notes.append(f"There is no summary: {reason(error)}")
+        summary, remarks = _summary(engine, query, themes)
+        notes += remarks
     return Synthesis(
         query=query,
         summary=summary,
@@ -100,6 +94,21 @@ def synthesize(engine: Engine, query: str, prose: bool = True) -> Synthesis:
         notes=notes,
         truncated=len(everything) > len(said),
     )
+
+
+def _lines(ids: Sequence[str], said: Mapping[str, _Said], numbers: Mapping[str, int]) -> list[Line]:
+    return [Line(quote=quote, citation=numbers[id]) for id in ids for quote in said[id].quotes]
+
+
+def _summary(engine: Engine, query: str, themes: Sequence[Theme]) -> tuple[list[Sentence], list[str]]:
+    """The model's sentences, and notes on what went wrong with them."""
+    try:
+        summary, dropped = verified_prose(engine, query, [line for theme in themes for line in theme["lines"]])
+    except GraftworkError as error:
+        return [], [f"There is no summary: {reason(error)}"]
+    if dropped:
+        return summary, [f"{dropped} of the model's sentences were dropped, since no quote bears them out."]
+    return summary, []
 
 
 def _relevant(engine: Engine, query: str, spaces: Collection[str], limit: int) -> list[Hit]:
@@ -117,7 +126,8 @@ def _relevant(engine: Engine, query: str, spaces: Collection[str], limit: int) -
 
 def _sayings(query: str, found: Sequence[Hit]) -> list[_Said]:
     """Each source's sentences that hold most of the question. What an earlier source said is not repeated."""
-    wanted, sayings = telling_stems(query), []
+    wanted = telling_stems(query)
+    sayings = []
     heard: list[set[str]] = []
     for hit in found:
         texts = (hit["content"][start:end] for start, end in sentences(hit["content"]))
@@ -140,12 +150,24 @@ def _grouped(store: Store, ids: Sequence[str]) -> list[tuple[str, list[str]]]:
     about = defaultdict[str, dict[str, float]](dict)
     for edge in store.edges(ids, "out", ["ABOUT"], 20):
         about[edge.target][edge.source] = 1 + 1 / (1 + (edge.props or {}).get("rank", 1))
-    names, left, groups = summaries(store, about), list(ids), []
-    while weights := {c: weight for c in sorted(names) if (weight := sum(about[c].get(id, 0) for id in left))}:
+    names = summaries(store, about)
+    left = list(ids)
+    groups = []
+    while weights := _weights({concept: about[concept] for concept in sorted(names)}, left):
         concept = max(weights, key=weights.__getitem__)
         groups.append((names[concept].name, [id for id in left if id in about[concept]]))
         left = [id for id in left if id not in about[concept]]
-    return sorted(groups, key=lambda group: ids.index(group[1][0])) + [(OTHER, left)] * bool(left)
+    groups.sort(key=lambda group: ids.index(group[1][0]))
+    return [*groups, (OTHER, left)] if left else groups
+
+
+def _weights(about: Mapping[str, Mapping[str, float]], ids: Sequence[str]) -> dict[str, float]:
+    """How central each concept is to these sources, if at all."""
+    weights = {}
+    for concept, centrality in about.items():
+        if weight := sum(centrality.get(id, 0) for id in ids):
+            weights[concept] = weight
+    return weights
 
 
 def _people(store: Store, numbers: dict[str, int]) -> list[Person]:

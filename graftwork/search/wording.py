@@ -62,14 +62,21 @@ def phrases(text: str) -> dict[Span, str]:
     """Each run of words that could be a name, folded: it starts with a capital, and does not end just before one."""
     found = {}
     for clause in CLAUSE.finditer(text):
-        words = list(WORD.finditer(text, *clause.span()))
-        ends = [not CONTINUED.match(text, word.end()) for word in words]
-        telling = [word[0].lower() not in STOPWORDS for word in words]
-        for first, start in [(at, word.start()) for at, word in enumerate(words) if not word[0][0].islower()]:
-            for last in range(first, min(first + LONGEST_NAME, len(words))):
-                if ends[last] and (telling[last] or (telling[first] and words[last][0][0].isupper())):
-                    found[start, words[last].end()] = text[start : words[last].end()].casefold()
+        for start, end in _name_spans(text, list(WORD.finditer(text, *clause.span()))):
+            found[start, end] = text[start:end].casefold()
     return found
+
+
+def _name_spans(text: str, words: list[re.Match[str]]) -> Iterator[Span]:
+    can_end = [not CONTINUED.match(text, word.end()) for word in words]
+    is_telling = [word[0].lower() not in STOPWORDS for word in words]
+    for first, word in enumerate(words):
+        if word[0][0].islower():
+            continue
+        for last in range(first, min(first + LONGEST_NAME, len(words))):
+            is_part_of_title = is_telling[first] and words[last][0][0].isupper()
+            if can_end[last] and (is_telling[last] or is_part_of_title):
+                yield word.start(), words[last].end()
 
 
 def names_among(found: Mapping[Span, str], names: Collection[str]) -> Iterator[str]:

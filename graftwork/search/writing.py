@@ -58,15 +58,19 @@ def checked(properties: Props | str | None, allowed: Collection[str] = ()) -> Pr
     if len(text) > MOST_CHARACTERS:
         raise UsageError(f"properties hold at most {MOST_CHARACTERS:,} characters; ingest a longer text as a document")
     for key, value in props.items():
-        if not NAME.fullmatch(key):
-            raise UsageError(f"the property {key!r} must be named with letters, digits and _, starting with a letter")
-        if key in KEPT_PROPERTIES and key not in allowed:
-            raise UsageError(f"Graftwork sets the property {key} itself; choose another name")
-        if key in {*TEXT_PROPERTIES, "description", "tier"} and not isinstance(value, str | None):
-            raise UsageError(f"the property {key} must be text")
+        _check_property(key, value, allowed)
     if props.get("published_at") is not None:
         props["published_at"] = moment("published_at", str(props["published_at"]))
     return {key: clean(value) if isinstance(value, str) else value for key, value in props.items()}
+
+
+def _check_property(key: str, value: object, allowed: Collection[str]) -> None:
+    if not NAME.fullmatch(key):
+        raise UsageError(f"the property {key!r} must be named with letters, digits and _, starting with a letter")
+    if key in KEPT_PROPERTIES and key not in allowed:
+        raise UsageError(f"Graftwork sets the property {key} itself; choose another name")
+    if key in {*TEXT_PROPERTIES, "description", "tier"} and not isinstance(value, str | None):
+        raise UsageError(f"the property {key} must be text")
 
 
 def add_node(engine: Engine, id: str, node_type: str, props: Props) -> Written:
@@ -74,7 +78,8 @@ def add_node(engine: Engine, id: str, node_type: str, props: Props) -> Written:
     store = engine.store
     if id != id.strip() or not id.isprintable() or len(id) > LONGEST_ID:
         raise UsageError(f"node_id must be one line of at most {LONGEST_ID} characters, with no space at either end")
-    old, owner = store.node(id), store.owners([id]).get(id)
+    old = store.node(id)
+    owner = store.owners([id]).get(id)
     label = _label(node_type, old)
     if old and not (owner and owner.group == WRITTEN) and id.partition(":")[0] not in SHARED_IDS:
         store.atomically(lambda: _annotate(store, id, props))
@@ -122,16 +127,21 @@ def _own_patch(engine: Engine, old: Node, props: Props) -> Patch:
     untitled = old.name == old.id and not props.get("name")
     node = node.with_props({"name": (untitled and props.get("title")) or node.props.get("name") or old.name})
     node.props.setdefault("created_at", clock.now())
-    values = [value for key, value in node.props.items() if key not in ("name", "written_by", "created_at")]
-    texts = [
-        part for value in values for part in (value if isinstance(value, list) else [value]) if isinstance(part, str)
-    ]
-    passages = embedded(engine, node.id, KNOWLEDGE, node.name, "\n".join(t for t in texts if t != node.name))
+    passages = embedded(engine, node.id, KNOWLEDGE, node.name, _searchable_text(node))
     return Patch(node.id, group=WRITTEN, nodes=[node], passages=passages)
 
 
+def _searchable_text(node: Node) -> str:
+    values = []
+    for key, value in node.props.items():
+        if key not in ("name", "written_by", "created_at"):
+            values += value if isinstance(value, list) else [value]
+    return "\n".join(value for value in values if isinstance(value, str) and value != node.name)
+
+
 def _annotate(store: Store, id: str, props: Props) -> None:
-    node, ours = store.node(id), set(tables.ANNOTATIONS.get(store, id) or ())
+    node = store.node(id)
+    ours = set(tables.ANNOTATIONS.get(store, id) or ())
     if not node:
         raise NotFound(f"no node has the id {id!r}")
     changes = {key: value for key, value in props.items() if value != node.props.get(key)}
@@ -143,7 +153,8 @@ def _annotate(store: Store, id: str, props: Props) -> None:
 
 
 def add_edge(engine: Engine, source: str, target: str, rel_type: str, props: Props) -> Written:
-    store, type = engine.store, edge_type(rel_type)
+    store = engine.store
+    type = edge_type(rel_type)
     if not NAME.fullmatch(type):
         raise UsageError("rel_type must be a name of letters, digits and _, such as RELATES_TO")
     if taken := sorted(props.keys() & {"alias", "rank"}):
@@ -156,7 +167,8 @@ def add_edge(engine: Engine, source: str, target: str, rel_type: str, props: Pro
             raise NotFound(f"no node has the id {end!r}; add it first, or look it up with findNodesByName")
         _check_edge(nodes[source], type, nodes[target])
         old = [edge for edge in store.edges([source], "out", [type]) if edge.target == target]
-        merged = {k: v for k, v in (((old[0].props if old else None) or {}) | props).items() if v is not None}
+        before = old[0].props if old else None
+        merged = {key: value for key, value in ((before or {}) | props).items() if value is not None}
         store.apply([Patch(id, group=WRITTEN, edges=[Edge(source, type, target, merged or None)])])
         return Written(id=id, status="updated" if old else "added")
 

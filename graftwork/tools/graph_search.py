@@ -2,7 +2,7 @@ from typing import Literal
 
 from graftwork.core.engine import Engine
 from graftwork.core.tool import Limit, Text, tool
-from graftwork.search import memories
+from graftwork.search import match_lines, memories
 from graftwork.search.hits import Results, cut
 from graftwork.search.modes import MODES
 from graftwork.search.scope import scope_of
@@ -41,4 +41,6 @@ def graph_search(
     scope = scope_of(engine, labels, sources, since, until)
     if mode == "memory":
         return cut(memories.recall(engine, companion_id, query, top_k, scope.where), top_k)
-    return MODES[mode](engine, query, scope, top_k)
+    found = MODES[mode](engine, query, scope, top_k)
+    match_lines.mark(engine.store, query, found["results"])
+    return found

@@ -104,8 +104,8 @@ def _steps(hit: Hit, titles: dict[str, str]) -> Iterator[str]:
 def _place(hit: Hit) -> str:
     about = hit["metadata"]
     place = str(about["url"] or about["source"] or "").removeprefix(f"{Path.cwd()}/")
-    if "line" in about:
-        return f"{place}:{about['line']}"
+    if "path" in about and "match_line" in about:
+        return f"{place}:{about['match_line']}"
     in_id = hit["document_id"].endswith(f":{about['record_id']}")
     record = f"record {about['record_id']}" if about["record_id"] and not (about["url"] or in_id) else ""
     return ", ".join(filter(None, [place, record, about.get("place")]))

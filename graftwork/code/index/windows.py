@@ -20,7 +20,7 @@ class Spread(NamedTuple):
 
     def within(self, reach: int, weights: Scores) -> Scores:
         """For each anchor, the weight of the terms that are at most so many lines away."""
-        return weights @ (self.distances <= reach)
+        return weights @ (self.distances <= reach).astype(np.float64)
 
     def near(self, weights: Scores) -> Scores:
         """For each anchor, the weight of the terms around it, of which the further count less."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -54,7 +55,8 @@ class Place(NamedTuple):
     """Best first; the file itself if it defines nothing."""
 
 
-class Shortlist(NamedTuple):
+@dataclass(frozen=True)
+class Shortlist:
     index: Index
     query: Query
     files: list[int]

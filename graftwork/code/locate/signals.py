@@ -126,8 +126,7 @@ def _phrases(index: Index, query: Query, files: list[int]) -> Iterator[Numbers]:
 
 def _by_names(index: Index, query: Query, files: list[int]) -> dict[str, Scores]:
     """By what the text writes as code. The first name that the project defines is mostly the text's subject."""
-    marked = set(WORD.findall(" ".join(found[1] or found[2] for found in MARKED.finditer(query.text))))
-    names = [word for word in dict.fromkeys(WORD.findall(query.text)) if word in marked or len(split(word)) > 1]
+    names = _names(query.text)
     homes = defaultdict[str, set[str]](set)
     for node in index.store.named(names, where("Class", "Function")) if names else ():
         homes[node.name].add(split_id(node.id)[0])
@@ -140,6 +139,11 @@ def _by_names(index: Index, query: Query, files: list[int]) -> dict[str, Scores]
         "defines": _shared(definitions, len(files)) / query.scale,
         "defines_subject": definitions[0] / subject_homes if definitions else np.zeros(len(files)),
     }
+
+
+def _names(text: str) -> list[str]:
+    marked = set(WORD.findall(" ".join(found[1] or found[2] for found in MARKED.finditer(text))))
+    return [word for word in dict.fromkeys(WORD.findall(text)) if word in marked or len(split(word)) > 1]
 
 
 def _shared(things: Iterable[Numbers], files: int) -> Scores:

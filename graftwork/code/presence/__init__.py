@@ -14,8 +14,8 @@ from graftwork.graph import tables
 
 __all__ = ["Mention", "Presence", "check", "copied_share"]
 
-STEP_BAR = 0.205
-DESCRIPTION_BAR = 0.3
+STEP_BAR = 0.21
+DESCRIPTION_BAR = 0.35
 CLEARLY_NEW = 0.7
 """From this novelty on, the close reading would change little, and is spared."""
 UNKNOWN = 0.5

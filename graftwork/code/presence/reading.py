@@ -66,4 +66,5 @@ def _salience(embedder: Embedder, text: str, claim: Encoded, terms: list[str]) -
             by_term[term] = max(by_term.get(term, 0.0), share)
     usual = sum(by_term.values()) / len(by_term) if by_term else 1.0
     salience: Scores = np.array([by_term.get(term, usual) for term in terms]).clip(0.05)
-    return (salience / salience.max()) ** 2
+    salience /= salience.max()
+    return salience**2
