@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 EMPTY = "the project's folder is empty, so its graph is kept as it was until the folder holds a file again"
 BATCH_NODES = 2000
+MOST_UNINDEXED_BYTES = 10_000_000
+"""So much takes about a second to index."""
 
 
 def sync(engine: Engine, root: Path, dry_run: bool = False) -> list[Outcome]:
@@ -41,7 +43,16 @@ def sync(engine: Engine, root: Path, dry_run: bool = False) -> list[Outcome]:
             if engine.store.revision() != run.revision:  # another run came first, and the folder may have moved on
                 run = _Sync(engine, root, dry_run)
             run.update()
+            _index_if_large(engine.store, sum(run.found.sizes[path] for path in run.statuses))
     return list(run.outcomes())
+
+
+def _index_if_large(store: Store, changed_bytes: int) -> None:
+    """A small change is left to the index's next reader, so that a run which nobody reads after stays quick."""
+    if changed_bytes > MOST_UNINDEXED_BYTES:
+        from graftwork.code.index.upkeep import catch_up
+
+        catch_up(store)
 
 
 def changed(engine: Engine, root: Path) -> list[str]:
