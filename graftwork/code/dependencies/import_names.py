@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from itertools import chain
 
 from graftwork.code.dependencies.model import Dependency
 
@@ -71,16 +72,20 @@ def _python_names(
     distributions: set[str], imported: Collection[str], recorded: Mapping[str, list[str]]
 ) -> dict[str, list[str]]:
     spelled = {_squeezed(module): module for module in sorted(imported) if module not in sys.stdlib_module_names}
-    known = {name: recorded.get(name) or UNGUESSABLE.get(name, "").split() for name in distributions}
-    for name in distributions:
-        if not known[name] and _squeezed(name) in spelled:
-            known[name] = [spelled[_squeezed(name)]]
+    known = {name: recorded.get(name) or _certain(name, spelled) for name in distributions}
     # `django-redis` is not what `import redis` means, where the project also has `redis`.
-    taken = {module for modules in known.values() for module in modules}
+    taken = set(chain.from_iterable(known.values()))
+    free = {squeezed: module for squeezed, module in spelled.items() if module not in taken}
     for name in distributions:
-        guessed = [spelled[guess] for guess in _guesses(name) if guess in spelled]
-        known[name] = known[name] or [module for module in guessed if module not in taken][:1] or [_plain(name)]
+        guessed = [free[guess] for guess in _guesses(name) if guess in free]
+        known[name] = known[name] or guessed[:1] or [_plain(name)]
     return known
+
+
+def _certain(name: str, spelled: Mapping[str, str]) -> list[str]:
+    if name in UNGUESSABLE:
+        return UNGUESSABLE[name].split()
+    return [spelled[_squeezed(name)]] if _squeezed(name) in spelled else []
 
 
 def _guesses(name: str) -> list[str]:

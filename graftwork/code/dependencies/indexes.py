@@ -13,13 +13,16 @@ from typing import NamedTuple
 from graftwork.code.dependencies.lockfiles.outline import outline
 from graftwork.code.dependencies.model import Dependency
 from graftwork.code.manifests import origins
+from graftwork.code.manifests.jvm import GRADLE_REPOSITORY
 
 NPM_REGISTRY = re.compile(r"""(?im)^[ \t]*"?(?:--)?(?:(@[^\s:]+):)?registry"?[ \t=]+["']?([^\s"']+)""")
+NPM_VARIABLES = re.compile(r"(?i)npm_config_(?:(@.+):)?registry|yarn_(?:npm_registry_server|registry)")
+BUN_SCOPES = re.compile(r"(?ms)^\[install\.scopes\](.*?)(?=^\[|\Z)")
 PYTHON_INDEXES = re.compile(r"(?m)^[ \t]*(?:(?:extra[-_])?index[-_]url|find[-_]links|url)[ \t]*[=:](.*(?:\n[ \t]+.*)*)")
 PYTHON_VARIABLES = re.compile(r"(?:PIP|UV)_(?:(?:EXTRA_)?INDEX_URL|(?:DEFAULT_)?INDEX|FIND_LINKS)|PDM_PYPI_URL")
 URL = re.compile(r"[a-z]+://[^\s\"',|]+")
 GO_PRIVATE = "GOPRIVATE", "GONOPROXY", "GONOSUMDB"
-SYSTEM_FOLDERS = "/etc", "/etc/xdg", "/Library/Application Support"
+SYSTEM_FOLDERS = "/etc", "/etc/xdg", "/usr/etc", "/usr/local/etc", "/Library/Application Support"
 
 
 class Rule(NamedTuple):
@@ -43,24 +46,32 @@ def configured(root: Path | None, parts: Iterable[str]) -> list[Rule]:
     if root:
         for part in {"", *parts}:
             folders |= {root / part, *(root / part).parents}
-    rules = [*_npm(sorted(folders)), *_python(sorted(folders)), *_go(), *_maven()]
+    rules = [*_npm(sorted(folders)), *_python(sorted(folders)), *_go(), *_maven(sorted(folders))]
     return sorted({rule for rule in rules if rule.origin})
 
 
 def _npm(folders: list[Path]) -> Iterator[Rule]:
-    variables = {name.lower(): value for name, value in os.environ.items()}
-    files = [folder / name for folder in folders for name in (".npmrc", ".yarnrc")]
-    files += [
-        Path(variables[name]) for name in ("npm_config_userconfig", "npm_config_globalconfig") if name in variables
-    ]
-    for file in files:
+    for file in _npm_files(folders):
         for scope, url in NPM_REGISTRY.findall(_text(file)):
             yield Rule("npm", scope, origins.of_index(url))
-    for name, url in variables.items():
-        if setting := re.fullmatch(r"npm_config_(?:(@.+):)?registry|yarn_(?:npm_registry_server|registry)", name):
+    for name, url in os.environ.items():
+        if setting := NPM_VARIABLES.fullmatch(name):
             yield Rule("npm", setting[1] or "", origins.of_index(url))
     for folder in folders:
         yield from _yarn_and_pnpm(folder)
+        scopes = "".join(BUN_SCOPES.findall(_text(folder / "bunfig.toml")))
+        for scope in re.findall(r"""(?m)^["']?@?([\w.-]+)["']? *=""", scopes):
+            yield Rule("npm", f"@{scope}", origins.named_index("that bunfig.toml names"))
+
+
+def _npm_files(folders: list[Path]) -> Iterator[Path]:
+    for folder in folders:
+        yield from (folder / ".npmrc", folder / ".yarnrc", folder / "bunfig.toml")
+    yield from (Path(folder, "npmrc") for folder in SYSTEM_FOLDERS)
+    yield from (folder / "pnpm/rc" for folder in _config_folders())
+    for name, value in os.environ.items():
+        if name.lower() in ("npm_config_userconfig", "npm_config_globalconfig"):
+            yield Path(value)
 
 
 def _yarn_and_pnpm(folder: Path) -> Iterator[Rule]:
@@ -83,6 +94,8 @@ def _python_files(folders: list[Path]) -> Iterator[Path]:
     config_folders = [*_config_folders(), *map(Path, SYSTEM_FOLDERS)]
     yield from (folder / "uv.toml" for folder in folders)
     yield from (folder / "uv/uv.toml" for folder in config_folders)
+    yield from (folder / "pdm.toml" for folder in folders)
+    yield from (folder / "pdm/config.toml" for folder in config_folders)
     named = os.environ.get("PIP_CONFIG_FILE", "")
     if named == os.devnull:  # pip's way to turn off all of its files
         return
@@ -104,8 +117,11 @@ def _go() -> Iterator[Rule]:
         yield Rule("go", "", origins.of_indexes(URL.findall(settings.get("GOPROXY", ""))))
 
 
-def _maven() -> Iterator[Rule]:
+def _maven(folders: list[Path]) -> Iterator[Rule]:
     urls = re.findall(r"<url>\s*([^<\s]+)", re.sub(r"(?s)<!--.*?-->", "", _text(Path.home() / ".m2/settings.xml")))
+    for folder in folders:
+        for name in ("settings.gradle", "settings.gradle.kts", ".gradle/init.gradle", ".gradle/init.gradle.kts"):
+            urls += GRADLE_REPOSITORY.findall(_text(folder / name))
     yield Rule("maven", "", origins.of_indexes(urls))
 
 

@@ -12,6 +12,8 @@ from graftwork.code.manifests import MALFORMED, origins
 from graftwork.errors import SourceError, reason
 
 Record = Mapping[str, Any]
+Event = tuple[str, str]
+"""Its kind, such as `introduced`, and its version."""
 
 ECOSYSTEMS = {"crates": "cargo", "rubygems": "gem", "packagist": "composer"}
 """Our names by the first word of OSV's, where they differ."""
@@ -118,21 +120,17 @@ def parse(record: Record) -> Advisory:
 def _affected(entry: Record) -> Affected:
     word = re.split(r"[.:]", entry["package"]["ecosystem"].strip().lower())[0]
     ecosystem = ECOSYSTEMS.get(word, word)
-    ranges = [each.get("events") or [] for each in entry.get("ranges") or () if each.get("type") != "GIT"]
     database = entry.get("database_specific") or {}
-    spans = []
-    fixed = []
-    for events in ranges:
-        spans += _spans(ecosystem, events)
-        fixed += [str(event["fixed"]) for event in events if "fixed" in event]
-    if last_known := re.fullmatch(r"(<=?) *(\S+)", database.get("last_known_affected_version_range", "")):
-        # GitHub's way to bound a range for which it knows no fixed release.
-        spans = [span if span.upper else Span(span.lower, last_known[2], last_known[1] == "<=") for span in spans]
     specific = entry.get("ecosystem_specific") or {}
+    spans: list[Span] = []
+    fixed = []
+    for events in _version_ranges(entry):
+        spans += _spans(ecosystem, events)
+        fixed += [version for kind, version in events if kind == "fixed"]
     return Affected(
         ecosystem,
         entry["package"]["name"].strip(),
-        tuple(spans),
+        tuple(_bounded(span, database.get("last_known_affected_version_range", "")) for span in spans),
         tuple(map(str, entry.get("versions") or ())),
         tuple(fixed),
         tuple(each["path"] for each in specific.get("imports") or () if "path" in each),
@@ -141,30 +139,49 @@ def _affected(entry: Record) -> Affected:
     )
 
 
-def _spans(ecosystem: str, events: list[Record]) -> list[Span]:
-    """Walk a range's events from the oldest, as the OSV schema prescribes. They may be listed in any order."""
-    points = [(kind, str(version)) for event in events for kind, version in event.items()]
-    spans = []
+def _version_ranges(entry: Record) -> Iterator[list[Event]]:
+    """The events of each range, but for ranges of commits."""
+    for stated in entry.get("ranges") or ():
+        if stated.get("type") == "GIT":
+            continue
+        events = []
+        for event in stated.get("events") or ():
+            events += [(kind, str(version)) for kind, version in event.items()]
+        yield events
+
+
+def _bounded(span: Span, last_known: str) -> Span:
+    """Apply the bound that GitHub gives apart, for a range in which it knows no fixed release."""
+    bound = re.fullmatch(r"(<=?) *(\S+)", last_known)
+    return Span(span.lower, bound[2], includes_upper=bound[1] == "<=") if bound and not span.upper else span
+
+
+def _spans(ecosystem: str, events: list[Event]) -> Iterator[Span]:
+    limits = [version for kind, version in events if kind == "limit"]
+    for span in _walk(_in_order(ecosystem, [event for event in events if event[0] != "limit"])):
+        yield from (_limited(ecosystem, span, limit) for limit in limits or ["*"])
+
+
+def _walk(events: list[Event]) -> Iterator[Span]:
+    """Go through a range's events from the oldest, as the OSV schema prescribes."""
     start: str | None = None
-    for kind, version in _in_order(ecosystem, [point for point in points if point[0] != "limit"]):
+    for kind, version in events:
         if kind == "introduced" and start is None:
             start = "" if version == "0" else version
         elif kind != "introduced" and start is not None:
-            spans.append(Span(start, version, includes_upper=kind == "last_affected"))
+            yield Span(start, version, includes_upper=kind == "last_affected")
             start = None
     if start is not None:
-        spans.append(Span(start))
-    limits = [version for kind, version in points if kind == "limit"]
-    return [_limited(ecosystem, span, limit) for span in spans for limit in limits or ["*"]]
+        yield Span(start)
 
 
-def _in_order(ecosystem: str, points: list[tuple[str, str]]) -> list[tuple[str, str]]:
+def _in_order(ecosystem: str, events: list[Event]) -> list[Event]:
     """A version that both introduces and fixes the flaw changes nothing: it joins two spans, or is an empty one."""
-    cancelled = {version for kind, version in points if kind == "fixed" and ("introduced", version) in points}
-    beginning = [point for point in points if point == ("introduced", "0")]
-    rest = [point for point in points if point not in beginning and point[1] not in cancelled]
+    cancelled = {version for kind, version in events if kind == "fixed" and ("introduced", version) in events}
+    beginning = [event for event in events if event == ("introduced", "0")]
+    rest = [event for event in events if event not in beginning and event[1] not in cancelled]
     if all(versions.sort_key(ecosystem, version) is not None for _, version in rest):
-        rest.sort(key=lambda point: (versions.sort_key(ecosystem, point[1]), point[0] != "introduced"))
+        rest.sort(key=lambda event: (versions.sort_key(ecosystem, event[1]), event[0] != "introduced"))
     return beginning + rest
 
 

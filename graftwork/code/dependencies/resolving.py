@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from graftwork.code.dependencies import versions
 from graftwork.code.dependencies.lockfiles import is_lockfile
@@ -27,17 +28,21 @@ class File:
     askers: list[Dependency] = field(default_factory=list)
     """The direct dependencies that took their version from this file."""
 
-    @property
+    @cached_property
     def part(self) -> str:
         return PIN_FOLDER.sub("", self.path.rpartition("/")[0])
 
-    @property
+    @cached_property
+    def sources(self) -> dict[str, str]:
+        """The origins that a manifest sets for packages, whoever asks for them."""
+        if is_lockfile(self.path):
+            return {}
+        return {entry.name: entry.origin for entry in self.declared.entries if entry.origin and not entry.direct}
+
+    @cached_property
     def is_dev(self) -> bool:
         is_dev_list = self.declared.ecosystem == "pypi" and DEV_GROUP.search(self.path.rpartition("/")[2])
         return bool(is_dev_list or ASIDE.search(self.path))
-
-    def covers(self, other: "File") -> bool:
-        return self.part in ("", other.part) or other.part.startswith(self.part + "/")
 
 
 def resolve(declarations: Mapping[str, Declaration]) -> list[Dependency]:
@@ -66,20 +71,35 @@ def _file(path: str, declared: Declaration) -> File:
 
 
 def _resolve_ecosystem(files: list[File]) -> list[Dependency]:
+    by_part = defaultdict(list)
+    for file in files:
+        by_part[file.part].append(file)
     found = []
     for manifest in files:
         if is_lockfile(manifest.path):
             continue
-        around = sorted((file for file in files if file.covers(manifest)), key=lambda file: -len(file.part))
+        around = _around(manifest, by_part)
         locks = _locks_for(manifest, around)
-        index = _index_for(manifest, around)
-        for entry in manifest.declared.entries:
-            is_itself = entry.name == python_name(manifest.declared.name)  # an extra that includes other extras
-            if entry.direct and not (is_itself and manifest.declared.ecosystem == "pypi"):
-                found += _direct(manifest, _inherited(entry, around), locks, index)
+        for entry in _asked_by(manifest):
+            found += _direct(manifest, _sourced(_inherited(entry, around), around), locks, _searched(around))
     for file in files:
-        found += _transitive(file, _index_for(file, files))
+        found += _transitive(file, _searched(_around(file, by_part)))
     return found
+
+
+def _around(file: File, by_part: Mapping[str, list[File]]) -> list[File]:
+    """The files of its own part and of the folders above, nearest first."""
+    steps = file.part.split("/") if file.part else []
+    around: list[File] = []
+    for depth in range(len(steps), -1, -1):
+        around += by_part.get("/".join(steps[:depth]), ())
+    return around
+
+
+def _asked_by(manifest: File) -> list[Entry]:
+    """A Python project names itself where one extra includes others."""
+    itself = python_name(manifest.declared.name) if manifest.declared.ecosystem == "pypi" else ""
+    return [entry for entry in manifest.declared.entries if entry.direct and entry.name != itself]
 
 
 def _locks_for(manifest: File, around: list[File]) -> list[File]:
@@ -91,9 +111,9 @@ def _locks_for(manifest: File, around: list[File]) -> list[File]:
     return sorted(locks, key=lambda file: -len(file.part))
 
 
-def _index_for(file: File, others: list[File]) -> str:
-    """The private indexes that may serve the file's packages. Lists of requirements include each other."""
-    return origins.combined(other.declared.searched for other in others if other.covers(file))
+def _searched(around: list[File]) -> str:
+    """The private indexes that any of these files names. Lists of requirements include each other."""
+    return origins.combined(file.declared.searched for file in around)
 
 
 def _inherited(entry: Entry, around: list[File]) -> Entry:
@@ -102,9 +122,18 @@ def _inherited(entry: Entry, around: list[File]) -> Entry:
     manifests = [file for file in around if not is_lockfile(file.path)]
     for manifest in manifests:
         for shared in manifest.declared.entries:
-            if not shared.inherited and (shared.alias or shared.name) == entry.name:
+            if (
+                not shared.inherited
+                and (shared.direct or shared.requirement)
+                and (shared.alias or shared.name) == entry.name
+            ):
                 return shared._replace(line=entry.line, dev=entry.dev, direct=True)
     return entry
+
+
+def _sourced(entry: Entry, around: list[File]) -> Entry:
+    sources = (file.sources[entry.name] for file in around if entry.name in file.sources)
+    return entry._replace(origin=entry.origin or next(sources, ""))
 
 
 def _direct(manifest: File, entry: Entry, locks: list[File], index: str) -> list[Dependency]:
@@ -133,12 +162,19 @@ def _locked_entries(manifest: File, entry: Entry, lock: File) -> list[Entry]:
     requests = {request_in(folder, entry.alias or entry.name), request_for(entry.name, entry.requirement)}
     if answering := [locked for locked in named if not requests.isdisjoint(locked.answers)]:
         return answering
-    admitted = [locked for locked in named if versions.satisfies(ecosystem, locked.version, entry.requirement)]
     if ecosystem == "npm" and lock.part != manifest.part and entry.requirement:
         return []  # it is no member of that workspace
-    if ecosystem == "cargo" and admitted:
+    admitted = [locked for locked in named if versions.satisfies(ecosystem, locked.version, entry.requirement)]
+    if not admitted:
+        return named if _is_binding(lock, manifest) else []
+    if ecosystem == "cargo":
         return [max(admitted, key=lambda locked: versions.sort_key(ecosystem, locked.version))]
     return admitted
+
+
+def _is_binding(lock: File, manifest: File) -> bool:
+    """A manifest's own lockfile decides what is installed, even if an override or its age has it disagree."""
+    return lock.part == manifest.part and not any(file.path.endswith((".txt", ".in")) for file in (lock, manifest))
 
 
 def _origin(entry: Entry, index: str) -> str:
@@ -147,20 +183,28 @@ def _origin(entry: Entry, index: str) -> str:
 
 def _transitive(file: File, index: str) -> Iterator[Dependency]:
     taken = {(asker.name, asker.version) for asker in file.askers}
-    needs: defaultdict[str, set[str]] = defaultdict(set)
-    for entry in file.declared.entries:
-        needs[entry.name].update(entry.needs)
-    reached_from = defaultdict(list)
-    for name, dev in sorted({(asker.name, asker.dev) for asker in file.askers}):
-        for reached in _reachable(name, needs):
-            reached_from[reached].append((name, dev))
+    brought_by = _brought_by(file)
     for entry in file.declared.entries:
         if entry.direct or not entry.version or entry.origin == origins.PATH or (entry.name, entry.version) in taken:
             continue
-        askers = reached_from[entry.name]
-        dev = entry.dev or file.is_dev or (bool(askers) and all(dev for _, dev in askers))
-        via = tuple(dict.fromkeys(name for name, _ in askers))
-        yield replace(_dependency(file, entry), dev=dev, via=via, origin=_origin(entry, index))
+        askers = brought_by[entry.name]
+        dev = entry.dev or file.is_dev or (bool(askers) and all(askers.values()))
+        yield replace(_dependency(file, entry), dev=dev, via=tuple(sorted(askers)), origin=_origin(entry, index))
+
+
+def _brought_by(file: File) -> defaultdict[str, dict[str, bool]]:
+    """For each package, the direct dependencies that bring it in, and whether each is only for development."""
+    needs: defaultdict[str, set[str]] = defaultdict(set)
+    for entry in file.declared.entries:
+        needs[entry.name].update(entry.needs)
+    is_dev: dict[str, bool] = {}
+    for asker in file.askers:
+        is_dev[asker.name] = is_dev.get(asker.name, True) and asker.dev
+    brought_by: defaultdict[str, dict[str, bool]] = defaultdict(dict)
+    for name, dev in is_dev.items():
+        for reached in _reachable(name, needs):
+            brought_by[reached][name] = dev
+    return brought_by
 
 
 def _reachable(start: str, needs: Mapping[str, set[str]]) -> set[str]:

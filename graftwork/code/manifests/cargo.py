@@ -14,17 +14,15 @@ def cargo_toml(text: str) -> Declaration:
     data = tomllib.loads(text)
     lines = Lines(text)
     workspace = data.get("workspace", {})
-    patched: dict[str, Any] = {}
-    for patches in data.get("patch", {}).values():
-        patched |= patches
     entries = []
+    for patches in data.get("patch", {}).values():
+        entries += [Entry(name, direct=False, origin=_origin(source)) for name, source in patches.items()]
     for holder in (data, workspace, *data.get("target", {}).values()):
         for section in SECTIONS:
             for key, asked in holder.get(section, {}).items():
                 line = lines.of_key(key, after=rf"^\[(?:.*\.)?{re.escape(section)}\b")
                 entry = _entry(key, asked if isinstance(asked, dict) else {"version": asked})
-                origin = entry.origin or _origin(patched.get(entry.name, {}))
-                entries.append(entry._replace(line=line, dev=section == "dev-dependencies", origin=origin))
+                entries.append(entry._replace(line=line, dev=section == "dev-dependencies"))
     package = data.get("package", {})
     oldest = string(package.get("rust-version")) or string(workspace.get("package", {}).get("rust-version"))
     entries += runtime_entry("rust", oldest and f">={oldest}", lines.of(r'^rust-version[ \t]*=[ \t]*"'))

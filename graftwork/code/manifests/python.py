@@ -35,7 +35,7 @@ def pyproject(text: str) -> Declaration:
 
     indexes = [*uv.get("index", []), *poetry.get("source", []), *tool.get("pdm", {}).get("source", [])]
     sources = {python_name(name): source for name, source in uv.get("sources", {}).items()}
-    entries = [_with_source(entry, sources.get(entry.name), indexes) for entry in entries]
+    entries += [_with_source(Entry(name, direct=False), source, indexes) for name, source in sources.items()]
 
     python = project.get("requires-python") or poetry.get("dependencies", {}).get("python")
     entries += runtime_entry("python", python, lines.of(r"^requires-python\b", r"^python[ \t]*="))

@@ -52,7 +52,8 @@ def advisory_item(record: osv.Record, id: str, source: str, ref: Ref) -> Item:
     advisory = osv.parse(record)
     names = ", ".join(list(dict.fromkeys(entry.name for entry in advisory.packages))[:3])
     title = f"{advisory.id}: {advisory.summary or _opening(advisory.details) or names}".rstrip(": ")
-    parts = [f"# {title}", advisory.summary, advisory.details]
+    # A title that is the opening of the details would be quoted twice.
+    parts = [f"# {title if advisory.summary else advisory.id}", advisory.details or advisory.summary]
     if advisory.withdrawn:
         parts.insert(1, "This advisory has been withdrawn.")
     if facts := _facts(advisory):

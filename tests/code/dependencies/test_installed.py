@@ -214,6 +214,10 @@ def test_uv():
     assert (found[2].manifest, found[2].line, found[2].locked_at) == ("pyproject.toml", 5, ("uv.lock", 19))
 
 
+def test_a_lockfile_decides_even_against_its_manifest():
+    assert "pyyaml 5.3.1" in briefs({"pyproject.toml": PYPROJECT.replace(">=5", ">=6"), "uv.lock": UV_LOCK})
+
+
 def test_poetry_and_pipenv():
     manifest = '[tool.poetry.dependencies]\npython = "^3.9"\nFlask = "^2"\nown = {git = "https://git.test/own"}'
     lock = """[[package]]\nname = "Flask"\nversion = "2.0.1"\n[package.dependencies]\nJinja2 = ">=3"

@@ -102,7 +102,8 @@ def test_a_withdrawn_advisory_is_fetched_once_more(engine, app, services):
     services.advisories.append(advisory("TEST-1", "left", "2"))
     take(engine)
     services.advisories[0]["withdrawn"] = "2024-02-01T00:00:00Z"
-    assert take(engine)["updated"] == 1
+    engine.watch("add", "deps")
+    assert engine.watch("run")["jobs"][0]["report"]["updated"] == 1
     assert "has been withdrawn" in articles(engine)["TEST-1"]["text"]
 
 
@@ -110,7 +111,15 @@ def test_private_names_are_never_sent(engine, app, services, tmp_path, monkeypat
     monkeypatch.setenv("GOPRIVATE", "*.corp.test,forge.test/secret")
     monkeypatch.setenv("GRAFTWORK_DEPS_PRIVATE", "secret-by-*")
     write_files(tmp_path / "home", {".npmrc": "@secret-user:registry=https://npm.corp.test/\n_authToken=hunter2"})
-    asked = ["open-js", "@open/js", "@secret-user/a", "@secret-project/a", "@secret-yarn/a", "@secret-own/a"]
+    asked = [
+        "open-js",
+        "@open/js",
+        "@secret-user/a",
+        "@secret-project/a",
+        "@secret-yarn/a",
+        "@secret-own/a",
+        "@secret-bun/a",
+    ]
     asked = dict.fromkeys(asked, "1.0.0") | {"secret-file": "file:../x", "secret-git": "team/secret", "secret-w": "*"}
     app(
         {
@@ -124,13 +133,18 @@ def test_private_names_are_never_sent(engine, app, services, tmp_path, monkeypat
             "c/pyproject.toml": '[project]\ndependencies = ["secret-unsure"]',
             "c/uv.lock": "<<<<<<< ours\n",
             "Cargo.toml": '[dependencies]\nopen-rs = "1"\nsecret-rs = {version = "1", registry = "corp"}',
+            "d/pyproject.toml": '[tool.uv.sources]\nsecret-shared = {index = "corp"}',
+            "d/member/pyproject.toml": '[project]\ndependencies = ["secret-shared"]',
+            "bunfig.toml": '[install.scopes]\nsecret-bun = {url = "https://npm.corp.test"}',
+            "build.gradle": "implementation 'org.corp:secret:1.0'",
+            "settings.gradle": "repositories { maven { url = uri('https://repo.corp.test') } }",
             "Gemfile": "gem 'secret-gem'",
         }
     )
     preview = take(engine, dry_run=True)
     assert services.heard() == ""
     listed = " ".join(note for note in preview["notes"] if "would send" in note)
-    assert said(preview).count("secret") == 16 and "secret" not in listed
+    assert said(preview).count("secret") == 19 and "secret" not in listed
     take(engine)
     heard = services.heard()
     assert "secret" not in heard
