@@ -42,6 +42,13 @@ class StoreError(GraftworkError):
     http_status = 503
 
 
+class Abandoned(BaseException):
+    """A queued task was cancelled, or another worker has taken it over. It is raised before a request, never in one.
+
+    It is no `Exception`, so that a reader cannot take it for the failure of one page and go on to the next.
+    """
+
+
 def reason(error: BaseException) -> str:
     """One line that says what went wrong."""
     if isinstance(error, GraftworkError):

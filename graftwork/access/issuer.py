@@ -51,7 +51,8 @@ class Verifier:
         self.keys = jwt.PyJWKClient(options.jwks_url, ssl_context=trust, timeout=5)
 
     def actor(self, token: str) -> ActorContext:
-        options, claims = self.options, self._claims(token)
+        options = self.options
+        claims = self._claims(token)
         granted = claims.get(options.rights_claim)
         scopes = granted if isinstance(granted, list) else str(granted).split()
         rights = frozenset(right for right in ALL_RIGHTS if options.rights_prefix + right in scopes)

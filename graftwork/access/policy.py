@@ -78,7 +78,9 @@ def tenant(engine: Engine) -> str:
         return str(tables.TENANT.get(store))
 
     def read() -> str:
-        return str(tables.TENANT.get(store) or (configured and store.atomically(record)))
+        if recorded := tables.TENANT.get(store):
+            return recorded
+        return store.atomically(record) if configured else ""
 
     owner = engine.cached("tenant", time.monotonic() // TENANT_SECONDS, read)
     if configured and owner != configured:

@@ -8,7 +8,7 @@ from typing import ClassVar
 from graftwork.access import limits
 from graftwork.core import clock
 from graftwork.core.engine import Engine
-from graftwork.errors import Denied, GraftworkError, UsageError
+from graftwork.errors import Abandoned, Denied, GraftworkError, UsageError
 from graftwork.graph import tables
 
 
@@ -68,6 +68,9 @@ def charge(engine: Engine, estimate_usd: float, purpose: str) -> Iterator[Charge
     cost = Charge(estimate_usd)
     try:
         yield cost
+    except Abandoned:
+        cost.usd = 0
+        raise
     finally:
         if cost.usd != estimate_usd:
             limits.draw(run, cost.usd - estimate_usd, within_limit=False)

@@ -31,10 +31,12 @@ def require_protected(url: str, setting: str) -> None:
     """Plain HTTP will do only on this machine. The message leaves the URL out, since it may hold a secret."""
     try:
         parts = urlsplit(url)
-        host, _ = parts.hostname, parts.port
+        _ = parts.port  # raises if it is no number
     except ValueError:
         raise UsageError(f"{setting} is not a URL") from None
-    if not host or not (parts.scheme == "https" or (parts.scheme == "http" and is_loopback(host))):
+    host = parts.hostname or ""
+    allowed = ("https", "http") if is_loopback(host) else ("https",)
+    if not host or parts.scheme not in allowed:
         raise UsageError(f"{setting} must be an https:// URL, unless it is on this machine")
     if "@" in parts.netloc:
         raise UsageError(f"{setting} must not hold a user name or password; give the secret by reference")
@@ -49,8 +51,10 @@ def is_loopback(host: str) -> bool:
 
 def refusal(error: BaseException) -> str:
     """Why the handshake failed, if that is what lies behind the error."""
-    found = next((cause for cause in causes(error) if type(cause) in (ssl.SSLError, ssl.SSLCertVerificationError)), 0)
-    return str(getattr(found, "verify_message", None) or getattr(found, "reason", None) or "")
+    for cause in causes(error):
+        if type(cause) in (ssl.SSLError, ssl.SSLCertVerificationError):
+            return str(getattr(cause, "verify_message", None) or getattr(cause, "reason", None) or "")
+    return ""
 
 
 def causes(error: BaseException) -> Iterator[BaseException]:

@@ -14,7 +14,8 @@ from graftwork.graph.store import Store
 from graftwork.jobs import follow_up, health, queue
 from graftwork.jobs.queue import Outbox
 from graftwork.jobs.records import Lane, Record, Task, Work, tasks, tasks_of
-from graftwork.pipeline.driver import Checkpoints, project_to_prune
+from graftwork.pipeline.checkpoints import Checkpoints
+from graftwork.pipeline.driver import project_to_prune
 
 TRIES = 3
 """How often one item may be on a worker that dies."""

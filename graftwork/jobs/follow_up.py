@@ -50,12 +50,16 @@ def _open_ids(store: Store) -> list[str]:
 
 def _request(engine: Engine, actor: ActorContext, asked_at: float) -> Request | None:
     settings = engine.settings.read(QueueSettings)
-    is_denied = actor.remote and not {"workflow", "evolve"}.isdisjoint(policy.current(engine).deny)
-    if not settings.evolve or is_denied or not _has_new_candidates(engine.store):
+    if not settings.evolve or not _may_plan(engine, actor) or not _has_new_candidates(engine.store):
         return None
     # A caller that may only write still gets plans, and the workflow reads them back.
     actor = actor._replace(rights=actor.rights | {"read"}, run="")
     return Request(WORKFLOW, Work("tool", [CALL], settings.evolve_delay_seconds), actor, asked_at)
+
+
+def _may_plan(engine: Engine, actor: ActorContext) -> bool:
+    denied = policy.current(engine).deny if actor.remote else ()
+    return "write" in actor.rights and "workflow" not in denied and "evolve" not in denied
 
 
 def _has_new_candidates(store: Store) -> bool:

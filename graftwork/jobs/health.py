@@ -9,6 +9,7 @@ from graftwork.core.report import SCORED_LOW, Report, total
 from graftwork.graph import tables
 from graftwork.graph.store import Store
 from graftwork.jobs.records import Record
+from graftwork.pipeline.checkpoints import EVERY_SOURCE
 from graftwork.pipeline.following import MARK
 
 Health = Literal["waiting", "ok", "degraded", "stale", "failing"]
@@ -85,6 +86,8 @@ def _teasers(report: Report) -> str:
 
 def _owed(before: dict[str, int], incomplete: Collection[str]) -> dict[str, int]:
     """The items whose links could not be read, each with the number of runs that have tried."""
+    if EVERY_SOURCE in incomplete:  # the run may not have come to them
+        return before
     items = [source.removeprefix(MARK) for source in incomplete if source.startswith(MARK)]
     runs = {item: before.get(item, 0) + 1 for item in items}
     return {item: tried for item, tried in runs.items() if tried < RUNS_FOR_A_LINK}

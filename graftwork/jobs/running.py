@@ -12,24 +12,18 @@ from graftwork.core import leases
 from graftwork.core.engine import Engine
 from graftwork.core.items import Found, Item, Outcome
 from graftwork.core.queue_settings import QueueSettings
-from graftwork.errors import Denied, SourceError, StoreError, TransientError, reason
+from graftwork.errors import Abandoned, Denied, SourceError, StoreError, TransientError, reason
 from graftwork.graph import tables
 from graftwork.jobs import claims, queue
 from graftwork.jobs.claims import TRIES, Claim, Result
 from graftwork.jobs.records import Kind, Lane, Task, Work, actor_from
 from graftwork.pipeline import following, sources
-from graftwork.pipeline.driver import EVERY_SOURCE, Driver, Reading, Setback, describe, read
+from graftwork.pipeline.checkpoints import EVERY_SOURCE
+from graftwork.pipeline.driver import Driver, Reading, Setback, describe, read
 from graftwork.pipeline.landing import land
 from graftwork.text.credentials import without_credentials
 
 REFS_PER_TASK = 16
-
-
-class Abandoned(BaseException):
-    """The task was cancelled, or its lease ran out and another worker has it.
-
-    It is no `Exception`, so that a reader cannot take it for the failure of one page and go on to the next.
-    """
 
 
 def run_next(engine: Engine, lane: Lane, job_id: str = "") -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Collection
 from itertools import chain
 
 from graftwork.core.engine import Engine
-from graftwork.graph import tables
 from graftwork.jobs import follow_up, queue
 from graftwork.jobs.records import LANES, Job, tasks_of
 from graftwork.jobs.running import run_next
@@ -45,9 +44,9 @@ def _run_one(engine: Engine, id: str) -> bool:
 
 
 def _still_open(engine: Engine, ids: Collection[str]) -> list[str]:
-    jobs = tables.JOBS.get_many(engine.store, ids)
-    engine.progress("items", sum(job["progress"] for job in jobs.values()))
-    return sorted(jobs)
+    jobs = _jobs(engine, ids)
+    engine.progress("items", sum(job["progress"] for job in jobs))
+    return sorted(job["id"] for job in jobs if not job["ended_at"])
 
 
 def _has_task_within(engine: Engine, ids: Collection[str], seconds: float) -> bool:

@@ -84,10 +84,13 @@ def watched_as(store: Store, target: str) -> Ref | None:
 def owner_for(engine: Engine, ref: Ref) -> ActorContext:
     """Whom the watch will run as. One that the operator added keeps its reach when a remote caller adds it again."""
     row = tables.WATCHES.get(engine.store, id_of(engine, ref))
-    if not row or not engine.actor.remote or row["actor"]["remote"]:
-        return engine.actor._replace(run="")
-    operator = actor_from(row["actor"])
-    return operator._replace(rights=operator.rights & engine.actor.rights)
+    caller = engine.actor._replace(run="")
+    if not row or not caller.remote:
+        return caller
+    owner = actor_from(row["actor"])
+    if owner.remote or Ref.from_json(row["ref"]).read_as != ref.read_as:
+        return caller
+    return owner._replace(rights=owner.rights & caller.rights)
 
 
 def listing(store: Store) -> list[Watch]:

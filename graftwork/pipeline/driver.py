@@ -7,7 +7,6 @@ its turn, and in how long they can wait for another try.
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,15 +18,12 @@ from graftwork.errors import StoreError, TransientError, reason
 from graftwork.graph.model import digest, where
 from graftwork.graph.store import Store
 from graftwork.pipeline import following, sources
+from graftwork.pipeline.checkpoints import CALLER, Checkpoints
 from graftwork.pipeline.landing import Batcher, Landed
 from graftwork.pipeline.redaction import redacted
 from graftwork.pipeline.scoring import verdicts
 from graftwork.pipeline.writes import settle
 from graftwork.text.credentials import secrets_in, without_credentials
-
-CALLER = "caller"
-"""The source of whatever no reader yielded."""
-EVERY_SOURCE = "*"
 
 
 class Origin(NamedTuple):
@@ -67,35 +63,6 @@ class Setback(NamedTuple):
     error: Exception
     seconds: float
     """How long that try took."""
-
-
-@dataclass
-class Checkpoints:
-    """Each source's checkpoints. A cursor must not move past something that a second try could still read."""
-
-    held: list[tuple[str, Checkpoint]] = field(default_factory=list)
-    incomplete: set[str] = field(default_factory=set)
-    """The sources of which something failed that might work another time."""
-
-    def due(self) -> list[Checkpoint]:
-        if EVERY_SOURCE in self.incomplete:
-            return []
-        return [checkpoint for source, checkpoint in self.held if source not in self.incomplete]
-
-    def add(self, other: "Checkpoints") -> None:
-        self.held += other.held
-        self.incomplete |= other.incomplete
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "held": [[source, *checkpoint] for source, checkpoint in self.held],
-            "incomplete": sorted(self.incomplete),
-        }
-
-    @classmethod
-    def from_json(cls, row: dict[str, Any]) -> "Checkpoints":
-        held = [(source, Checkpoint(*parts)) for source, *parts in row["held"]]
-        return cls(held, set(row["incomplete"]))
 
 
 def read(engine: Engine, reading: Reading, dry_run: bool = False) -> Iterator[Found | Setback]:

@@ -25,7 +25,7 @@ def redacted(found: Found, secrets: Collection[str]) -> Found:
     return found
 
 
-def redacted_props(props: Props, secrets: Collection[str]) -> Props:
+def _redacted_props(props: Props, secrets: Collection[str]) -> Props:
     addresses = {key: map_strings(props[key], without_credentials) for key in ADDRESSES if key in props}
     props = props | addresses
     if secrets:
@@ -36,7 +36,7 @@ def redacted_props(props: Props, secrets: Collection[str]) -> Props:
 def _redact_item(item: Item, secrets: Collection[str]) -> None:
     """In place, so that the reader's receipt names the item as it is stored."""
     item.source = without_credentials(item.source, secrets)
-    item.props = redacted_props(item.props, secrets)
+    item.props = _redacted_props(item.props, secrets)
     if not secrets:
         return
     blank = partial(without_secrets, secrets=secrets)

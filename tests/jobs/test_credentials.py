@@ -84,6 +84,7 @@ def test_a_watch_is_added_again_and_retried_by_the_name_that_it_is_listed_under(
     drain(engine)
     job = queue.get(engine.store, retried["id"])
     assert (job["status"], job["progress"]) == ("done", 3)
+    assert engine.forget(listed["target"])["forgotten"] == 3
 
 
 def test_a_store_of_format_1_is_scrubbed_and_its_open_job_still_runs(engine, web, private_feed):

@@ -229,7 +229,8 @@ def test_new_candidates_lead_to_one_evolution_run_though_their_batches_ran_twice
     code = {"jobs.py": f'def retry_job(job):\n    """{interest}."""\n'}
     engine.call("init", path=str(write_files(tmp_path / "project", code)), interests=[interest])
     for name in "ab":
-        enqueue(engine, write_lines(f"{name}.jsonl", [{"id": name, "text": f"On {interest} and jitter, part {name}."}]))
+        text = f"Add full jitter when {interest}: it cut retry collisions by 60% in trial {name}."
+        enqueue(engine, write_lines(f"{name}.jsonl", [{"id": name, "text": text}]))
     engine.call("ingest", targets=["a.jsonl", "b.jsonl"])
     drain(engine)
     assert [job["name"] for job in engine.call("jobs", status="queued")["jobs"]] == ["self_evolution_v2"]

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from graftwork.cli.commands.jobs import job_lines
 from graftwork.cli.terminal import Terminal
 from graftwork.core.engine import Engine
-from graftwork.jobs import waiting
+from graftwork.jobs import follow_up, waiting
 from graftwork.tools import execute
 from graftwork.workers import loop
 
@@ -26,6 +26,8 @@ def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> int:
         return 1 if queued["failed"] else 0
     with loop.background(engine):
         jobs = waiting.wait_for(engine, queued["job_ids"], math.inf)
-        follow_ups = [] if engine.settings.general.broker else waiting.run_follow_ups(engine)
+        # With no broker this process's threads are the only workers, and they end with it.
+        planning = [] if engine.settings.general.broker else follow_up.bring_forward(engine.store)
+        follow_ups = waiting.wait_for(engine, planning, math.inf)
     terminal.show(queued | {"jobs": jobs, "follow_ups": follow_ups}, lambda _: job_lines(jobs + follow_ups))
     return 1 if queued["failed"] or any(job["status"] != "done" for job in jobs + follow_ups) else 0

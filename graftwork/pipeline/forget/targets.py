@@ -94,7 +94,9 @@ def _by_id(store: Store, node: Node) -> set[str]:
 
 
 def _by_url(store: Store, url: str) -> set[str]:
-    ids = {url_id(urls.article_url(url) or url)} | _brought_by(store, [url_id(url)])
+    # A private feed is listed without its credentials, but its items' ids were made from the whole address.
+    watched = [watch["ref"]["location"] for watch in tables.WATCHES.all(store).values() if watch["target"] == url]
+    ids = {url_id(urls.article_url(url) or url)} | _brought_by(store, [url_id(one) for one in (url, *watched)])
     for key in "source", "url":
         ids |= _having(store, SOURCED.having(key, "=", url))
     return ids

@@ -35,27 +35,34 @@ def discover(engine: Engine, target: str, kind: str | None = None) -> Ref:
         raise SourceError("the target is empty")
     if clean(target) != target:
         raise SourceError("its name is not valid UTF-8")
-    scheme, colon, rest = target.partition(":")
-    scheme = scheme.lower() if colon else ""
     if kind in (None, "x") and (ref := x.discover_name(target)):
         return ref
     if target == "deps" and not kind:
         from graftwork.pipeline.sources import deps
 
         return deps.reference(engine)
+    return _by_scheme(engine, target, kind)
+
+
+def _by_scheme(engine: Engine, target: str, kind: str | None) -> Ref:
+    scheme, colon, rest = target.partition(":")
+    scheme = scheme.lower() if colon else ""
     if scheme in ("arxiv", "github"):
         if not rest.strip():
             raise SourceError(f"write what to search for after {scheme}:")
         return Ref(scheme, f"{scheme}:{rest.strip()}", remote=True)
     if scheme == "crawl":
-        kind, target = "crawl", rest
+        kind = "crawl"
+        target = rest
     if ids.is_web(target) or GIT_URL.fullmatch(target):
         return _named_url(target, kind)
     if "://" in target:
         raise SourceError("it is not a valid http, https or git address")
     from graftwork.pipeline.sources import local
 
-    return local.bundled(rest) if scheme == "pack" else local.named(engine, files.readable(engine, target), kind)
+    if scheme == "pack":
+        return local.bundled(rest)
+    return local.named(engine, files.readable(engine, target), kind)
 
 
 def _named_url(url: str, kind: str | None) -> Ref:
@@ -65,7 +72,8 @@ def _named_url(url: str, kind: str | None) -> Ref:
         return Ref("crawl", url, remote=True)
     if kind not in (None, "repository"):
         raise SourceError(f"a URL cannot be read as {kind}")
-    if GIT_URL.fullmatch(url) or ((kind or FORGE.fullmatch(url)) and not ids.github_repository(url)):
+    is_repository = kind == "repository" or FORGE.fullmatch(url)
+    if GIT_URL.fullmatch(url) or (is_repository and not ids.github_repository(url)):  # GitHub is read by its API
         return Ref("git", url, remote=True)
     return web_ref(url)
 
