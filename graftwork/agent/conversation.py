@@ -35,7 +35,11 @@ class Conversation:
     """Fills in the result and the trace as it goes, so that they are right wherever it stops."""
 
     def __init__(self, engine: Engine, template: Template, allowance: Allowance, result: Result, trace: Trace) -> None:
-        self.engine, self.template, self.allowance, self.result, self.trace = engine, template, allowance, result, trace
+        self.engine = engine
+        self.template = template
+        self.allowance = allowance
+        self.result = result
+        self.trace = trace
         self.max_steps = allowance.limits.max_steps
         self.tools: dict[str, BoundTool] = {}
         self.corrected = False
@@ -135,7 +139,8 @@ class Conversation:
             raise
         except Exception as error:
             if isinstance(error, Denied):
-                call.decision, call.outcome = "deny", "denied"
+                call.decision = "deny"
+                call.outcome = "denied"
                 self.trace.failures.add(Failure("denied", tool.name))
             elif isinstance(error, UsageError | NotFound):
                 call.outcome = "invalid"
@@ -145,7 +150,8 @@ class Conversation:
             return citations.shown({"error": reason(error)})
         finally:
             call.seconds = time.monotonic() - started
-        text, call.outcome = citations.shown(result), "done"
+        text = citations.shown(result)
+        call.outcome = "done"
         if tool.reads_graph:
             call.evidence_ids = citations.evidence_in(self.engine.store, result, text)
         return text

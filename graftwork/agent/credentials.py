@@ -23,7 +23,8 @@ class Bearer(httpx2.Auth):
     """Sends the credential's token. An issued one that is refused, as it is when it expires mid-run, is renewed."""
 
     def __init__(self, engine: Engine, name: str) -> None:
-        self.engine, self.heading = engine, f"[credentials.{name}]"
+        self.engine = engine
+        self.heading = f"[credentials.{name}]"
         self.credential = registry.entry(engine, registry.Credential, name)
         self.tokens: list[str] = []
 

@@ -7,7 +7,8 @@ from graftwork.graph.model import Edge, Node, Patch, digest
 from graftwork.graph.store import Store
 from graftwork.pipeline.candidates import states
 
-TIMES, DAYS = 3, 7
+TIMES = 3
+DAYS = 7
 SCORE = 0.6
 DOCTOR = "Run `graftwork doctor`, which tries it and names the fix."
 LIMIT = "Give it narrower tasks, or raise that limit under [agent] in config.toml."

@@ -26,7 +26,10 @@ LONGEST_NAME = 64
 
 class Server:
     def __init__(self, engine: Engine, id: str, toolset: Toolset, needs: frozenset[Right]) -> None:
-        self.engine, self.id, self.toolset, self.needs = engine, id, toolset, needs
+        self.engine = engine
+        self.id = id
+        self.toolset = toolset
+        self.needs = needs
         self.bearer = Bearer(engine, toolset.credential) if toolset.credential else None
         self.status = 0
 
@@ -38,7 +41,8 @@ class Server:
             async with asyncio.timeout(2 * TIMEOUT), AsyncExitStack() as opening:
                 if self.bearer:
                     await self.bearer.obtain()
-                waits, hooks = httpx2.Timeout(TIMEOUT, read=None), {"response": [self._note_status]}
+                waits = httpx2.Timeout(TIMEOUT, read=None)
+                hooks = {"response": [self._note_status]}
                 http = httpx2.AsyncClient(verify=trust, auth=self.bearer, timeout=waits, event_hooks=hooks)
                 await opening.enter_async_context(http)
                 transport = streamable_http_client(self.toolset.url, http_client=http, keep_open_on_network_error=True)

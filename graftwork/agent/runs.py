@@ -48,7 +48,9 @@ def by_workflow(engine: Engine, run_id: str, name: str, task: str) -> Result:
     with _recorded(engine, result := new_result(run_id, "workflow", name)) as (engine, trace, _):
         trace.calls.append(call := Call("workflow"))
         run = engine.tools.execute(engine, call.tool, {"action": "run", "name": name, "task": task})
-        call.outcome, call.seconds, trace.steps = "done", time.time() - trace.started, len(run["steps"])
+        call.outcome = "done"
+        call.seconds = time.time() - trace.started
+        trace.steps = len(run["steps"])
         _adopt(result, run)
         if result["failed"]:
             trace.failures.add(Failure("step"))
@@ -58,7 +60,8 @@ def by_workflow(engine: Engine, run_id: str, name: str, task: str) -> Result:
 def enqueue(engine: Engine, pending: Result, arguments: dict[str, Any]) -> Result:
     from graftwork.jobs.queue import submit_tool
 
-    store, run_id = engine.store, pending["run_id"]
+    store = engine.store
+    run_id = pending["run_id"]
     job = submit_tool(engine, "graph_orchestrate", arguments | {"run_id": run_id})
     pending["status"] = "queued"
     record = {"caller": _caller(engine, run_id), "result": pending, "job": job}
@@ -114,7 +117,9 @@ def _recorded(engine: Engine, result: Result) -> Iterator[tuple[Engine, Trace, l
 
 
 def _write(engine: Engine, result: Result, trace: Trace, keep_days: float) -> None:
-    store, run_id, now = engine.store, result["run_id"], time.time()
+    store = engine.store
+    run_id = result["run_id"]
+    now = time.time()
     handler = result["name"] if NAME.fullmatch(result["name"]) else f"workflow {traces.reference(result['name'])}"
     patch = traces.trace_patch(trace, result, handler, now)
     patch.state[tables.AGENT_RUNS.at(run_id)] = {"caller": _caller(engine, run_id), "result": result}
@@ -150,4 +155,6 @@ def _adopt(result: Result, run: dict[str, Any]) -> None:
 
 
 def _fail(result: Result, error: str) -> None:
-    result["status"], result["failed"], result["error"] = "failed", True, error
+    result["status"] = "failed"
+    result["failed"] = True
+    result["error"] = error

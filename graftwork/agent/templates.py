@@ -117,7 +117,8 @@ def _spare_bundled(name: str) -> None:
 
 
 def _write(engine: Engine, template: Template) -> None:
-    store, prompt_id = engine.store, f"prompt:{template.name}"
+    store = engine.store
+    prompt_id = f"prompt:{template.name}"
     props: dict[str, Any] = {key: value for key, value in vars(template).items() if key != "prompt"}
     nodes = [
         Node(
@@ -130,10 +131,8 @@ def _write(engine: Engine, template: Template) -> None:
     unchanged = store.nodes([template.id, prompt_id]) == {node.id: node for node in nodes}
     if unchanged and tables.SAVED_AGENTS.get(store, template.id) == template.fingerprint:
         return
-    edges, state = (
-        [Edge(template.id, "USES_PROMPT", prompt_id)],
-        {tables.SAVED_AGENTS.at(template.id): template.fingerprint},
-    )
+    edges = [Edge(template.id, "USES_PROMPT", prompt_id)]
+    state = {tables.SAVED_AGENTS.at(template.id): template.fingerprint}
 
     def write() -> None:
         tables.PINS.delete(store, [template.id, prompt_id])  # or a pinned edit would outlast this

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import orjson
 
-SHORT_TEXT, SHORTEST_TEXT = 280, 60
+SHORT_TEXT = 280
+SHORTEST_TEXT = 60
 FEW = 5
 """A list keeps this many entries while each of them can still be made briefer."""
 PROSE = re.compile(r"\s|[^\x00-\x7f]|.{2000}")

@@ -18,7 +18,8 @@ def probes(clinic: Clinic) -> Iterator[Probe]:
 def _store(engine: Engine) -> str:
     if not engine.has_store:
         raise Caution("there is no store here yet; run `graftwork init`")
-    store, key = engine.store, f"doctor:{os.urandom(4).hex()}"
+    store = engine.store
+    key = f"doctor:{os.urandom(4).hex()}"
     tables.PROBES.put(store, {key: True})
     written = tables.PROBES.get(store, key)
     tables.PROBES.delete(store, [key])

@@ -21,7 +21,8 @@ ENCRYPTED = {"neo4j": "neo4j+s", "neo4j+ssc": "neo4j+s", "bolt": "bolt+s", "bolt
 
 
 def probes(clinic: Clinic) -> Iterator[Probe]:
-    engine, settings = clinic.engine, clinic.engine.settings
+    engine = clinic.engine
+    settings = clinic.engine.settings
     for name in registry.names(engine, registry.TlsProfile):
         yield Probe(f"[tls.{name}]", partial(_profile, engine, name), "name PEM files that this user can read")
     for subject, url, trust in _endpoints(engine):
@@ -32,7 +33,9 @@ def probes(clinic: Clinic) -> Iterator[Probe]:
 
 
 def _endpoints(engine: Engine) -> Iterator[tuple[str, str, Callable[[], ssl.SSLContext]]]:
-    model, xai, issuer = engine.settings.read(llm.Llm), engine.settings.read(llm.Xai), engine.settings.read(Issuer)
+    model = engine.settings.read(llm.Llm)
+    xai = engine.settings.read(llm.Xai)
+    issuer = engine.settings.read(Issuer)
     if model.provider:
         url = model.base_url or f"{'http' if xai.insecure else 'https'}://{xai.host}"
         yield "[llm]", url, partial(tls.context, engine, model.tls)

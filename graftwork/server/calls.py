@@ -10,7 +10,8 @@ from graftwork.server import metrics
 
 
 def call(engine: Engine, name: str, arguments: Mapping[str, Any]) -> Any:
-    name, outcome = tools.load(name).name, "InternalError"
+    name = tools.load(name).name
+    outcome = "InternalError"
     try:
         with metrics.SECONDS.labels(name).time():
             result = tools.execute(engine, name, arguments)

@@ -33,7 +33,8 @@ class Status(TypedDict):
 @tool()
 def status(engine: Engine) -> Status:
     """Say what the store holds: the project, nodes by label, ideas and jobs by status, and today's spend."""
-    store, settings = engine.store, project.load(engine)
+    store = engine.store
+    settings = project.load(engine)
     return Status(
         format=FORMAT,
         embedder=tables.EMBEDDER.get(store),

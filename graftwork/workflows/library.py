@@ -33,7 +33,8 @@ class WorkflowStore:
             raise UsageError(f"{name} is built in; save yours under another name")
         for step in plan.steps:
             check_call(self._engine.tools, step)
-        store, fingerprint = self._engine.store, digest(plan.to_json(), description)
+        store = self._engine.store
+        fingerprint = digest(plan.to_json(), description)
 
         def write() -> str:
             latest = self._saved(name)

@@ -37,8 +37,10 @@ def fitting(engine: Engine, task: str) -> Fit | None:
 
 def _restates(task: str, description: str) -> bool:
     """They open with the same verb, and each is mostly the other: a part of a workflow's work is not all of it."""
-    asked, offered = [word for word in telling(task) if word != "please"], telling(description)
+    asked = [word for word in telling(task) if word != "please"]
+    offered = telling(description)
     if not (asked and offered) or stems(asked[0]) != stems(offered[0]):
         return False
-    wanted, done = stems(" ".join(asked)), stems(" ".join(offered))
+    wanted = stems(" ".join(asked))
+    done = stems(" ".join(offered))
     return len(wanted & done) > max(1, len(done) / 2) and len(wanted & done) >= len(wanted) / 2

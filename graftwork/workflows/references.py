@@ -11,7 +11,8 @@ import orjson
 
 from graftwork.errors import GraftworkError
 
-TASK, ITEM = "task", "item"
+TASK = "task"
+ITEM = "item"
 REFERENCE = re.compile(r"\$(\$?)\{([\w-]+(?:\.(?:[\w-]+|\*))*)\}")
 
 

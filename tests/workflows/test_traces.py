@@ -10,7 +10,7 @@ FORMAT_1 = Path(__file__).with_name("data") / "format-1-run.jsonl"
 
 def shapes(engine, run_id):
     nodes = engine.store.select(where("RunTrace", "ToolCall").having("id", "prefix", [run_id]))
-    varying = ("name", "started_at", "seconds")
+    varying = ("name", "started_at", "seconds", "policy_version")
     return [{key: key in varying or value for key, value in node.props.items()} for node in nodes]
 
 

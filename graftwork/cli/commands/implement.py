@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from graftwork.cli import attempt_text
 from graftwork.cli.terminal import Terminal
 from graftwork.core.engine import Engine
-from graftwork.evolution.attempts.shapes import Attempt
+from graftwork.evolution.attempts.shapes import SUCCEEDED, Attempt
 from graftwork.tools import execute
 
 
@@ -34,5 +34,7 @@ def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> int:
 
 def _lines(attempt: Attempt) -> Iterator[str]:
     yield from attempt_text.summary(attempt)
-    if attempt["branch"] and not attempt["pr"]:
+    if attempt["status"] in SUCCEEDED and not attempt["pr"]:
         yield f"Next: read it with `git show {attempt['branch']}`. Merging it marks the idea implemented."
+    elif attempt["failed"]:
+        yield f"`graftwork show {attempt['idea']} --format log` prints the log again."

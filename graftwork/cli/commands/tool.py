@@ -28,7 +28,8 @@ def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> int:
             status = max(status, isinstance(result, dict) and bool(result.get("failed")))
         except GraftworkError as error:
             terminal.say(f"graftwork: {error}")
-            result, status = error_body(error), max(status, error.exit_status)
+            result = error_body(error)
+            status = max(status, error.exit_status)
         terminal.print_json(result)
     return status
 

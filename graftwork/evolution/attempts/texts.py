@@ -3,6 +3,7 @@
 import re
 import textwrap
 
+from graftwork.code import secrets
 from graftwork.evolution import documents
 from graftwork.evolution.attempts.shapes import Attempt, Tests
 from graftwork.evolution.shapes import Shown
@@ -10,6 +11,7 @@ from graftwork.text import inert
 
 FORGE_COMMAND = re.compile(r"(?i)^(?:graftwork:\s*)+|\[[\w -]*(?:skip|ci)[\w -]*\]|\w+://\S+|(?:#|\bGH-)\d+|@(?=\w)")
 """What would, in a commit's message, close an issue, notify someone, skip the CI or pass for a trailer."""
+LONGEST_SUBJECT = 72
 LONGEST_QUOTE = 2000
 MOST_LISTED = 20
 
@@ -43,7 +45,15 @@ def branch_stem(idea: Shown) -> str:
 
 
 def subject(idea: Shown) -> str:
-    return textwrap.shorten(_harmless(idea["name"]), 72, placeholder="…").strip("…") or "Implement an idea"
+    """The idea's name or, if that is too long, its first clauses or words."""
+    name = _harmless(idea["name"]) or "Implement an idea"
+    if len(name) <= LONGEST_SUBJECT:
+        return name
+    start = name[:LONGEST_SUBJECT]
+    for separator in ", ", "; ", ": ", " ":
+        if (end := start.rfind(separator)) > LONGEST_SUBJECT // 3:
+            return start[:end]
+    return start
 
 
 def commit_message(idea: Shown) -> str:
@@ -70,7 +80,8 @@ def pull_request(idea: Shown, attempt: Attempt, diff_summary: str) -> str:
 
 
 def _test_results(tests: Tests) -> list[str]:
-    parts = [f"{inert.code(tests['command'])} {tests['before']} before the change, and {tests['after']} after it."]
+    command = inert.code(secrets.mask(tests["command"]))
+    parts = [f"{command} {tests['before']} before the change, and {tests['after']} after it."]
     if tests["old_failures"]:
         parts.append("\n".join(f"- Failed before too: {inert.code(name)}" for name in tests["old_failures"]))
     return parts

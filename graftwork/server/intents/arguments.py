@@ -54,7 +54,8 @@ def _topic(request: str, route: Route) -> str | None:
         return introduced.strip(PUNCTUATION)
     words = re.sub(r"(?<!\w)@\w+", "", request).split()
     plain = [word.lower().strip(PUNCTUATION) for word in words]
-    before, after = set(FILLER), {"please", "pls", ""}
+    before = set(FILLER)
+    after = {"please", "pls", ""}
     for template in route.templates:
         head, *tail = re.split(r"\{(?:topic|change|entity|quote)\}", template.lower())
         before.update(re.findall(r"[\w']+", head) if tail else ())

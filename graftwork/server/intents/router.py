@@ -35,7 +35,8 @@ class Choice(NamedTuple):
 
 class Router:
     def __init__(self, embedder: Embedder, routes: Sequence[Route], subjects: Sequence[str]) -> None:
-        self.embedder, self.routes = embedder, routes
+        self.embedder = embedder
+        self.routes = routes
         self.examples = [masked(example) for route in routes for example in route.examples]
         self.owners = np.repeat(np.arange(len(routes)), [len(route.examples) for route in routes])
         spread = Counter(term for example in self.examples for term in _terms(example))
@@ -80,7 +81,8 @@ class Router:
 
 def _separator(ones: Vectors, zeros: Vectors) -> Vectors:
     """Linear weights that give about 1 for tokens like the first, and 0 for tokens like the second."""
-    high, low = _with_bias(ones), _with_bias(zeros)
+    high = _with_bias(ones)
+    low = _with_bias(zeros)
     spread = high.T @ high / len(high) + low.T @ low / len(low) + 0.001 * np.eye(high.shape[1])
     return np.linalg.solve(spread, high.mean(axis=0)).astype(np.float32)
 

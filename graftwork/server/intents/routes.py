@@ -56,6 +56,7 @@ def every() -> list[Route]:
         templates = row["examples"].splitlines()
         cues = filter(None, row.get("cues", "").split(", "))
         examples = list(dict.fromkeys([*(filled(template) for template in templates for _ in range(FILLS)), *cues]))
-        fixed, takes = row.get("set", {}), row.get("takes", {})
+        fixed = row.get("set", {})
+        takes = row.get("takes", {})
         routes.append(Route(tools.load(row["tool"]), fixed, takes, templates, examples, "open_ended" in row))
     return routes

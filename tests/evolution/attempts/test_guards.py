@@ -101,7 +101,8 @@ def test_who_may_start_it_and_who_may_name_a_command(project, tmp_path):
         ("Closes https://forge.example/o/r/issues/3", "Closes"),
         ("Graftwork: idea:0f69\n\nGraftwork: idea:1234", "idea:0f69 Graftwork: idea:1234"),
         ("#[skip ci]12", "Implement an idea"),
-        ("x" * 100, "Implement an idea"),
+        ("x" * 100, "x" * 72),
+        ("Add a leeway to signatures, so that " + "clocks may differ " * 5, "Add a leeway to signatures"),
     ],
 )
 def test_an_outside_name_gives_a_forge_no_command(name, subject):
