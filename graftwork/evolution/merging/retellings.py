@@ -58,14 +58,20 @@ def must_stay_apart(a: Carrier, b: Carrier) -> bool:
 
 
 def _identical(carriers: Sequence[Carrier]) -> Iterator[Pair]:
-    """One advisory, one change of an API, or one entry of a list, in several items."""
+    """One advisory, one change of an API, or one entry of a list, in several items.
+
+    A claim also joins the first that has its identity as an alias. Two that only share an alias stay apart.
+    """
     first: dict[str, int] = {}
+    first_alias: dict[str, int] = {}
     for position, carrier in enumerate(carriers):
         claim = carrier.candidate.claim
         if claim and not carrier.is_whole:
-            aliases = claim["dependency"]["aliases"] if claim["dependency"] else []
-            for identity in (claim["identity"], *aliases):
-                yield Pair(position, first.setdefault(identity, position), 1.0)
+            yield Pair(position, first.setdefault(claim["identity"], position), 1.0)
+            for alias in claim["dependency"]["aliases"] if claim["dependency"] else ():
+                first_alias.setdefault(alias, position)
+    for identity in sorted(first.keys() & first_alias.keys()):
+        yield Pair(first[identity], first_alias[identity], 1.0)
 
 
 def _linked(carriers: Sequence[Carrier], vectors: Vectors) -> Iterator[Pair]:

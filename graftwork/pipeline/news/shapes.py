@@ -56,7 +56,7 @@ class Finding:
     places: list[Place]
     """Every use, tests last, and the manifest where the version matters."""
     aliases: tuple[str, ...] = ()
-    """The identity under each id that an advisory has, since another item may know only one of them."""
+    """Identities that another item may give this advisory. Two advisories that only share an alias are not one."""
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from graftwork.code.dependencies import osv
 from graftwork.pipeline.news.advisories import ranges
 from graftwork.pipeline.news.advisories.reports import ID, Report, code_named
 from graftwork.pipeline.news.reading import outline
+from graftwork.pipeline.news.reading.entries import LONGEST_QUOTE
 from graftwork.pipeline.news.reading.mentions import Passage
 from graftwork.pipeline.news.timeline import Timeline
 from graftwork.text.blocks import Block
@@ -21,26 +22,26 @@ FEATURES = re.compile(r"(?i)feature|what.s new")
 def security_fixes(
     text: str, blocks: Sequence[Block], timeline: Timeline, release_of: Callable[[tuple[str, ...]], str]
 ) -> Iterator[Report]:
-    """The same id under several releases is one flaw, fixed on several branches."""
+    """One id under several releases is one flaw, fixed on several branches. So are a release's fixes without ids."""
     by_flaw = defaultdict(list)
     for block in blocks:
-        if flaw := release_of(block.headings) and _flaw_in(text, block):
+        if (release := release_of(block.headings)) and (flaw := _flaw_in(text, block, release)):
             by_flaw[flaw].append(block)
     package = timeline.package
     for flaw, told in by_flaw.items():
         releases = ranges.in_order([release_of(block.headings) for block in told], package.ecosystem)
         if releases and (package.has_oldest_version or not timeline.is_past(releases[-1])):
-            yield _report(flaw, text, told[0], releases, timeline)
+            yield _report(flaw, text, told, releases, timeline)
 
 
-def _flaw_in(text: str, block: Block) -> str:
-    """The id of the flaw that a block fixes, or else its words, or nothing if it fixes none."""
+def _flaw_in(text: str, block: Block, release: str) -> str:
+    """The id of the flaw that a block fixes, or else its release, or nothing if it fixes none."""
     words = text[block.start : block.end]
     if block.kind not in ("entry", "paragraph"):
         return ""
     ids = ID.findall(words) or ID.findall("".join(block.headings[-1:]))
     if ids or _is_listed_under_security(block, words):
-        return "" if NO_FIX.match(words) else min(ids, default=words)
+        return "" if NO_FIX.match(words) else min(ids, default=release)
     return ""
 
 
@@ -51,7 +52,8 @@ def _is_listed_under_security(block: Block, words: str) -> bool:
     return not is_detail and not any(map(FEATURES.search, block.headings[1:]))
 
 
-def _report(flaw: str, text: str, block: Block, releases: list[str], timeline: Timeline) -> Report:
+def _report(flaw: str, text: str, told: list[Block], releases: list[str], timeline: Timeline) -> Report:
+    block = told[0]
     package = timeline.package
     words = text[block.start : block.end]
     ids = list(dict.fromkeys([*ID.findall(flaw), *ID.findall(words)]))
@@ -60,8 +62,10 @@ def _report(flaw: str, text: str, block: Block, releases: list[str], timeline: T
     spans = ranges.branches(releases, [], package.ecosystem)
     affected = osv.Affected(package.ecosystem, package.name, spans, fixed=tuple(releases))
     advisory = osv.Advisory("".join(ids[:1]), tuple(ids[1:]), _first_sentence(words), packages=(affected,))
-    named = code_named(text, [block])
-    return Report(advisory, package.label, package, block.start, block.end, named, is_from_history=timeline.is_history)
+    together = [each for each in told if each.headings == block.headings and each.end - block.start <= LONGEST_QUOTE]
+    end = max(each.end for each in [block, *together])
+    named = code_named(text, told)
+    return Report(advisory, package.label, package, block.start, end, named, is_from_history=timeline.is_history)
 
 
 def _first_sentence(words: str) -> str:

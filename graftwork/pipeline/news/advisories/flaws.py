@@ -10,7 +10,7 @@ from graftwork.pipeline.news.advisories.reports import Report
 from graftwork.pipeline.news.changes import ordered_places
 from graftwork.pipeline.news.matching.matcher import Matcher
 from graftwork.pipeline.news.matching.scope import PROBABLE
-from graftwork.pipeline.news.packages import manifests_of, oldest_of, standing, version_of
+from graftwork.pipeline.news.packages import Package, manifests_of, oldest_of, standing, version_of
 from graftwork.pipeline.news.reading.mentions import Mention
 from graftwork.pipeline.news.reading.phrases import Api
 from graftwork.pipeline.news.shapes import IDEA_WORTH, Finding
@@ -65,11 +65,12 @@ def judge(report: Report, matcher: Matcher) -> Finding | str:
         return f"It concerns {listed(list(affected.modules), 1)}, which the project does not import, and has no fix."
 
     worth = _worth(report, dependency, affected, exposure) - (FROM_HISTORY if report.is_from_history else 0)
+    identities = _identities(advisory, affected, matcher.package)
     uses = exposure.uses or _imports(matcher)
     return Finding(
-        key=digest(advisory.id or advisory.summary, matcher.package.name),
-        identity=_identity(min(advisory.ids, key=_preference) or digest(advisory.summary, affected.fixed), matcher),
-        aliases=tuple(_identity(id, matcher) for id in advisory.ids if id),
+        key=digest(advisory.id or affected.fixed, matcher.package.name),
+        identity=identities[0],
+        aliases=tuple(identities[1:]),
         name=_name(report, fix, affected),
         start=report.start,
         end=report.end,
@@ -202,12 +203,12 @@ def _is_urgent(report: Report, dependency: Dependency, affected: osv.Affected, e
     return exposure.is_reached or (is_severe and not exposure.is_out_of_reach)
 
 
-def _preference(id: str) -> tuple[bool, bool, str]:
-    return not id.startswith("CVE"), not id.startswith("GHSA"), id
-
-
-def _identity(id: str, matcher: Matcher) -> str:
-    return f"advisory:{matcher.package.ecosystem}:{matcher.package.name}:{id}"
+def _identities(advisory: osv.Advisory, affected: osv.Affected, package: Package) -> list[str]:
+    """The most widely known first. A fix that has no id is known by its release, which every advisory for it lists."""
+    ids = sorted(filter(None, advisory.ids), key=lambda id: (not id.startswith("CVE"), not id.startswith("GHSA"), id))
+    releases = [f"fixed in {version.lstrip('v')}" for version in affected.fixed]
+    names = [*ids, *releases] or [digest(advisory.summary)]
+    return [f"advisory:{package.ecosystem}:{package.name}:{name}" for name in names]
 
 
 def _name(report: Report, fix: str, affected: osv.Affected) -> str:

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from graftwork.code.kinds import is_test
-from graftwork.code.uses import Use, parts_of
+from graftwork.code.uses import parts_of
 from graftwork.pipeline.news.matching.matcher import Match, Matcher
 from graftwork.pipeline.news.matching.scope import PROBABLE
 from graftwork.pipeline.news.matching.surroundings import count_arguments
@@ -18,8 +17,6 @@ VALUE = re.compile(r"""(["'])[^"']+\1|\b(?:[Tt]rue|[Ff]alse|None|null)\b""")
 NAMED_ARGUMENT = re.compile(r"(\w+) ?[=:](?![=:])")
 PASSES = re.compile(rf"(?i)passing {MARK} ")
 WITHOUT_ARGUMENTS = re.compile(rf"\bwith(?:out| no)(?: an?| any| the)?(?: {MARK})? arguments?$")
-SETTING = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
-MODEL_NAME = re.compile(r"[a-z]+(?:-[a-z]+)*-\d[\w.-]*")
 PLAIN_FILLERS = frozenset(["the", "old", "older", "legacy", "deprecated", "beta", "endpoint", "endpoints"])
 FORMER_PLACE = re.compile(r" (?:out of|from) (?:the )?(\w+)")
 OVERLOADING = "java", "javascript"
@@ -32,10 +29,13 @@ def matched(entry: Entry, matcher: Matcher) -> Iterator[tuple[Api, list[Match]]]
     """Each API of the entry with its uses. It counts as whole where the uses show the form that the entry is about."""
     for api in entry.apis:
         matches = matcher.matches(api)
+        quoted = matcher.strings.naming(api) if entry.verb != "changes" else []
+        in_strings = [Match(use, PROBABLE, api.mention.shown) for use in quoted]
         if matches:
-            yield _narrowed(entry, api, matches, matcher)
-        elif entry.verb != "changes" and (strings := _in_strings(api, matcher)):
-            yield replace(api, whole=True), strings
+            narrowed, fitting = _narrowed(entry, api, matches, matcher)
+            yield narrowed, fitting + in_strings
+        elif in_strings:
+            yield replace(api, whole=True), in_strings
     if entry.verb != "changes" and entry.said.words and not re.search(MARK, entry.said.words):
         yield from _by_plain_words(entry.said.words, matcher)
 
@@ -83,21 +83,6 @@ def _needed_in_call(entry: Entry, api: Api) -> list[str]:
 
 def _shows(call: str, needed: list[str]) -> bool:
     return all(text.replace('"', "'") in call.replace('"', "'") for text in needed)
-
-
-def _in_strings(api: Api, matcher: Matcher) -> list[Match]:
-    """Settings and the models of a service are named in strings, which are looked for where the package is imported."""
-    name = api.mention.shown
-    if matcher.package.runtime or not ((SETTING.fullmatch(name) and api.whole) or MODEL_NAME.fullmatch(name)):
-        return []
-    ending = r"""["']""" if name.isupper() else r"\b"
-    quoted = re.compile(rf"""["']{re.escape(name)}{ending}""")
-    matches = []
-    for path in sorted(matcher.scope.importers):
-        for number, line in enumerate(matcher.surroundings.lines(path), 1):
-            if name in line and quoted.search(line):
-                matches.append(Match(Use(name, path, number, "", "string", is_test(path), sure=True), PROBABLE, name))
-    return matches
 
 
 def _by_plain_words(phrase: str, matcher: Matcher) -> Iterator[tuple[Api, list[Match]]]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from graftwork.code.uses import SEPARATORS, Use, parts_of
 from graftwork.pipeline.news.matching import qualified, untyped
 from graftwork.pipeline.news.matching.scope import LIKELY, Parts, Scope, ends_with
+from graftwork.pipeline.news.matching.strings import Strings
 from graftwork.pipeline.news.matching.surroundings import Surroundings
 from graftwork.pipeline.news.packages import Package, Stack
 from graftwork.pipeline.news.reading.phrases import Api
@@ -26,6 +27,7 @@ class Matcher:
         self.package = package
         self.scope = Scope(stack, package)
         self.surroundings = surroundings
+        self.strings = Strings(self.scope, surroundings)
         self._recorded = stack.uses
 
     def matches(self, api: Api) -> list[Match]:

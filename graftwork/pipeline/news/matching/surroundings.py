@@ -1,7 +1,7 @@
 """What the lines around a use tell that its record does not: its receiver, its arguments, and whether it is guarded."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from graftwork.code import excerpts
 from graftwork.code.names import symbols_named
@@ -28,9 +28,12 @@ class Surroundings:
         self._lines: dict[str, list[str]] = {}
         self._defined: dict[str, bool] = {}
 
+    def sources(self, paths: Collection[str]) -> dict[str, str]:
+        return excerpts.sources(self._store, paths)
+
     def lines(self, path: str) -> list[str]:
         if path not in self._lines:
-            text = excerpts.sources(self._store, [path]).get(path, "")
+            text = self.sources([path]).get(path, "")
             self._lines[path] = [line[:LONGEST_LINE] for line in text.split("\n")]
         return self._lines[path]
 

@@ -35,6 +35,7 @@ NAME = re.compile(
 )
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*) ?[=:] ?(\S.*)")
 REQUIRED = re.compile(r"""require\(['"]([^'"]+)['"]\)""")
+DOTTED_KEY = re.compile(r"""(?:\w+\[)?["'](\w+(?:\.\w+){2,})["']\]?""")
 IMPORTED = re.compile(r"from ([\w.]+) import (\w+)")
 SEPARATOR = re.compile(r"\.|::|#|/")
 GO_LINK = re.compile(r"(?:^/pkg/|golang\.org/pkg/|go\.dev/pkg/|pkg\.go\.dev/)([\w./-]+?)/?(?:#([\w.]+))?$")
@@ -119,6 +120,8 @@ def split_name(name: str) -> tuple[str, ...]:
 
 def parse_code(code: str) -> Mention:
     shown = " ".join(code.split())
+    if key := DOTTED_KEY.fullmatch(shown):
+        shown = key[1]
     name = REQUIRED.sub(r"\1", shown).removeprefix("node:")
     name = IMPORTED.sub(r"\1.\2", name).removeprefix("import ")
     if name in VALUES:

@@ -140,13 +140,13 @@ def _coordinated(words: str, passage: Passage) -> list[Api]:
 
 
 def _single(words: str, passage: Passage) -> list[Api]:
-    tokens = TOKEN.findall(words)
+    tokens = _without_description(TOKEN.findall(words))
     front = list(takewhile(lambda token: token.lower() not in PREPOSITIONS, tokens))
     tail = " ".join(tokens[len(front) :])
     if front and front[-1] in ("alias", "aliases") and tail.startswith(("of ", "for ")):
         tail = ""  # what they stand for does not own them
     apis = []
-    for group in _groups(_without_description(front)):
+    for group in _groups(front):
         apis += _heads(group, passage)
     if not apis:
         return [Api(mention, whole=False) for mention in passage.named_in(tail)]

@@ -64,7 +64,7 @@ REPLACEMENT = re.compile(
     r"|(?:^|(?<=[;,]))(?P<subject>[^;,]{0,200}) (?:should|can|must|may) be used"
 )
 OBJECT_END = re.compile(
-    r"(?i),? (?:in (?:favou?r|lieu) of|which|that|because|since|(?<!well )as(?! well)|so|due to|instead|but|now that"
+    r"(?i),? (?:in (?:favou?r|lieu) of|which|that|because|since|(?<!well )(?<!such )as(?! well)|so|due to|instead|but|now that"
     r"|used|use|and (?:(?:will|add|use|replac|mov|mak)\w*|you|we|it)|deprecated (?:in|since))\b"
     r"|, (?!(?:and|or|the|as well)\b)[a-z]| [-–—]+ "
 )
@@ -91,6 +91,8 @@ PRONOUN = re.compile(
     r"(?i)(?:|it|they|both|these|th(?:is|e|ese) (?:function|method|class|module|package|propert|attribute|api)\w*)"
 )
 ASIDE = re.compile(r" ?\([^()]*\)")
+NAMED_ASIDE = re.compile(rf"^([\w -]{{1,80}}) \(({MARK}(?:,? (?:and |or )?{MARK})*)\)")
+"""A feature in plain words, and then its names: "JWS support (`Signer`, `TimedSigner`)"."""
 DENIED = re.compile(
     r"(?i)\b(?:not|never|n't|no longer) (?:be |been |yet )*(?:deprecated|removed)|un-?deprecat|\brevert"
 )
@@ -171,7 +173,7 @@ class _Reader:
             return
         words = self._without_introduction(words)
         self.is_new_sentence = True
-        plain = ASIDE.sub("", words)
+        plain = ASIDE.sub("", NAMED_ASIDE.sub(r"\1 such as \2", words))
         statements = list(filter(None, map(self._read_clause, _clauses(plain))))
         if not statements and (implied := self._read_implied(plain, is_first)):
             implied.is_implied = True
