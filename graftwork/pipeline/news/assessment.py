@@ -96,7 +96,7 @@ class _Assessment:
         findings = sorted([*flawed, *changes.findings_from(touches, self.text)], key=lambda finding: -finding.worth)
         quiet = sorted([*safe, *self._quiet_blocks(timeline, entries, release_of)])
         why = _why_below_the_bar(findings) if findings else _why_untouched(timeline, entries)
-        return News(package.principal[0], findings, _outside(quiet, findings), why, watch=True)
+        return News(package.principal[0], findings, _outside(quiet, findings, len(self.text)), why, watch=True)
 
     def _of_passing_mentions(self) -> News:
         """Any text may say that an API is deprecated. Only a name that the code has in full is then a match."""
@@ -162,8 +162,11 @@ def _is_exact(touch: changes.Touch) -> bool:
     return all(match.certainty == CERTAIN for match in touch.matches)
 
 
-def _outside(quiet: list[Quiet], findings: list[Finding]) -> list[Quiet]:
-    return [span for span in quiet if not any(f.start < span.end and span.start < f.end for f in findings)]
+def _outside(quiet: list[Quiet], findings: list[Finding], length: int) -> list[Quiet]:
+    is_quoted = bytearray(length)
+    for finding in findings:
+        is_quoted[finding.start : finding.end] = b"\1" * (finding.end - finding.start)
+    return [span for span in quiet if is_quoted.find(1, span.start, span.end) < 0]
 
 
 def _why_below_the_bar(findings: list[Finding]) -> str:

@@ -5,7 +5,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from graftwork.code.dependencies import Dependency, installed, package_key, versions
 from graftwork.code.manifests import origins
@@ -189,6 +189,7 @@ def standing(label: str, dependency: Dependency) -> str:
     return f"the project names no version of {label}"
 
 
+@lru_cache(maxsize=4096)
 def oldest_of(dependency: Dependency) -> str:
     return dependency.version or versions.lower_bound(dependency.ecosystem, dependency.requirement)
 

@@ -29,7 +29,7 @@ NO_IDEA = 0.45
 UNSOUND = 0.15
 """Less for a notice that is no vulnerability."""
 FOR_SEVERITY = {"critical": 0.05, "high": 0.03, "low": -0.03}
-FROM_HISTORY = 0.1
+FOR_ORIGIN = {"release": -0.04, "history": -0.08}
 LONGEST_SUMMARY = 90
 MOST_IMPORTS = 10
 
@@ -64,7 +64,7 @@ def judge(report: Report, matcher: Matcher) -> Finding | str:
     if exposure.is_out_of_reach and not fix:
         return f"It concerns {listed(list(affected.modules), 1)}, which the project does not import, and has no fix."
 
-    worth = _worth(report, dependency, affected, exposure) - (FROM_HISTORY if report.is_from_history else 0)
+    worth = _worth(report, dependency, affected, exposure)
     identities = _identities(advisory, affected, matcher.package)
     uses = exposure.uses or _imports(matcher)
     return Finding(
@@ -170,10 +170,12 @@ def _worth(report: Report, dependency: Dependency, affected: osv.Affected, expos
         worth = _worth_with_pin(dependency, exposure)
     else:
         worth = _worth_without_pin(dependency, affected, exposure)
-    adjusted = worth + FOR_SEVERITY.get(report.advisory.severity, 0.0)
+    if report.origin != "advisory" and not exposure.is_reached:
+        worth = min(worth, ELSEWHERE)
+    adjusted = worth + FOR_SEVERITY.get(report.advisory.severity, 0.0) + FOR_ORIGIN.get(report.origin, 0.0)
     if affected.informational:
         adjusted -= UNSOUND
-    return max(adjusted, IDEA_WORTH) if worth >= IDEA_WORTH else worth
+    return max(adjusted, IDEA_WORTH) if worth >= IDEA_WORTH and report.origin != "history" else adjusted
 
 
 def _worth_with_pin(dependency: Dependency, exposure: Exposure) -> float:

@@ -11,7 +11,8 @@ OPENING = 300
 NUMBER = r"\d+(?:\.\d+){1,3}(?:-?(?:a|b|rc|alpha|beta|dev|post|pre|M|RC)[.-]?\d*\b|\.Final|\.RELEASE|-\d[\w.-]*\w)?"
 ONE = rf"(?:v|go)?{NUMBER}(?!\.?[\dx*])"
 WORDS = r"(?:(?:the|following|versions?|releases?|of|(?P<product>[\w@./-]+))[:,]? +){0,4}?"
-LIST = rf"(?P<versions>{ONE}(?:(?:,? (?:and|or) |, ?| ?/ ?)(?:[\w-]+ )??(?:>= ?)?{ONE})*)"
+FURTHER = rf"(?:,? (?:and|or) |, ?| ?/ ?)(?:[\w-]+ )??(?:>= ?)?{ONE}(?! (?:before|through|prior to|up to)\b)"
+LIST = rf"(?P<versions>{ONE}(?:{FURTHER}){{0,20}})"
 FIXED = [
     re.compile(rf"(?i)\b(?:cherry.?pick|backport)\w*\b[\w ]{{0,30}}? (?:on|in|to) {WORDS}{LIST}"),
     re.compile(

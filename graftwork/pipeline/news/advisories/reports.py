@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from graftwork.code.dependencies import osv
 from graftwork.code.dependencies.versions import Span
@@ -18,6 +19,8 @@ ID = re.compile(r"\b(?:(?:CVE|PYSEC|GO|RUSTSEC|MAL|OSV|PSF)-\d{4}-\d+|GHSA(?:-[0
 SECURITY_TITLE = re.compile(r"(?i)security (?:release|advisor|update|fix|issue|patch|announce|bulletin)|vulnerab")
 ECOSYSTEM_OF_ID = {"PYSEC": "pypi", "PSF": "pypi", "GO": "go", "RUSTSEC": "cargo"}
 OPENING = 300
+LONGEST_ADVISORY = 50_000
+"""Characters that are searched for its package and versions."""
 GO_PACKAGES = re.compile(r"\bpackages? ((?:[a-z][\w./-]*\w(?:, )?)+)[;.\n]")
 WITHDRAWN = re.compile(
     r"(?im)^\W*withdrawn\b|\b(?:advisory|report|cve)\b[\w ]{0,30}\b(?:withdrawn|rejected)\b|\*\* REJECT"
@@ -50,8 +53,8 @@ class Report:
     named: tuple[Mention, ...] = ()
     """The code that its prose speaks of."""
     states_versions: bool = True
-    is_from_history: bool = False
-    """A long changelog tells when each flaw was fixed, but not how far back it goes."""
+    origin: Literal["advisory", "release", "history"] = "advisory"
+    """A release's notes, or a whole changelog, tell when a flaw was fixed, but not how far back it goes."""
 
 
 def may_be_advisory(item: NewsItem) -> bool:
@@ -82,10 +85,11 @@ def from_prose(item: NewsItem, blocks: Sequence[Block], stack: Stack) -> list[Re
     ids = _own_ids(item)
     ecosystem = next(filter(None, (ECOSYSTEM_OF_ID.get(id.partition("-")[0]) for id in ids)), "")
     title = _without_ids(item.title)
-    name, package = culprit.package_in(title, item.text, ecosystem, stack)
+    text = item.text[:LONGEST_ADVISORY]
+    name, package = culprit.package_in(title, text, ecosystem, stack)
     in_title = re.findall(ranges.NUMBER, title) if re.search(r"(?i)release|issued|update", title) else []
     stated = ranges.range_in(
-        f"{title}.\n{item.text}",
+        f"{title}.\n{text}",
         package.ecosystem if package else "pypi",
         lambda word: package is not None and stack.named(word) is package,
         in_title,
@@ -97,8 +101,8 @@ def from_prose(item: NewsItem, blocks: Sequence[Block], stack: Stack) -> list[Re
         ids[0] if ids else "",
         tuple(ids[1:]),
         title if _says_what(title) else _gist(item.text),
-        packages=(_affected(package, stated, item.text, title),) if package else (),
-        severity=_severity(item.text),
+        packages=(_affected(package, stated, text, title),) if package else (),
+        severity=_severity(text),
         withdrawn=bool(
             WITHDRAWN.search(title) or WITHDRAWN.search(item.text, 0, 1000) or "\nwithdrawn = " in item.text
         ),
@@ -116,7 +120,7 @@ def _own_ids(item: NewsItem) -> list[str]:
 
 
 def _without_ids(title: str) -> str:
-    return re.sub(r"\(\W*\)|\[\W*\]", "", ID.sub("", title)).strip(" :-–—,")
+    return re.sub(r"(?<!\w)\(\W*\)|\[\W*\]", "", ID.sub("", title)).strip(" :-–—,")
 
 
 def _affected(package: Package, stated: ranges.Range | None, text: str, title: str) -> osv.Affected:

@@ -45,7 +45,9 @@ CODE_ROLES = re.compile(
 )
 WORDED_ROLES = (":ref:", ":doc:", ":term:")
 VALUES = frozenset({"None", "True", "False", "null", "nil", "true", "false", "undefined"})
-NOT_CODE = re.compile(r"(?i)e\.g|i\.e|and/or|i/o|n/a|node\.js|[\w./-]+\.(?:md|rst|txt|html|com|org|io|toml)")
+NOT_CODE = re.compile(
+    r"[A-Z]\w*/[A-Z]\w*|(?i:e\.g|i\.e|and/or|i/o|n/a|node\.js|[\w./-]+\.(?:md|rst|txt|html|com|org|io|toml))"
+)
 NO_PARAMETER = re.compile(r"not?|now|all|only|also|will|is|are|first|second|third|last|optional|keyword|positional|new")
 WARNING = re.compile(r"Deprecat\w*Warning|FutureWarning|RemovedIn\w+Warning")
 SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?][)\0]*\s+(?=\0*[^a-z\s\0])")

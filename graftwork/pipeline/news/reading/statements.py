@@ -64,8 +64,8 @@ REPLACEMENT = re.compile(
     r"|(?:^|(?<=[;,]))(?P<subject>[^;,]{0,200}) (?:should|can|must|may) be used"
 )
 OBJECT_END = re.compile(
-    r"(?i),? (?:in (?:favou?r|lieu) of|which|that|because|since|(?<!well )(?<!such )as(?! well)|so|due to|instead|but|now that"
-    r"|used|use|and (?:(?:will|add|use|replac|mov|mak)\w*|you|we|it)|deprecated (?:in|since))\b"
+    r"(?i),? (?:in (?:favou?r|lieu) of|which|that|because|since|(?<!well )(?<!such )as(?! well)|so|due to"
+    r"|instead|but|now that|used|use|and (?:(?:will|add|use|replac|mov|mak)\w*|you|we|it)|deprecated (?:in|since))\b"
     r"|, (?!(?:and|or|the|as well)\b)[a-z]| [-–—]+ "
 )
 SUBJECT_END = re.compile(
