@@ -43,8 +43,10 @@ def _details(job: Job, most: int | None) -> Iterator[str]:
     if job["error"] and job["error"] not in failures:
         yield job["error"]
     yield from failures
-    notes = report["notes"][:most] if report["partial"] or most is None else []
+    is_deps = job["name"] == "deps"  # its notes name the packages of which nothing was read
+    notes = report["notes"][:most] if report["partial"] or is_deps or most is None else []
     yield from notes
     has_more = report["failed"] > len(failures) > 0 or report["partial"] > len(notes) > 0
+    has_more |= is_deps and len(report["notes"]) > len(notes)
     if most and has_more:
         yield f"`graftwork jobs failures {job['id']}` lists the rest"
