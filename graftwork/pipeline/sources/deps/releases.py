@@ -62,12 +62,13 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
     if repository.failure and not is_complete:
         raise repository.failure
     yield from map(note, remarks)
-    yield progress.record(engine, packages, items, remarks, is_complete and not repository.was_frugal)
+    is_final = is_complete and not (repository.was_frugal or repository.failure)
+    yield progress.record(engine, packages, items, remarks, is_final)
 
 
 def _remarks(package: Wanted, chosen: list[str], found: int) -> Iterator[str]:
     if not found:
-        yield f"found no release notes of {package.name}: {package.repository} has none after {package.floor or 'all'}"
+        yield f"found no release notes of {package.name} in the repository {package.repository}"
     elif found < len(chosen):
         yield f"found notes of {found} of the {len(chosen)} releases of {package.name} that were looked for"
     if found and len(chosen) < len(package.published):
