@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 from typing import Annotated, NotRequired
 
-from annotated_types import Interval
 from typing_extensions import TypedDict
 
+from graftwork.bounds import Bounds
 from graftwork.classifiers.verdict import ClaimVerdict
 
 MOST_CHARACTERS = 6000
@@ -32,7 +32,7 @@ is nothing to act on. Where there are several claims, judge each of them in the 
 
 
 class Judgement(TypedDict):
-    evolution_potential: Annotated[float, Interval(ge=0, le=1)]
+    evolution_potential: Annotated[float, Bounds(ge=0, le=1)]
     reason: str
 
 

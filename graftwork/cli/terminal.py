@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import orjson
 
-from graftwork.core.report import Report
 from graftwork.errors import GraftworkError, error_body
 
 if TYPE_CHECKING:
     from rich.progress import Progress
+
+    from graftwork.core.report import Report
 
 T = TypeVar("T")
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -47,7 +48,7 @@ class Terminal:
         if self.as_json:
             self.print_json(error_body(error))
 
-    def report(self, report: Report) -> int:
+    def report(self, report: "Report") -> int:
         """Show an ingest's account, and give its exit status."""
         self.stop_progress()
         for line in [*report["notes"], *(f"failed: {e['item']}: {e['reason']}" for e in report["errors"])]:
@@ -74,7 +75,7 @@ class Terminal:
             self._bar = None
 
 
-def _report_lines(report: Report) -> Iterable[str]:
+def _report_lines(report: "Report") -> Iterable[str]:
     yield "{added} added, {updated} updated, {unchanged} unchanged, {skipped} skipped, {failed} failed".format(**report)
     for why, times in report["skipped_because"].items():
         yield f"  skipped {times}: {why}"

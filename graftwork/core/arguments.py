@@ -3,10 +3,21 @@
 Nothing is refused here. A value that is not recognised goes to pydantic, which converts it or says what is wrong.
 """
 
+import operator
+from collections.abc import Callable
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
-from annotated_types import Ge, GroupedMetadata, Gt, Le, Lt, MaxLen, MinLen
+BOUND_TYPES = {"Bounds", "Interval", "Ge", "Gt", "Le", "Lt", "Len", "MinLen", "MaxLen"}
+"""Ours and those of `annotated_types`, by name, so that it need not be imported."""
+LIMITS: dict[str, Callable[[Any, Any], bool]] = {
+    "ge": operator.ge,
+    "gt": operator.gt,
+    "le": operator.le,
+    "lt": operator.lt,
+    "min_length": lambda value, limit: len(value) >= limit,
+    "max_length": lambda value, limit: len(value) <= limit,
+}
 
 
 def is_exact(value: Any, annotation: Any) -> bool:
@@ -27,22 +38,13 @@ def is_exact(value: Any, annotation: Any) -> bool:
 
 
 def _is_within(value: Any, bound: object) -> bool:
-    match bound:
-        case Ge(ge=least):
-            return bool(value >= least)
-        case Gt(gt=below):
-            return bool(value > below)
-        case Le(le=most):
-            return bool(value <= most)
-        case Lt(lt=above):
-            return bool(value < above)
-        case MinLen(min_length=shortest):
-            return len(value) >= shortest
-        case MaxLen(max_length=longest):
-            return len(value) <= longest
-        case GroupedMetadata():
-            return all(_is_within(value, part) for part in bound)
-    return False
+    if type(bound).__name__ not in BOUND_TYPES:
+        return False
+    for name, holds in LIMITS.items():
+        limit = getattr(bound, name, None)
+        if limit is not None and not holds(value, limit):
+            return False
+    return True
 
 
 def _is_unicode(text: str) -> bool:

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Concatenate, Generic, ParamSpec, TypeVar
 
-from annotated_types import Interval, MinLen
-
+from graftwork.bounds import Bounds
 from graftwork.core.actor import Right
 from graftwork.core.arguments import is_exact
 from graftwork.core.engine import Engine
@@ -23,8 +22,8 @@ R = TypeVar("R")
 Needs = Collection[Right] | Callable[[Mapping[str, Any]], Collection[Right]]
 READ: Needs = frozenset[Right]({"read"})
 
-Text = Annotated[str, MinLen(1)]
-Limit = Annotated[int, Interval(ge=1, le=1000)]
+Text = Annotated[str, Bounds(min_length=1)]
+Limit = Annotated[int, Bounds(ge=1, le=1000)]
 
 
 @dataclass(frozen=True)

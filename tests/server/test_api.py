@@ -45,9 +45,10 @@ def test_a_command_refuses_what_its_tool_refuses(capsys):
     assert "less than or equal to 1000" in capsys.readouterr().err
 
 
-def test_the_everyday_commands_do_not_import_pydantic():
+def test_the_everyday_commands_do_not_import_pydantic_or_its_bounds():
     commands = [["ideas"], ["show", "x"], ["status"], ["accept", "x"], ["ingest", "missing.md"]]
-    code = f"import sys; from graftwork import cli; [*map(cli.run, {commands})]; sys.exit('pydantic' in sys.modules)"
+    loaded = "bool({'pydantic', 'annotated_types'} & sys.modules.keys())"
+    code = f"import sys; from graftwork import cli; [*map(cli.run, {commands})]; sys.exit({loaded})"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from graftwork import llm
-from graftwork.access.spend import BudgetSpent
 from graftwork.classifiers import judge
 from graftwork.classifiers.judge import Answer, Judgement, Judgements, KeptJudgement
 from graftwork.classifiers.verdict import ClaimVerdict, Judged, Verdict
@@ -197,6 +196,8 @@ def tidy(judgement: Judgement) -> KeptJudgement:
 def _ask(engine: Engine, questions: Mapping[str, Question]) -> dict[str, Judgements]:
     """Each answer is stored as it arrives, so that nothing paid for is lost."""
     from concurrent.futures import ThreadPoolExecutor
+
+    from graftwork.access.spend import BudgetSpent
 
     store = engine.store
     health = engine.cached("judge", None, _Health)

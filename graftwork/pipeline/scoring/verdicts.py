@@ -4,9 +4,8 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from graftwork import llm
 from graftwork.core import project
 from graftwork.core.engine import Engine
 from graftwork.core.items import Item, Ref
@@ -25,9 +24,12 @@ from graftwork.pipeline.patches import (
     passages_of,
     stored_verdict,
 )
-from graftwork.pipeline.scoring import judging, pillars
+from graftwork.pipeline.scoring import pillars
 from graftwork.pipeline.scoring.scored import SCORED, leading
 from graftwork.pipeline.scoring.versions import appraisal_in, versions
+
+if TYPE_CHECKING:
+    from graftwork.pipeline.scoring.judging import Estimate
 
 PAGE = 256
 
@@ -69,12 +71,19 @@ def complete(engine: Engine) -> list[Ref]:
             embed(engine, passages)
             if any("action" in node.props for node in nodes.values()):  # until now they could not be scored again
                 _doubt_all(engine)
-    if llm.available(engine) and judging.backlog(store):
+    _ask_waiting(engine)
+    return follow
+
+
+def _ask_waiting(engine: Engine) -> None:
+    from graftwork import llm
+    from graftwork.pipeline.scoring import judging
+
+    if llm.available(engine) and judging.backlog(engine.store):
         from graftwork.pipeline.scoring.rescoring import reweigh
 
         refresh(engine)
-        reweigh(engine, judging.backlog(store), ask=True)
-    return follow
+        reweigh(engine, judging.backlog(engine.store), ask=True)
 
 
 def refresh(engine: Engine) -> None:
@@ -114,8 +123,10 @@ def restore(engine: Engine, ids: Collection[str]) -> None:
         pillars.label(engine, list(store.nodes(ids).values()))
 
 
-def judge_estimate(engine: Engine, items: Sequence[Item]) -> judging.Estimate:
+def judge_estimate(engine: Engine, items: Sequence[Item]) -> "Estimate":
     """What judging these items would take. They are scored locally, and not stored."""
+    from graftwork.pipeline.scoring import judging
+
     if not (engine.has_store and judging.is_wanted(engine)):
         return judging.Estimate(0, 0.0)
     from graftwork.pipeline.scoring.assessing import assess
