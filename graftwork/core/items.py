@@ -154,12 +154,22 @@ class Item:
         return cls(**row | parts)
 
     @property
-    def url(self) -> str:
-        return str(self.props.get("url") or "")
+    def url(self) -> str | None:
+        """Where a person can read it."""
+        return self.props.get("url")
+
+    @url.setter
+    def url(self, url: str | None) -> None:
+        self.props["url"] = url
 
     @property
-    def published_at(self) -> str:
-        return str(self.props.get("published_at") or "")
+    def published_at(self) -> str | None:
+        """As `clock.stamp` writes it."""
+        return self.props.get("published_at")
+
+    @published_at.setter
+    def published_at(self, stamp: str | None) -> None:
+        self.props["published_at"] = stamp
 
     @property
     def rank(self) -> Rank:

@@ -165,7 +165,7 @@ class Driver(ABC):
             self.accept(verdicts.complete(self.engine))
 
     def _take_item(self, item: Item) -> None:
-        self.newest = max(self.newest, item.published_at)
+        self.newest = max(self.newest, str(item.published_at or ""))
         if self.batcher.is_repeat(item):
             self.count([Outcome("unchanged", item.id)])
         elif batch := self.batcher.add(item):

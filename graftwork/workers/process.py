@@ -46,7 +46,6 @@ def _consume(lane: Lane, count: int) -> None:
         "--without-mingle",
         "--loglevel=ERROR",
     ]
-    os.environ["C_FORCE_ROOT"] = "1"  # Celery's concern is pickle, and only JSON is accepted
     app.worker_main(["--quiet", "worker", *options])
 
 

@@ -61,7 +61,7 @@ def advisory_item(record: osv.Record, id: str, source: str, ref: Ref) -> Item:
     item = Item(id, "Article", title, "\n\n".join(filter(None, parts)), source)
     item.props["advisory"] = _trimmed(record)
     if published_at := stamp_of(advisory.published):
-        item.props["published_at"] = published_at
+        item.published_at = published_at
     item.discovered = ref.discovered
     item.group = ref.group
     return link(item, advisory.references[:MOST_LISTED])

@@ -108,8 +108,8 @@ def _search(engine: Engine, ref: Ref, query: str) -> Iterator[Found]:
     dates: list[str] = []
     for page in _pages(engine, query, limit):
         papers = _abstracts(ref, page)
-        yield from (paper for paper in papers if not "" < paper.published_at < far_enough)
-        dates += [paper.published_at for paper in papers]
+        yield from (paper for paper in papers if not "" < (paper.published_at or "") < far_enough)
+        dates += [paper.published_at or "" for paper in papers]
         if dates and "" < dates[-1] < far_enough:
             break
     else:

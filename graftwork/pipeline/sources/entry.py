@@ -42,7 +42,7 @@ def _take_from_feed(item: Item, teaser: Text) -> None:
     if teaser.title and (item.places or not item.title):  # a PDF's own title is a guess
         item.title = teaser.title
     if teaser.published_at:  # a feed's date is stated, not inferred
-        item.props["published_at"] = teaser.published_at
+        item.published_at = teaser.published_at
     if not item.shared:
         credit(item, *teaser.authors)
 

@@ -32,7 +32,7 @@ def listed(engine: Engine, ref: Ref, body: Body, kind: str) -> Iterator[Found]:
             yield _linked(engine, ref, entry)
         elif entry.text.title or entry.text.text:
             item = article(entry.text, ids[number], ref, body.address)
-            item.props = {**item.props, "url": entry.url if is_web(entry.url) else None}
+            item.url = entry.url if is_web(entry.url) else None
             yield item
         else:
             yield Outcome("skipped", f"{ref.location}, entry {number + 1}", "it has no text and no link")

@@ -48,7 +48,8 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
     id = repository_id(site, path) if site else f"repository:{digest(str(Path(unquote(parts.path)).resolve()))}"
     address = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl() if is_web(url) else url
     item = describe(id, "/".join(path.split("/")[-2 if site else -1 :]), readme, paths, ref, address)
-    item.props |= {"url": address if is_web(url) else None, "published_at": stamp_of(date.decode())}
+    item.url = address if is_web(url) else None
+    item.published_at = stamp_of(date.decode())
     yield item
 
 

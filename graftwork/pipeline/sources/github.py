@@ -171,5 +171,7 @@ def _repository(engine: Engine, ref: Ref, about: dict[str, Any]) -> Iterator[Ite
     readme = b64decode((ask(engine, f"repos/{name}/readme") or {}).get("content") or "")
     paths = paths_in(ask(engine, f"repos/{name}/git/trees/{branch}", {"recursive": 1}))
     item = describe(repository_id("github.com", name), name, readme, paths, ref, url, about.get("description") or "")
-    item.props |= {"url": url, "topics": about.get("topics") or None, "published_at": stamp_of(about.get("pushed_at"))}
+    item.url = url
+    item.published_at = stamp_of(about.get("pushed_at"))
+    item.props["topics"] = about.get("topics") or None
     yield item

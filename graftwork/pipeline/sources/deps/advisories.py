@@ -128,7 +128,7 @@ def _item(record: osv.Record, ref: Ref) -> Item:
         raise SourceError("OSV answered with something that is not an advisory")
     url = PAGE_URL + quote(record["id"], safe="")
     item = advisory_item(record, ID_PREFIX + record["id"], url, ref)
-    item.props["url"] = url
+    item.url = url
     return item
 
 

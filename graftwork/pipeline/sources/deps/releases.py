@@ -150,7 +150,7 @@ def _item(package: Wanted, version: str, notes: Notes, ref: Ref) -> Item:
     item = Item(id, "Article", title, text.text, notes.url, places=text.places)
     item.props = {"package": package.name, "ecosystem": package.ecosystem, "version": version, "url": notes.url}
     if published_at := stamp_of(package.published.get(version) or notes.published_at):
-        item.props["published_at"] = published_at
+        item.published_at = published_at
     item.discovered = ref.discovered
     item.group = ref.group
     return item
