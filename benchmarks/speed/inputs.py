@@ -43,9 +43,10 @@ def texts(count, shortest, longest):
 def posts(count):
     def post(number, text):
         author = {"id": str(number % 997), "username": f"sample_{number % 997}", "name": "Invented sample"}
-        return {"id": str(18 * 10**17 + number), "text": text, "author_id": author["id"], "author": author}
+        id = str(18 * 10**17 + number)
+        return {"id": id, "text": text, "author_id": author["id"], "author": author, "edit_history_tweet_ids": [id]}
 
-    return _lines(f"posts-{count}", (post(*pair) for pair in enumerate(texts(count, 80, 280))))
+    return _lines(f"x-posts-{count}", (post(*pair) for pair in enumerate(texts(count, 80, 280))))
 
 
 def records(count, shortest, longest):

@@ -61,7 +61,7 @@ def charge(engine: Engine, estimate_usd: float, purpose: str) -> Iterator[Charge
     if run and not limits.draw(run, estimate_usd, within_limit=True):
         raise AllowanceSpent("max_usd", run.limits.max_usd)
     try:
-        store.atomically(lambda: book(estimate_usd, within_limit=True))
+        store.atomically(lambda: book(estimate_usd, within_limit=True), keys=[tables.SPEND.at(day)])
     except GraftworkError:
         limits.draw(run, -estimate_usd, within_limit=False)
         raise
@@ -74,7 +74,7 @@ def charge(engine: Engine, estimate_usd: float, purpose: str) -> Iterator[Charge
     finally:
         if cost.usd != estimate_usd:
             limits.draw(run, cost.usd - estimate_usd, within_limit=False)
-            store.atomically(lambda: book(cost.usd - estimate_usd, within_limit=False))
+            store.atomically(lambda: book(cost.usd - estimate_usd, within_limit=False), keys=[tables.SPEND.at(day)])
 
 
 def today(engine: Engine) -> float:

@@ -60,14 +60,10 @@ class Changes:
 
 def changes_for(patches: Sequence[Patch], before: Mapping[str, Manifest], pins: Mapping[str, Props]) -> Changes:
     changes = Changes()
-    best: dict[str, Patch] = {}
-    for patch in patches:
-        if patch.owner not in best or patch.is_removal or patch.rank >= best[patch.owner].rank:
-            best[patch.owner] = patch
-    for owner, patch in best.items():
-        old = before.get(owner)
+    for patch in _best_of_each_owner(patches):
+        old = before.get(patch.owner)
         if old and not patch.is_removal and patch.rank < old.ownership.rank:
-            changes.outranked.add(owner)
+            changes.outranked.add(patch.owner)
         else:
             _replace(changes, patch, old)
     written = {node.id: node for node in changes.nodes}
@@ -79,39 +75,47 @@ def changes_for(patches: Sequence[Patch], before: Mapping[str, Manifest], pins: 
     return changes
 
 
+def _best_of_each_owner(patches: Sequence[Patch]) -> list[Patch]:
+    best: dict[str, Patch] = {}
+    for patch in patches:
+        if patch.owner not in best or patch.is_removal or patch.rank >= best[patch.owner].rank:
+            best[patch.owner] = patch
+    return list(best.values())
+
+
 def _replace(changes: Changes, patch: Patch, old: Manifest | None) -> None:
-    owner = patch.owner
-    edges = {edge[:3]: edge for edge in patch.edges}
-    manifest = Manifest(
-        Ownership(patch.fingerprint, patch.rank, patch.group),
-        [node.id for node in patch.nodes],
-        list(edges.values()),
-        list(patch.state),
-    )
+    edges = list({edge[:3]: edge for edge in patch.edges}.values())
     if old:
         changes.drop_nodes += old.nodes
         changes.drop_passages += old.nodes
         for kind, key in old.state:
             changes.state[kind].setdefault(key, None)
-        for edge in old.edges:
-            if edges.get(edge[:3]) == edge:
-                del edges[edge[:3]]
-                continue
-            changes.drop_edges.append((edge, owner))
-            changes.sweep |= {edge.source, edge.target}
-            if edge.props and "alias" in edge.props:
-                changes.aliases_lost.add(edge.target)
+    _replace_edges(changes, patch.owner, edges, old.edges if old else [])
     changes.nodes += patch.nodes
     changes.passages += patch.passages
     for node in patch.shared:
         changes.shared[node.id] = node
-    for edge in edges.values():
-        changes.edges.append((edge, owner))
-        if edge.props and "alias" in edge.props:
-            changes.aliases_gained[edge.target].add(edge.props["alias"])
     for (kind, key), value in patch.state.items():
         changes.state[kind][key] = value
     if patch.is_removal:
-        changes.drop_owners.append(owner)
+        changes.drop_owners.append(patch.owner)
     else:
-        changes.owners[owner] = manifest
+        ownership = Ownership(patch.fingerprint, patch.rank, patch.group)
+        changes.owners[patch.owner] = Manifest(ownership, [node.id for node in patch.nodes], edges, list(patch.state))
+
+
+def _replace_edges(changes: Changes, owner: str, new: Sequence[Edge], old: Sequence[Edge]) -> None:
+    """An edge that stays as it is costs no write."""
+    added = {edge[:3]: edge for edge in new}
+    for edge in old:
+        if added.get(edge[:3]) == edge:
+            del added[edge[:3]]
+            continue
+        changes.drop_edges.append((edge, owner))
+        changes.sweep |= {edge.source, edge.target}
+        if edge.props and "alias" in edge.props:
+            changes.aliases_lost.add(edge.target)
+    for edge in added.values():
+        changes.edges.append((edge, owner))
+        if edge.props and "alias" in edge.props:
+            changes.aliases_gained[edge.target].add(edge.props["alias"])

@@ -16,11 +16,8 @@ def flatten(props: Props) -> Props:
     nested = [key for key, value in props.items() if type(value) not in (str, float, bool) and not _is_flat(value)]
     if not nested:
         return props
-    return (
-        props
-        | {key: orjson.dumps(props[key], option=orjson.OPT_SORT_KEYS).decode() for key in nested}
-        | {ENCODED: nested}
-    )
+    encoded = {key: orjson.dumps(props[key], option=orjson.OPT_SORT_KEYS).decode() for key in nested}
+    return props | encoded | {ENCODED: nested}
 
 
 def visible(flat: Props) -> Props:
@@ -34,5 +31,9 @@ def restore(flat: Props) -> Props:
 
 def _is_flat(value: Any) -> bool:
     if isinstance(value, list | tuple):
-        return len(set(map(type, value))) < 2 and all(not isinstance(v, list | tuple) and _is_flat(v) for v in value)
+        return len(set(map(type, value))) < 2 and all(map(_is_scalar, value))
+    return _is_scalar(value)
+
+
+def _is_scalar(value: Any) -> bool:
     return isinstance(value, str | float) or (isinstance(value, int) and value < 2**63)

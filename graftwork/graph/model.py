@@ -1,5 +1,6 @@
 """Nodes, edges, passages, and the patch that writes them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import Any, Literal, NamedTuple
@@ -111,6 +112,13 @@ class Where(NamedTuple):
     def having(self, key: str, operator: Operator, value: Any = None) -> "Where":
         """`in` and `prefix` take a list, of which one must match. `!=` also holds where the property is missing."""
         return Where(self.labels, (*self.tests, (key, operator, value)))
+
+    def listed_ids(self) -> Collection[str] | None:
+        """The ids that it confines the nodes to, if it does."""
+        for key, operator, ids in self.tests:
+            if (key, operator) == ("id", "in"):
+                return list(ids)
+        return None
 
 
 ANY = Where()

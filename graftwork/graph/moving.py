@@ -33,11 +33,12 @@ def move(store: Store, location: str, new: str) -> None:
 
     def write() -> None:
         settings = tables.PROJECT.get(store) or {}
-        old = settings.get("root")
+        old = stored_root(store)
         if not old or old == new:
             return
         homes = tables.HOMES.get(store) or {}
-        tables.HOMES.set(store, homes | {old: homes.get(old, old), new: homes.get(old, old)})
+        first = homes.get(old, old)
+        tables.HOMES.set(store, homes | {old: first, new: first})
         tables.PROJECT.set(store, settings | {"root": new})
         _move_sources(store, old, new)
         _move_groups(store, old, new)

@@ -176,17 +176,15 @@ class Store(ABC):
         passages: dict[str, list[Passage]] = {}
         for passage in self.passages(nodes):
             passages.setdefault(passage.node, []).append(passage)
-        return [
-            Patch(
-                owner,
-                *manifest.ownership,
-                nodes=[nodes[id] for id in manifest.nodes if id in nodes],
-                edges=manifest.edges,
-                passages=[passage for id in manifest.nodes for passage in passages.get(id, ())],
-                state={(kind, key): self.get(kind, key) for kind, key in manifest.state},
-            )
-            for owner, manifest in sorted(manifests.items())
-        ]
+        patches = []
+        for owner, manifest in sorted(manifests.items()):
+            patch = Patch(owner, *manifest.ownership, edges=manifest.edges)
+            for id in filter(nodes.__contains__, manifest.nodes):
+                patch.nodes.append(nodes[id])
+                patch.passages += passages.get(id, ())
+            patch.state = {(kind, key): self.get(kind, key) for kind, key in manifest.state}
+            patches.append(patch)
+        return patches
 
     # Reading the graph
 

@@ -154,3 +154,6 @@ def test_the_tenant_goes_with_the_export(store):
         import_lines(store, exported(theirs), tenant="other")
     import_lines(store, exported(theirs))
     assert tables.TENANT.get(store) == "acme"
+    handed_over = open_engine("handed-over").store
+    import_lines(handed_over, exported(theirs), tenant="other", change_tenant=True)
+    assert tables.TENANT.get(handed_over) == "other"

@@ -1,6 +1,7 @@
 """Delete an item, everything from a source, or everything by a person."""
 
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 from graftwork.cli.terminal import Terminal
 from graftwork.core.engine import Engine
@@ -14,5 +15,11 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> None:
     done = execute(engine, "forget", {"target": arguments.target, "dry_run": arguments.dry_run})
-    listed = [*done["ids"], *["…"] * done["truncated"], f"{done['forgotten']} would be forgotten"]
-    terminal.show(done, lambda _: listed if arguments.dry_run else [f"{done['forgotten']} forgotten"])
+    terminal.show(done, lambda _: _lines(done))
+
+
+def _lines(done: dict[str, Any]) -> list[str]:
+    if not done["dry_run"]:
+        return [f"{done['forgotten']} forgotten"]
+    more = ["…"] if done["truncated"] else []
+    return [*done["ids"], *more, f"{done['forgotten']} would be forgotten"]

@@ -18,6 +18,7 @@ from graftwork.pipeline.scoring import pillars, verdicts
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("file", help="or - for standard input")
     parser.add_argument("--merge", action="store_true", help="add only its decisions, interests and watches")
+    parser.add_argument("--change-tenant", action="store_true", help="accept an export that is another tenant's")
     parser.add_argument("--no-embed", action="store_true", help="leave the vectors to the next ingest")
 
 
@@ -26,7 +27,7 @@ def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> None:
         _merge(engine, arguments, terminal)
         return
     with _lines_of(arguments.file) as lines:
-        counts = import_lines(engine.store, lines, policy.current(engine).tenant)
+        counts = import_lines(engine.store, lines, policy.current(engine).tenant, arguments.change_tenant)
     project.settle_here(engine)
     if not arguments.no_embed:
         terminal.say("The graph is imported. Making its vectors; if this is stopped, the next ingest makes the rest.")
@@ -36,7 +37,7 @@ def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> None:
 
 def _merge(engine: Engine, arguments: Namespace, terminal: Terminal) -> None:
     with _lines_of(arguments.file) as lines, opened_export(lines) as theirs:
-        merged = team.merge(engine, theirs)
+        merged = team.merge(engine, theirs, arguments.change_tenant)
     if merged["items"] and not arguments.no_embed:
         verdicts.complete(engine)
     if merged["interests"] and project.load(engine).pillars:

@@ -26,10 +26,10 @@ class Merged(TypedDict):
     notes: list[str]
 
 
-def merge(engine: Engine, theirs: Store) -> Merged:
+def merge(engine: Engine, theirs: Store, change_tenant: bool = False) -> Merged:
     """It takes one transaction, and removes nothing. The new items have no vectors yet."""
     store = engine.store
-    check_tenant(policy.tenant(engine), tables.TENANT.get(theirs))
+    check_tenant(policy.tenant(engine), None if change_tenant else tables.TENANT.get(theirs))
     teammate = Teammate(engine, theirs)
     _check_project(project.load(engine), teammate)
 

@@ -102,7 +102,7 @@ def _is_own_name(value: Any) -> bool:
 
 
 def _row(record: neo4j.Record) -> dict[str, Any]:
-    return {rewriting.as_written(column): _plain(value) for column, value in record.items()}
+    return {rewriting.as_written(column): _plain(value) for column, value in dict(record).items()}
 
 
 def _plain(value: Any) -> Any:

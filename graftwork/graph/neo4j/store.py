@@ -106,20 +106,22 @@ class Neo4jStore(Store):
     def nodes(self, ids: Collection[str]) -> dict[str, Node]:
         # The driver spends more on each record than on what it holds, so the nodes come as one.
         query = f"{ROWS} MATCH (n:_Node {{id: row}}) RETURN collect([{NODE}])"
-        return {row[2]: _node(row) for (rows,) in self._server.batch(query, sorted(set(ids))) for row in rows}
+        rows = self._server.batch(query, sorted(set(ids)))[0][0] if ids else []
+        return {node.id: node for node in map(_node, rows)}
 
     def select(
         self, where: Where, order: str = "id", limit: int | None = None, fields: Sequence[str] | None = None
     ) -> list[Node]:
         key = f"n.{quoted(order.lstrip('-'))}"
-        by = f"{key} {'DESC' if order[0] == '-' else 'ASC'}" + ("" if order == "id" else ", n.id")
+        direction = "DESC" if order.startswith("-") else "ASC"
+        by = "n.id" if order == "id" else f"{key} {direction}, n.id"
         return self._nodes(where, f"{key} IS NOT NULL", by, limit, fields)
 
     def _nodes(
         self, where: Where, also: str, order: str, limit: int | None, fields: Sequence[str] | None, **values: Any
     ) -> list[Node]:
         test, tested = condition(where)
-        props = "properties(n)" if fields is None else f"n {{{', '.join(f'.{quoted(f)}' for f in (*fields, ENCODED))}}}"
+        props = "properties(n)" if fields is None else _projection(fields)
         query = f"""MATCH (n:_Node) WHERE {test} AND {also} WITH n ORDER BY {order} {_limit(limit)}
             RETURN collect([{props}, n._gw_label, n.id])"""
         return [_node(row) for row in self._server.run(query, limit=limit, **tested, **values)[0][0]]
@@ -150,13 +152,11 @@ class Neo4jStore(Store):
         return dict.fromkeys(ids, 0) | dict(map(tuple, rows))
 
     def all_edges(self) -> Iterator[tuple[Edge, list[str], bool]]:
-        waiting = map(
-            writing.waiting_edge,
-            self._server.run(f"MATCH (w:_Waiting) RETURN {WAITING} ORDER BY w.from, w.relation, w.to"),
-        )
+        waiting = self._server.run(f"MATCH (w:_Waiting) RETURN {WAITING} ORDER BY w.from, w.relation, w.to")
         live = self._server.stream(f"MATCH (a:_Node)-[r]->(b:_Node) RETURN {EDGE} ORDER BY a.id, type(r), b.id")
-        both = [((*edge, True) for edge in map(writing.live_edge, live)), ((*edge, False) for edge in waiting)]
-        for edge, owners, is_live in heapq.merge(*both, key=lambda row: row[0][:3]):
+        live_edges = ((*writing.live_edge(row), True) for row in live)
+        waiting_edges = ((*writing.waiting_edge(row), False) for row in waiting)
+        for edge, owners, is_live in heapq.merge(live_edges, waiting_edges, key=lambda row: row[0][:3]):
             yield edge, sorted(set(owners)), is_live
 
     def named(self, names: Collection[str], where: Where = ANY) -> list[Node]:
@@ -175,7 +175,7 @@ class Neo4jStore(Store):
     def search_vector(self, vector: Vectors, spaces: Collection[str], where: Where, limit: int) -> list[Match]:
         """The index cannot filter first, so where too little of its answer passes, the passages are scanned."""
         cosine = "2 * vector.similarity.cosine(p.vector, $vector) - 1 AS score ORDER BY score DESC"
-        if ids := next((value for key, operator, value in where.tests if (key, operator) == ("id", "in")), None):
+        if ids := where.listed_ids():
             start = "MATCH (p:_Passage) WHERE p.node IN $ids AND p.vector IS NOT NULL"
             return self._matches(start, cosine, spaces, where, limit, vector=vector.tolist(), ids=list(ids))
         start = self._nearest
@@ -258,6 +258,11 @@ def _node(row: Sequence[Any]) -> Node:
     props = restore(row[0])
     props.pop("id", None)
     return Node(row[2], row[1], props)
+
+
+def _projection(fields: Sequence[str]) -> str:
+    selectors = ", ".join(f".{quoted(field)}" for field in (*fields, ENCODED))
+    return f"n {{{selectors}}}"
 
 
 def _of(types: Collection[str]) -> str:

@@ -41,18 +41,32 @@ class CypherCopy:
             return
         sandbox.version = None  # until it is whole again
         saved = self._newest_saved()
-        since_saved = journal.touched_between(self._store, saved, now) if saved else None
-        touched = journal.touched_between(self._store, held, now) if held else None
-        if touched is None and saved and since_saved is not None and sandbox.call("load", self._path(saved)):
-            touched = since_saved
+        touched = self._touched_since(held, now)
+        if touched is None:
+            touched = self._load(sandbox, saved, now)
         if touched is None:
             self._build(sandbox, now)
         elif touched:
             self._catch_up(sandbox, touched)
-        is_recent = saved and since_saved is not None and len(since_saved) <= UNSAVED_IDS
-        if touched is None or not (saved and is_recent) or now.revision - saved.revision > UNSAVED_WRITES:
+        if touched is None or not self._is_recent(saved, now):
             self._save(sandbox, now)
         sandbox.version = now
+
+    def _touched_since(self, old: Version | None, now: Version) -> set[str] | None:
+        return journal.touched_between(self._store, old, now) if old else None
+
+    def _load(self, sandbox: Sandbox, saved: Version | None, now: Version) -> set[str] | None:
+        """Returns what the saved copy has to catch up on, or None if it cannot be used."""
+        touched = self._touched_since(saved, now)
+        if saved and touched is not None and sandbox.call("load", self._path(saved)):
+            return touched
+        return None
+
+    def _is_recent(self, saved: Version | None, now: Version) -> bool:
+        if not saved or now.revision - saved.revision > UNSAVED_WRITES:
+            return False
+        touched = self._touched_since(saved, now)
+        return touched is not None and len(touched) <= UNSAVED_IDS
 
     def _build(self, sandbox: Sandbox, now: Version) -> None:
         if now.revision:

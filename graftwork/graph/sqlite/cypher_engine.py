@@ -84,7 +84,7 @@ class Answerer:
     def replace_nodes(self, ids: Collection[str], nodes: Mapping[str, Node]) -> list[str]:
         """Bring these ids in line with `nodes`, without outgoing edges. Returns those that have no edges at all."""
         self._look_up(ids)
-        statements = []
+        statements: list[tuple[str, list[Any]]] = []
         for id in self._labels.keys() & set(ids):
             match = f"MATCH (n:{self._labels[id]} {{id: row[0]}})"
             if id in nodes and _identifier(nodes[id].label) == self._labels[id]:

@@ -98,7 +98,8 @@ class Database:
 
     def _write(self, work: Callable[[], T]) -> T:
         with self._writer, self.transaction("IMMEDIATE"):
-            local, connection = self._local, self._connection()
+            local = self._local
+            connection = self._connection()
             try:
                 local.writing = True
                 if not connection.filename:
@@ -113,7 +114,9 @@ class Database:
         connection: apsw.Connection | None = getattr(self._local, "connection", None)
         if connection is not None and (connection.filename or connection.in_transaction):
             return connection
-        return self._open(str(self.path)) if self.path.exists() else connection or self._open(":memory:")
+        if self.path.exists():
+            return self._open(str(self.path))
+        return connection or self._open(":memory:")
 
     def _open(self, name: str) -> apsw.Connection:
         with self._faults():

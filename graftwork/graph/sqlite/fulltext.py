@@ -28,7 +28,8 @@ SHORTLIST = 800
 
 class FullText:
     def __init__(self, db: Database) -> None:
-        self._db, self._sieve = db, Sieve(db)
+        self._db = db
+        self._sieve = Sieve(db)
         length = "group_concat(octet_length(title) + octet_length(text) + 1)"
         self._lengths = Mirror(db, "passage", "id", "id", length, lambda joined, _: numbers(joined))
         self._lock = threading.Lock()
@@ -37,21 +38,28 @@ class FullText:
 
     def best(self, words: Sequence[str], spaces: Collection[str], where: Where, limit: int) -> dict[int, float]:
         """The best passages with their scores. A word counts once, however many of its forms are given."""
-        with self._lock:
-            text, reason = " ".join(words).encode(), apsw.FTS5_TOKENIZE_QUERY
-            terms = dict.fromkeys(self._tokenizer(text, reason, None, include_offsets=False, include_colocated=False))
+        terms = self._terms(words)
         self._db.run("CREATE VIRTUAL TABLE IF NOT EXISTS temp.instance USING fts5vocab(main, words, instance)")
         with self._db.transaction():
             rows = self._lengths.rows()
             if not len(rows.keys):
                 return {}
             scores = np.zeros(len(rows.keys), np.float32)
-            for holders, gains in map(self._reader(rows), [str(term) for term in terms][:MOST_TERMS]):
+            for holders, gains in map(self._reader(rows), terms):
                 scores[holders] += gains
-            found, where = self._sieve.narrowed(rows.keys, (scores > 0) & self._lengths.in_spaces(rows, spaces), where)
+            wanted = (scores > 0) & self._lengths.in_spaces(rows, spaces)
+            found, where = self._sieve.narrowed(rows.keys, wanted, where)
             found = found[self._sieve.best(rows.keys[found], scores[found], where, max(SHORTLIST, limit), limit)]
         found = found[top(scores[found], limit)]
         return dict(zip(rows.keys[found].tolist(), scores[found].tolist(), strict=True))
+
+    def _terms(self, words: Sequence[str]) -> list[str]:
+        text = " ".join(words).encode()
+        with self._lock:
+            terms = self._tokenizer(
+                text, apsw.FTS5_TOKENIZE_QUERY, None, include_offsets=False, include_colocated=False
+            )
+        return list(dict.fromkeys(map(str, terms)))[:MOST_TERMS]
 
     def _reader(self, rows: Rows) -> Callable[[str], Postings]:
         """Postings are kept until a passage comes or goes."""

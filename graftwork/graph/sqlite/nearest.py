@@ -20,7 +20,8 @@ PLANES = 3
 
 class Nearest:
     def __init__(self, db: Database) -> None:
-        self._db, self._sieve = db, Sieve(db)
+        self._db = db
+        self._sieve = Sieve(db)
         self._signs = Mirror(db, "vector", "added", "passage", "CAST(group_concat(data, '') AS BLOB)", _signs)
 
     def best(self, vector: Vectors, spaces: Collection[str], where: Where, limit: int) -> dict[int, float]:
@@ -30,9 +31,8 @@ class Nearest:
             wanted, where = self._sieve.narrowed(rows.passages, self._signs.in_spaces(rows, spaces), where)
             most = max(SHORTLIST, 4 * limit)
             likeness = -_distance(rows.values, vector)[wanted] if len(wanted) > most else np.zeros(len(wanted))
-            keys = pack(
-                rows.keys[wanted[self._sieve.best(rows.passages[wanted], likeness, where, most, 2 * limit)]].tolist()
-            )
+            shortlist = wanted[self._sieve.best(rows.passages[wanted], likeness, where, most, 2 * limit)]
+            keys = pack(rows.keys[shortlist].tolist())
             stored = self._db.run(f"SELECT passage, data FROM vector WHERE added IN {EACH}", [keys])
         if not stored:
             return {}

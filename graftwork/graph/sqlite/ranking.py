@@ -35,7 +35,10 @@ class Mirror:
         self, db: Database, table: str, key: str, passage: str, column: str, decode: Callable[[Any, int], NDArray[Any]]
     ) -> None:
         """`column` is an aggregate over a page of rows, and `decode` is given its value and their number."""
-        self._db, self._table, self._key, self._decode = db, table, key, decode
+        self._db = db
+        self._table = table
+        self._key = key
+        self._decode = decode
         self._page = f"""SELECT group_concat({key}), group_concat({passage}), group_concat(space), {column}
             FROM {table} WHERE {key} BETWEEN ? AND ?"""
         self._lock = threading.RLock()
@@ -45,18 +48,8 @@ class Mirror:
     def rows(self) -> Rows:
         """As the caller's transaction sees the table."""
         with self._lock:
-            rows, count = self._rows, self._db.value(f"SELECT count(*) FROM {self._table}")
-            pages = [rows] if len(rows.keys) else []
-            after = f"SELECT min({self._key}) FROM {self._table} WHERE {self._key} > ?"
-            while first := self._db.value(after, [int(pages[-1].keys[-1]) if pages else 0]):
-                pages.append(self._read(first))
-            if pages and pages[-1] is not rows:
-                rows = Rows(*(np.concatenate(parts, axis=-1) for parts in zip(*self._alike(pages), strict=True)))
-            last = self._db.value(f"SELECT max({self._key}) FROM {self._table}")
-            if len(rows.keys) != count or (count and rows.keys[-1] != last):
-                alive = numbers(self._db.value(f"SELECT group_concat({self._key}) FROM {self._table}"))
-                kept = np.flatnonzero(np.isin(rows.keys, alive))
-                rows = rows.at(kept)
+            count = self._db.value(f"SELECT count(*) FROM {self._table}")
+            rows = self._without_deleted(self._with_added(self._rows), count)
             self._rows = rows
             if len(rows.keys) < count:  # this transaction began before another thread's, and sees rows since deleted
                 self._rows = rows.at(numbers(None))
@@ -67,6 +60,24 @@ class Mirror:
         with self._lock:
             wanted = np.array([space in spaces for space in self._codes], bool)
         return np.ones(len(rows.spaces), bool) if wanted.all() else wanted.take(rows.spaces)
+
+    def _with_added(self, rows: Rows) -> Rows:
+        pages = [rows] if len(rows.keys) else []
+        known = len(pages)
+        after = f"SELECT min({self._key}) FROM {self._table} WHERE {self._key} > ?"
+        while first := self._db.value(after, [int(pages[-1].keys[-1]) if pages else 0]):
+            pages.append(self._read(first))
+        if len(pages) == known:
+            return rows
+        columns = zip(*self._alike(pages), strict=True)
+        return Rows._make(np.concatenate(parts, axis=-1) for parts in columns)
+
+    def _without_deleted(self, rows: Rows, count: int) -> Rows:
+        last = self._db.value(f"SELECT max({self._key}) FROM {self._table}")
+        if len(rows.keys) == count and (not count or rows.keys[-1] == last):
+            return rows
+        alive = numbers(self._db.value(f"SELECT group_concat({self._key}) FROM {self._table}"))
+        return rows.at(np.flatnonzero(np.isin(rows.keys, alive)))
 
     def _read(self, first: int) -> Rows:
         keys, passages, spaces, column = self._db.run(self._page, [first, first + PAGE - 1])[0]
@@ -90,7 +101,7 @@ class Sieve:
 
     def narrowed(self, passages: Numbers, wanted: NDArray[np.bool_], where: Where) -> tuple[Numbers, Where]:
         """The positions that are wanted, and what is left of the filter. One that lists ids is best run first."""
-        if not any(test[:2] == ("id", "in") for test in where.tests):
+        if where.listed_ids() is None:
             return np.flatnonzero(wanted), where
         return np.flatnonzero(wanted & np.isin(passages, self._passing(*condition(where, by_label=False)))), ANY
 

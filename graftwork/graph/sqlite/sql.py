@@ -4,12 +4,12 @@ A batch travels as one JSON array, so that a statement writes all of its rows wi
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import orjson
 
-from graftwork.graph.model import Where
+from graftwork.graph.model import Operator, Where
 
 SCHEMA = """
 CREATE TABLE node (id TEXT NOT NULL UNIQUE, label TEXT NOT NULL, folded TEXT NOT NULL, shared INT NOT NULL, props BLOB);
@@ -117,20 +117,33 @@ def column(key: str) -> str:
 
 def condition(where: Where, by_label: bool = True) -> tuple[str, list[Any]]:
     """A filter on `node n`. Without `by_label` the planner is kept off the label index, for a better one."""
-    parts, values = ["true"], list[Any](where.labels)
+    parts = ["true"]
+    values: list[Any] = list(where.labels)
     if where.labels:
-        parts.append(f"{'' if by_label else '+'}n.label IN ({', '.join('?' * len(where.labels))})")
+        label = "n.label" if by_label else "+n.label"
+        parts.append(f"{label} IN ({placeholders(where.labels)})")
     for key, operator, value in where.tests:
-        left = column(key)
-        if operator == "missing":
-            parts.append(f"{left} IS NULL")
-        elif operator == "in":
-            parts.append(f"{left} IN {EACH}")
-            values.append(pack(value))
-        elif operator == "prefix":
-            parts.append(f"({' OR '.join([f'{left} BETWEEN ? AND ?'] * len(value)) or 'false'})")
-            values += [bound for prefix in value for bound in (prefix, prefix + LAST_CHARACTER)]
-        else:
-            parts.append(f"{left} {'IS NOT' if operator == '!=' else operator} ?")
-            values.append(value)
+        test, parameters = _test(column(key), operator, value)
+        parts.append(test)
+        values += parameters
     return " AND ".join(parts), values
+
+
+def placeholders(values: Collection[Any]) -> str:
+    return ", ".join("?" * len(values))
+
+
+def _test(left: str, operator: Operator, value: Any) -> tuple[str, list[Any]]:
+    if operator == "missing":
+        return f"{left} IS NULL", []
+    if operator == "in":
+        return f"{left} IN {EACH}", [pack(value)]
+    if operator == "!=":
+        return f"{left} IS NOT ?", [value]
+    if operator == "prefix":
+        bounds = []
+        for prefix in value:
+            bounds += [prefix, prefix + LAST_CHARACTER]
+        ranges = [f"{left} BETWEEN ? AND ?"] * len(value)
+        return f"({' OR '.join(ranges) or 'false'})", bounds
+    return f"{left} {operator} ?", [value]

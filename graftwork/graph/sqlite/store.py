@@ -65,15 +65,25 @@ class SqliteStore(Store):
         self._batch(sql.PUT_NODES, _node_rows(changes.nodes))
         self._batch(sql.PUT_SHARED, _node_rows(changes.shared.values()))
         self._batch(sql.PUT_EDGES, [(*edge, owner) for edge, owner in changes.edges])
-        numbered = list(enumerate(changes.passages, self._db.value(sql.LAST_PASSAGE) + 1))
-        rows = [(i, p.node, p.seq, p.space, p.embed, bool(p.vector), p.place, p.title, p.text) for i, p in numbered]
-        self._batch(sql.PUT_PASSAGES, rows)
-        self._batch(sql.PUT_WORDS, [(i, indexable(p.title), indexable(p.text)) for i, p in numbered])
-        self._batch(sql.PUT_VECTORS, [(i, p.space, p.vector.hex()) for i, p in numbered if p.vector])
+        self._put_passages(changes.passages)
         self._batch(sql.SWEEP, changes.sweep)
         self._batch(sql.DROP_OWNERS, changes.drop_owners)
         owners = [(id, *manifest.ownership, stored(manifest.contents())) for id, manifest in changes.owners.items()]
         self._db.run_each(sql.PUT_OWNER, owners)
+
+    def _put_passages(self, passages: Sequence[Passage]) -> None:
+        rows = []
+        words = []
+        vectors = []
+        for id, passage in enumerate(passages, self._db.value(sql.LAST_PASSAGE) + 1):
+            node, seq, space, title, text, place, embed, vector = passage
+            rows.append((id, node, seq, space, embed, bool(vector), place, title, text))
+            words.append((id, indexable(title), indexable(text)))
+            if vector:
+                vectors.append((id, space, vector.hex()))
+        self._batch(sql.PUT_PASSAGES, rows)
+        self._batch(sql.PUT_WORDS, words)
+        self._batch(sql.PUT_VECTORS, vectors)
 
     def _count_change(self, ids: Collection[str]) -> None:
         journal.record(self, self._db.path.parent, ids)
@@ -127,7 +137,8 @@ class SqliteStore(Store):
         key = order.lstrip("-")
         has_index = key in sql.INDEXED or any(test[0] in sql.INDEXED for test in where.tests)
         test, values = condition(where, by_label=not has_index and (key != "id" or len(where.labels) == 1))
-        by = f"{column(key)} {'DESC' if order != key else 'ASC'}" + ("" if key == "id" else ", n.id")
+        direction = "DESC" if order.startswith("-") else "ASC"
+        by = f"n.id {direction}" if key == "id" else f"{column(key)} {direction}, n.id"
         tail = f"{test} AND {column(key)} IS NOT NULL ORDER BY {by} LIMIT ?"
         return self._nodes(tail, [*values, -1 if limit is None else limit], fields)
 
@@ -137,10 +148,7 @@ class SqliteStore(Store):
             return [Node(id, label, orjson.loads(props)) for id, label, props in rows]
         chosen = ", ".join(column(key).replace("->>", "->") for key in fields)
         rows = self._db.run(f"SELECT id, label, json_array({chosen}) FROM node n WHERE {tail}", values)
-        return [
-            Node(id, label, {k: v for k, v in zip(fields, orjson.loads(props), strict=True) if v is not None})
-            for id, label, props in rows
-        ]
+        return [Node(id, label, _named(fields, orjson.loads(props))) for id, label, props in rows]
 
     def tally(self, where: Where = ANY, key: str | None = None) -> dict[Any, int]:
         test, values = condition(where, by_label=not any(test[0] in sql.INDEXED for test in where.tests))
@@ -261,6 +269,10 @@ def _node_rows(nodes: Collection[Node]) -> list[tuple[Any, ...]]:
     return [(node.id, node.label, node.name.casefold(), node.props) for node in nodes]
 
 
+def _named(fields: Sequence[str], values: Sequence[Any]) -> Props:
+    return {field: value for field, value in zip(fields, values, strict=True) if value is not None}
+
+
 def _edge(source: str, type: str, target: str, props: str | None) -> Edge:
     return Edge(source, type, target, (orjson.loads(props) or None) if props else None)
 
@@ -270,4 +282,4 @@ def _passage(row: Sequence[Any]) -> Passage:
 
 
 def _among(name: str, values: Collection[str]) -> str:
-    return f"AND {name} IN ({', '.join('?' * len(values))})" if values else ""
+    return f"AND {name} IN ({sql.placeholders(values)})" if values else ""

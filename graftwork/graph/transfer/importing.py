@@ -16,17 +16,19 @@ from graftwork.graph.transfer.exporting import PAGE, export_rows
 from graftwork.graph.transfer.spool import Spool
 
 
-def import_lines(store: Store, lines: Iterable[bytes], tenant: str = "") -> dict[str, int]:
+def import_lines(store: Store, lines: Iterable[bytes], tenant: str = "", change_tenant: bool = False) -> dict[str, int]:
     """Fill an empty store from an export, or finish doing so. The whole file is checked before anything is written.
 
-    `tenant` is the one that is configured for the store, if any.
+    `tenant` is the one that is configured for the store, if any. With `change_tenant` the export's own is dropped.
     """
     spool = Spool(lines)
     file = spool.digest
     if spool.format < FORMAT:
         with _scratch_store(spool) as scratch:
             spool = Spool(map(orjson.dumps, export_rows(scratch)))
-    exported_tenant = spool.state(*tables.TENANT.address)
+    exported_tenant = spool.take(*tables.TENANT.address)
+    if change_tenant:
+        exported_tenant = None
 
     def reserve() -> None:
         owner = tables.TENANT.get(store) or tenant
@@ -54,7 +56,7 @@ def opened_export(lines: Iterable[bytes]) -> Iterator[Store]:
 
 def check_tenant(ours: str | None, exported: str | None) -> None:
     if ours and exported and ours != exported:
-        raise UsageError(f"this export belongs to another tenant than {ours}; give each tenant its own store")
+        raise UsageError(f"this export belongs to another tenant than {ours}; to hand it over, pass --change-tenant")
 
 
 @contextmanager

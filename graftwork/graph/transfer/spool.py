@@ -56,6 +56,12 @@ class Spool:
         found = self._look_up("SELECT body FROM state WHERE kind = ? AND key = ?", kind, key)
         return found[0] if found else None
 
+    def take(self, kind: str, key: str) -> Any:
+        """A row that the caller will deal with itself."""
+        value = self.state(kind, key)
+        self._db.execute("DELETE FROM state WHERE kind = ? AND key = ?", (kind, key))
+        return value
+
     def _read(self, number: int, line: bytes) -> None:
         try:
             row = orjson.loads(line.removeprefix(BYTE_ORDER_MARK))
