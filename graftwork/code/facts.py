@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 VERSION = 3
 """Part of every file's fingerprint. Raise it when the same text would give other nodes, facts or links."""
 
+LINKS_GROUP = "links:project"
+
 Term = int
 UNKNOWN: Term = 0
 
@@ -157,6 +159,10 @@ def callback_key(argument: int, parameter: int) -> str:
 
 def file_id(path: str) -> str:
     return f"file:{path}"
+
+
+def links_owner(path: str) -> str:
+    return f"links:{path}"
 
 
 def api_id(language: str, name: str) -> str:

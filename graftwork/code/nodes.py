@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from graftwork.code.facts import CLASS, CONSTANT, PROTOTYPE, file_id, symbol_id
@@ -105,6 +106,7 @@ def add_packages(patch: Patch, manifest: Manifest, project_id: str) -> None:
             patch.edges.append(Edge(project_id, "DEPENDS_ON", id))
 
 
+@lru_cache(1 << 14)
 def _words(name: str) -> str:
     return spoken(name.replace("__init__", ""))
 

@@ -3,7 +3,6 @@
 import codecs
 import os
 from hashlib import blake2b
-from typing import NamedTuple
 
 import orjson
 
@@ -12,31 +11,13 @@ from graftwork.code.dependencies import stored
 from graftwork.code.dependencies.lockfiles import LOCKFILE
 from graftwork.code.facts import VERSION
 from graftwork.code.kinds import DOCUMENT, MANIFEST, kind_of, why_skipped
+from graftwork.code.messages import Job, Parsed
 from graftwork.code.reading.extract import extract
 from graftwork.errors import SourceError, reason
 from graftwork.graph import tables
 from graftwork.graph.model import Edge, Patch
 
 NOT_UTF8 = "some of it is not UTF-8, and those characters are stored as \ufffd"
-
-
-class Job(NamedTuple):
-    root: str
-    project_id: str
-    path: str
-    size: int
-    stored: str
-    """The fingerprint of the stored copy, if there is one."""
-
-
-class Parsed(NamedTuple):
-    path: str
-    fingerprint: str = ""
-    patch: Patch | None = None
-    """None unless the file has changed."""
-    skipped: str = ""
-    failed: str = ""
-    note: str = ""
 
 
 def parse(job: Job, only_compare: bool = False) -> Parsed:

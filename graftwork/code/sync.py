@@ -6,12 +6,14 @@ the first of them and gets it back with the last, so a run that finds it missing
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from graftwork.code.dependencies.lockfiles import is_lockfile
 from graftwork.code.facts import file_id
 from graftwork.code.manifests import is_manifest
+from graftwork.code.messages import Job, Parsed
 from graftwork.code.survey import Survey, survey
 from graftwork.core import leases, project
 from graftwork.core.engine import Engine
@@ -23,8 +25,8 @@ from graftwork.graph.model import Node, Patch, digest
 from graftwork.graph.store import Store
 
 if TYPE_CHECKING:
+    from graftwork.code.children import Children
     from graftwork.code.linking.staleness import Staleness
-    from graftwork.code.parsing import Parsed
 
 EMPTY = "the project's folder is empty, so its graph is kept as it was until the folder holds a file again"
 BATCH_NODES = 2000
@@ -43,21 +45,12 @@ def sync(engine: Engine, root: Path, dry_run: bool = False) -> list[Outcome]:
             if engine.store.revision() != run.revision:  # another run came first, and the folder may have moved on
                 run = _Sync(engine, root, dry_run)
             run.update()
-            _index_if_large(engine.store, sum(run.found.sizes[path] for path in run.statuses))
     return list(run.outcomes())
-
-
-def _index_if_large(store: Store, changed_bytes: int) -> None:
-    """A small change is left to the index's next reader, so that a run which nobody reads after stays quick."""
-    if changed_bytes > MOST_UNINDEXED_BYTES:
-        from graftwork.code.index.upkeep import catch_up
-
-        catch_up(store)
 
 
 def changed(engine: Engine, root: Path) -> list[str]:
     """The files that the next run would add, update or remove."""
-    from graftwork.code.parsing import Job, parse
+    from graftwork.code.parsing import parse
 
     found = survey(engine, root)
     stored = stored_fingerprints(engine.store)
@@ -97,14 +90,30 @@ class _Sync:
         self.remarks: list[Outcome] = []
 
     def update(self) -> None:
-        from graftwork.code.children import parse_all
-        from graftwork.code.parsing import Job
+        from concurrent.futures import ThreadPoolExecutor
 
+        from graftwork.code.children import Children
+
+        with closing(Children(str(self.root))) as children, ThreadPoolExecutor(1, "index") as indexer:
+            self._read_files(children)
+            if not self.dry_run:
+                indexing = indexer.submit(self._index_if_large)  # while the children link
+                self._finish(children)
+                indexing.result()
+
+    def _index_if_large(self) -> None:
+        """A small change is left to the index's next reader, so that a run which nobody reads after stays quick."""
+        if sum(self.found.sizes.get(path, 0) for path in self.written) > MOST_UNINDEXED_BYTES:
+            from graftwork.code.index.upkeep import catch_up
+
+            catch_up(self.store)
+
+    def _read_files(self, children: "Children") -> None:
         root = str(self.root)
         jobs = [Job(root, PROJECT_ID, path, self.found.sizes[path], self.stored.get(path, "")) for path in self.stale]
         batch = [Patch(file_id(path)) for path in self.gone]
         done = 0
-        for chunk in parse_all(jobs):
+        for chunk in children.parse(jobs):
             batch += [patch for parsed in chunk if (patch := self._account(parsed))]
             done += len(chunk)
             self.engine.progress("files", done)
@@ -112,8 +121,6 @@ class _Sync:
                 self._write(batch)
                 batch = []
         self._write(batch)
-        if not self.dry_run:
-            self._finish()
 
     def outcomes(self) -> Iterator[Outcome]:
         root = str(self.root)
@@ -137,7 +144,7 @@ class _Sync:
     def _version(self) -> str:
         return digest(self.root.name, self.stored)
 
-    def _account(self, parsed: "Parsed") -> Patch | None:
+    def _account(self, parsed: Parsed) -> Patch | None:
         path = parsed.path
         if parsed.failed:
             self.found.failed[path] = parsed.failed
@@ -169,9 +176,9 @@ class _Sync:
             if patch.is_removal:
                 del self.stored[path]
 
-    def _finish(self) -> None:
+    def _finish(self, children: "Children") -> None:
         needs_linking = bool(self.written) or not self.was_linked
-        unlinked = self._link() if needs_linking else {}
+        unlinked = self._link(children) if needs_linking else {}
         if any(is_manifest(path) or is_lockfile(path) for path in self.written):
             from graftwork.code.dependencies.stored import record_environment
 
@@ -190,14 +197,14 @@ class _Sync:
 
         self.store.atomically(record)
 
-    def _link(self) -> dict[str, str]:
+    def _link(self, children: "Children") -> dict[str, str]:
         """Returns why any file could not be linked."""
-        from graftwork.code.linking import relink
+        from graftwork.code.linking.relink import relink
         from graftwork.code.linking.staleness import layout_of
 
         layout = layout_of(self.store, self.root.name, self.stored)
         stale = self.staleness.paths(layout) if self.staleness else None
-        unlinked = relink(self.store, layout, self.stored, stale)
+        unlinked = relink(self.store, children, layout, self.stored, stale)
         self.found.failed |= unlinked
         self.statuses = {path: status for path, status in self.statuses.items() if path not in unlinked}
         return unlinked

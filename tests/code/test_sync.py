@@ -2,6 +2,7 @@ import os
 import shutil
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from itertools import count
 from pathlib import Path
 
@@ -9,7 +10,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from graftwork.code import children, linking, parsing
+from graftwork.code import child, children, parsing
+from graftwork.code.linking import patches, relink
+from graftwork.code.messages import Job
 from graftwork.code.sync import sync
 from graftwork.core import project
 from graftwork.errors import StoreError
@@ -95,9 +98,9 @@ def test_an_edit_relinks_distant_callers_and_nothing_else(repo, monkeypatch):
         os.utime(file, (1e9, 1e9))
     repo.ingest()
     assert "run > A.m" in repo.links()
-    read, linked, links_of, parse = [], [], linking.links_of, children.parse
-    monkeypatch.setattr(children, "parse", lambda job: read.append(job.path) or parse(job))
-    monkeypatch.setattr(linking, "links_of", lambda *given: linked.append(given[1]) or links_of(*given))
+    read, linked, links_of, parse = [], [], patches.links_of, parsing.parse
+    monkeypatch.setattr(parsing, "parse", lambda job: read.append(job.path) or parse(job))
+    monkeypatch.setattr(patches, "links_of", lambda *given: linked.append(given[1]) or links_of(*given))
     report = repo.ingest({"a.py": "class A:\n def n(self): ..."})
     assert (report["updated"], report["unchanged"], read, linked) == (1, 3, ["a.py"], ["a.py", "b.py", "c.py"])
     assert snapshot(repo.engine) == clean_build(repo.root)
@@ -110,8 +113,8 @@ def test_an_edit_relinks_distant_callers_and_nothing_else(repo, monkeypatch):
 def test_a_change_that_others_cannot_see_relinks_only_its_own_files(repo, monkeypatch):
     repo.ingest(FILES | {"requirements.txt": "rich==1"})
     linked = []
-    links_of = linking.links_of
-    monkeypatch.setattr(linking, "links_of", lambda *given: linked.append(given[1]) or links_of(*given))
+    links_of = patches.links_of
+    monkeypatch.setattr(patches, "links_of", lambda *given: linked.append(given[1]) or links_of(*given))
     inside_a_function = {"a.py": "\nclass A:\n def m(self): print(1)"}
     new_folder = {"tool/__init__.py": "", "tool/b.py": "import a", "tool/pyproject.toml": '[project]\nname = "tool"'}
     repo.ingest(inside_a_function | new_folder | {"requirements.txt": "rich==2"})
@@ -121,9 +124,9 @@ def test_a_change_that_others_cannot_see_relinks_only_its_own_files(repo, monkey
 
 @embedded_only
 def test_a_file_that_cannot_be_linked_fails_alone_until_it_can(repo, monkeypatch):
-    links_of = linking.links_of
+    links_of = patches.links_of
     with monkeypatch.context() as patched:
-        patched.setattr(linking, "links_of", lambda *given: 1 / 0 if given[1] == "b.py" else links_of(*given))
+        patched.setattr(patches, "links_of", lambda *given: 1 / 0 if given[1] == "b.py" else links_of(*given))
         reports = [repo.ingest(FILES), repo.ingest()]
     assert [(r["added"], r["unchanged"], r["failed"]) for r in reports] == [(2, 0, 1), (0, 2, 1)]
     assert "run > A.m" in repo.links()
@@ -151,16 +154,16 @@ def test_links_from_ideas_survive(repo):
 @embedded_only
 @pytest.mark.parametrize("is_undone", [False, True])
 def test_a_run_that_stops_at_any_write_is_finished_by_the_next(repo, monkeypatch, is_undone):
-    monkeypatch.setattr(linking, "BATCH_EDGES", 1)
+    monkeypatch.setattr(relink, "BATCH_EDGES", 1)
     apply = repo.store.apply
     for allowed in count():
         repo.ingest(FILES)
         calls = count()
 
-        def failing(patches, calls=calls, allowed=allowed):
+        def failing(batch, calls=calls, allowed=allowed):
             if next(calls) >= allowed:
                 raise StoreError("stopped")
-            return apply(patches)
+            return apply(batch)
 
         with monkeypatch.context() as patched:
             patched.setattr(repo.store, "apply", failing)
@@ -188,7 +191,10 @@ def test_child_processes_give_the_same_graph_and_import_nothing_of_the_project(r
     repo.write(FILES | traps)
     expected = clean_build(repo.root)
     monkeypatch.setattr(children, "CHUNK_BYTES", 1)
-    monkeypatch.setattr(children, "parse", None)
+    monkeypatch.setattr(children, "LEAST_LINKED_FILES", 1)
+    monkeypatch.setattr(children, "CORES", 2)
+    monkeypatch.setattr(parsing, "parse", None)
+    monkeypatch.setattr(patches, "links_of", None)
     monkeypatch.setenv("PYTHONPATH", f"{repo.root}:.")
     monkeypatch.chdir(repo.root)
     assert repo.ingest()["added"] == 6
@@ -197,10 +203,11 @@ def test_child_processes_give_the_same_graph_and_import_nothing_of_the_project(r
 
 def test_a_file_that_takes_too_long_fails_alone(tmp_path):
     write_files(tmp_path, {"a.py": "def a(): ...", "slow.py": "x = f(1)\n" * 50_000, "z.py": "def z(): ..."})
-    hurried = int((0.02 - children.SECONDS) / children.SECONDS_PER_MEGABYTE * 1e6)  # a size that leaves it 20 ms
+    hurried = int((0.02 - child.SECONDS) / child.SECONDS_PER_MEGABYTE * 1e6)  # a size that leaves it 20 ms
     sizes = {"a.py": 0, "slow.py": hurried, "z.py": children.SAFE_BYTES}
-    jobs = [parsing.Job(str(tmp_path), "project", path, size, "") for path, size in sizes.items()]
-    outcomes = [bool(parsed.failed) for chunk in children.parse_all(jobs) for parsed in chunk]
+    jobs = [Job(str(tmp_path), "project", path, size, "") for path, size in sizes.items()]
+    with closing(children.Children(str(tmp_path))) as pool:
+        outcomes = [bool(parsed.failed) for chunk in pool.parse(jobs) for parsed in chunk]
     assert outcomes == [False, True, False]
 
 

@@ -1,7 +1,7 @@
 """The facts of the project's files, loaded as linking asks for them, and the indexes over them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from functools import cache, lru_cache
 from itertools import starmap
 from typing import NamedTuple
@@ -11,12 +11,11 @@ import orjson
 from graftwork.code import languages
 from graftwork.code.facts import EXTENSION, Facts, Symbol, split_id
 from graftwork.code.languages.description import Language
-from graftwork.code.layout import Layout
-from graftwork.graph import tables
-from graftwork.graph.model import where
-from graftwork.graph.store import Store
+from graftwork.code.layout import folder_of
+from graftwork.code.messages import Stored
 
 FILES_HELD = 1500
+NEIGHBOURS = 32
 
 
 class Folder(NamedTuple):
@@ -27,10 +26,11 @@ class Folder(NamedTuple):
 
 
 class Library:
-    def __init__(self, layout: Layout, store: Store) -> None:
-        self.layout = layout
-        self._store = store
-        self._ahead: Mapping[str, str] = {}
+    def __init__(self, stored: Stored) -> None:
+        self.layout = stored.layout()
+        self._stored = stored
+        self._written: dict[str, str] = {}
+        """The facts that have been fetched, as JSON."""
         self._functions: dict[str, list[tuple[str, str]]] = {}
         self.headers_read: set[str] = set()
         """Those whose functions have been asked for together."""
@@ -41,21 +41,27 @@ class Library:
         self.ask = lru_cache(1 << 14)(self._ask)
 
     def read_ahead(self, paths: Collection[str]) -> None:
-        self._ahead = tables.CODE_FACTS.get_many(self._store, paths)
+        if len(self._written) > 4 * FILES_HELD:
+            self._written = {}
+        if unread := [path for path in paths if path not in self._written]:
+            self._written |= self._stored.facts(unread)
 
     def functions_named(self, names: Collection[str]) -> dict[str, list[tuple[str, str]]]:
         """The path and key of every function in the project that has each of these names."""
         unknown = {name for name in names if name not in self._functions}
         if unknown:
             self._functions.update({name: [] for name in unknown})
-            for node in sorted(self._store.named(unknown, where("Function"))):
-                if node.name in unknown and node.id.startswith("code:"):
-                    self._functions[node.name].append(split_id(node.id))
+            for name, id in sorted(self._stored.functions(unknown)):
+                if name in unknown and id.startswith("code:"):
+                    self._functions[name].append(split_id(id))
         return {name: self._functions[name] for name in names}
 
     def _facts(self, path: str) -> tuple[Facts, Language]:
-        written = self._ahead.get(path) or tables.CODE_FACTS.require(self._store, path)
-        terms, symbols, exports, wildcards, *_ = orjson.loads(written)  # an earlier version wrote more
+        if path not in self._written:  # its neighbours are likely to be wanted too
+            neighbours = self.layout.folders[folder_of(path)]
+            position = neighbours.index(path)
+            self.read_ahead(neighbours[position - position % NEIGHBOURS :][:NEIGHBOURS])
+        terms, symbols, exports, wildcards, *_ = orjson.loads(self._written[path])  # an earlier version wrote more
         facts = Facts(terms, list(starmap(Symbol, symbols)), exports, wildcards)
         return facts, languages.load(languages.language_name(path))
 

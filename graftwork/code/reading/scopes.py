@@ -2,9 +2,9 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 from operator import attrgetter
 
 from tree_sitter import Node
@@ -117,6 +117,7 @@ class Scopes:
         self.scopes = [self.top]
         """The scope that holds from each of `starts` on."""
         self._expressions: dict[Span, Term] = {}
+        self._steps = _splitter(language)
         self._depth = 0
 
     def open(self, scope: Scope) -> None:
@@ -167,7 +168,7 @@ class Scopes:
         if term is not None:
             return term
         start, end = span
-        steps = _steps(self.source[start:end], self.language) if end - start < LONGEST_PLAIN_NAME else None
+        steps = self._steps(self.source[start:end]) if end - start < LONGEST_PLAIN_NAME else None
         if steps is None:
             term = self.term(node, at)
         else:
@@ -341,10 +342,14 @@ class Scopes:
         return binding.block
 
 
-@lru_cache(1 << 15)
-def _steps(written: bytes, language: Language) -> tuple[str, list[str]] | None:
-    """The first name of `a.b.c` and the rest. None for any other expression, which a form must read."""
-    if not language.plain_names or not PLAIN_NAME.fullmatch(written):
-        return None
-    steps = written.decode().split(".")
-    return (steps[0], steps[1:]) if language.special_names.isdisjoint(steps) else None
+@cache
+def _splitter(language: Language) -> Callable[[bytes], tuple[str, list[str]] | None]:
+    @lru_cache(1 << 15)
+    def steps_of(written: bytes) -> tuple[str, list[str]] | None:
+        """The first name of `a.b.c` and the rest. None for any other expression, which a form must read."""
+        if not language.plain_names or not PLAIN_NAME.fullmatch(written):
+            return None
+        steps = written.decode().split(".")
+        return (steps[0], steps[1:]) if language.special_names.isdisjoint(steps) else None
+
+    return steps_of

@@ -113,8 +113,11 @@ class _Sites:
         scopes = self.scopes
         names = {*scopes.top.names, *scopes.imported, *(definition.name for definition in self.outline.definitions)}
         nodes = self.matches.nodes("bare")
+        if not nodes:
+            return []
         if scopes.wildcards:
-            variables = {name.encode() for scope in scopes.scopes for name in scope.names if name not in names}
+            bound = set().union(*(scope.names for scope in set(scopes.scopes)))
+            variables = {name.encode() for name in bound - names}
             return [node for node in nodes if node.text not in variables]
         wanted = {name.encode() for name in names} | scopes.language.followed_builtins
         return [node for node in nodes if node.text in wanted]
@@ -125,11 +128,19 @@ class _Sites:
             self.places[Kind.ASSIGNMENT, subject, text(node)] += scope.symbol, node.start_point[0] + 1
 
     def _add_expressions(self, kind: str, nodes: Iterable[Node]) -> None:
+        """Most of a file's sites pass through here, so `_add` is written out."""
         expression = self.scopes.expression
+        starts = self.scopes.starts
+        symbols = self._symbols
         for node in nodes:
             span = node.byte_range
+            start = span[0]
             self._entered.add(span)
-            self._add(kind, expression(node, span[0]), span[0], node)
+            term = expression(node, start)
+            if term and start not in self._decorated:
+                self.places[kind, term, ""] += symbols[bisect_right(starts, start) - 1], node.end_point[0] + 1
+            else:
+                self._add(kind, term, start, node)
 
     def _add(self, kind: str, term: Term, start: int, last: Node) -> None:
         """A chain that spans lines is placed at its last name."""

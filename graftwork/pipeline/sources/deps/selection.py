@@ -12,6 +12,7 @@ from graftwork.code.dependencies.indexes import Rule
 from graftwork.code.dependencies.lockfiles import is_lockfile
 from graftwork.code.manifests import is_manifest, origins
 from graftwork.code.manifests.entries import Declaration
+from graftwork.code.messages import Job
 from graftwork.code.survey import survey
 from graftwork.code.sync import stored_fingerprints
 from graftwork.core import project
@@ -84,7 +85,7 @@ def _in_folder(engine: Engine, root: Path, known: Mapping[str, Declaration]) -> 
     for path in stale:
         if not (is_manifest(path) or is_lockfile(path)):
             continue
-        parsed = parsing.parse(parsing.Job(str(root), project.PROJECT_ID, path, 0, ""))
+        parsed = parsing.parse(Job(str(root), project.PROJECT_ID, path, 0, ""))
         if parsed.failed:
             raise SourceError(f"{path} cannot be read: {parsed.failed}")
         if parsed.patch:
