@@ -18,19 +18,54 @@ import numpy as np
 from graftwork import Graftwork
 from graftwork.classifiers.claims.worth import WEIGHTS
 from graftwork.core.engine import engine_of
+from graftwork.pipeline.news import IDEA_WORTH
 from graftwork.pipeline.scoring import appraisal, profile
 from graftwork.pipeline.scoring.scored import SCORED
 from graftwork.pipeline.scoring.subjects import stored_subjects
 
 BELIEFS = {
-    "relevance": {"item_margin": 0.6, "claim_margin": 0.4},
-    "novelty": {"lacking": 0.6},
-    "substance": {"phrasing": 0.5},
+    "relevance": {
+        "off_subject": -0.6,
+        "item_margin": 0.5,
+        "claim_margin": 0.2,
+        "item_closeness": 2,
+        "closeness": 1,
+        "known_phrases": 0.3,
+        "extends_ours": 0.5,
+        "of_our_stack": 0.5,
+        "vouched": 0.7,
+        "needs_training": -1.2,
+    },
+    "novelty": {
+        "lacking": 0.25,
+        "all_lacking": 0.4,
+        "title_lacking": 0.1,
+        "all_familiar": -6,
+        "names_project": -1,
+        "copied": -3,
+    },
+    "substance": {
+        "phrasing": 0.45,
+        "has_cue": 0.5,
+        "all_phrasing": 0.3,
+        "opening": 0.4,
+        "centrality": 2,
+        "importance": 1,
+        "instruction": -0.5,
+        "commentary": -0.7,
+        "claim_chore": -0.5,
+        "claim_instruction": -0.3,
+        "all_instruction": -0.7,
+        "genre_title": -1.5,
+        "instructs": -0.4,
+        "pitches": -0.8,
+        "opines": -0.3,
+    },
 }
 """The weights that the fit starts from and is drawn back to. None may change its sign."""
-CAUTION = 1.0
+CAUTION = 30.0
 SHARPNESS = 2
-STEPS = 600
+STEPS = 300
 WANTED_RECALL = 0.8
 """The bar is set so that this share of the useful items that have a claim become ideas."""
 
@@ -62,7 +97,7 @@ def _claims(case: appraisal.Case, quote: str) -> list[dict[str, float]]:
     found = []
     for claim, signs, seen in zip(case.shortlist, case.signs, case.presences, strict=True):
         said = _words(case.subject.text[claim.context_start : claim.context_end])
-        if not seen.already_there and not case.news.findings:
+        if not seen.already_there and not any(finding.worth >= IDEA_WORTH for finding in case.news.findings):
             found.append(signs | {"states_it": float(bool(quote) and _words(quote) in said)})
     return found
 
@@ -144,6 +179,7 @@ def main(arguments: list[str]) -> None:
         model.chance(example) for some in projects.values() for example in some if example.useful and example.claims
     ]
     bar = round(float(np.quantile(chances, 1 - WANTED_RECALL)), 3)
+    print(f"the bar is {bar}")
     WEIGHTS.write_text(json.dumps(model.dump() | {"bar": bar}, indent=2) + "\n")
 
 

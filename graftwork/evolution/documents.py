@@ -56,10 +56,12 @@ def unlisted(idea: Idea, listed: int) -> list[str]:
 
 
 def reach_sentence(plan: Plan) -> str:
-    floor = "at least " if plan["counts_cut"] else ""
+    if plan["blind_spots"] and not plan["dependent_count"]:
+        return " ".join(plan["blind_spots"])
+    floor = "at least " if plan["counts_cut"] or plan["blind_spots"] else ""
     dependents = f"{floor}{counted(plan['dependent_count'], 'place')}" if plan["dependent_count"] else "no place"
     tests = f"{floor}{counted(plan['test_count'], 'test')}" if plan["test_count"] else "no test"
-    return f"The code graph leads here from {dependents} and {tests}."
+    return " ".join([f"The code graph leads here from {dependents} and {tests}.", *plan["blind_spots"]])
 
 
 def scores(idea: Idea) -> str:

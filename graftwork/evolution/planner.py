@@ -7,6 +7,7 @@ from typing import NamedTuple
 from graftwork.classifiers.claims.naming import is_stock
 from graftwork.classifiers.verdict import ClaimVerdict
 from graftwork.code import index as code_index
+from graftwork.code.coverage import blind_spots
 from graftwork.code.impact import radius
 from graftwork.code.locate.ranking import is_beside, locate
 from graftwork.core import clock
@@ -92,6 +93,7 @@ def _findings(engine: Engine, item: Node, claim: ClaimVerdict, chosen: list[Targ
         tests=[symbol(test.node) for test in tests[:MOST_LISTED]],
         test_count=len(tests),
         counts_cut=reach.truncated,
+        blind_spots=blind_spots(engine.store, [target["path"] for target in traced]),
         prior=Prior(found=claim["found"], missing=claim["missing"], dependencies=named, likely=claim["already_there"]),
         checks=[],
         draft=None,
@@ -118,7 +120,7 @@ def _checks(findings: Findings, claim: ClaimVerdict, test_paths: Sequence[str]) 
     if files := list(dict.fromkeys(test_paths)):
         more = f" and {len(files) - 3} more" if len(files) > 3 else ""
         checks.append(f"Run {', '.join(f'`{path}`' for path in files[:3])}{more}, before and after.")
-    elif first and not findings["counts_cut"]:
+    elif first and not findings["counts_cut"] and not findings["blind_spots"]:
         checks.append(f"The code graph shows no test that reaches `{first}`: find or write one before changing it.")
     return checks
 

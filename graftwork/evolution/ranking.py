@@ -10,9 +10,9 @@ from graftwork.pipeline.candidates.shapes import Candidate
 
 REPEATED_ORIGIN = 0.75
 """What an idea's score is multiplied by for each better one from its item, or about its dependency."""
-REPEATED_NEWS = 0.95
-"""The same for news that touches the code, since all of it must be dealt with."""
-MOST_URGENT = 3
+REPEATED_NEWS, LEAST_NEWS = 0.9, 0.74
+"""News that touches the code loses less, and not below most other ideas, since all of it must be dealt with."""
+MOST_URGENT = 2
 """So many urgent ideas about one dependency go first. One upgrade tends to settle the rest."""
 REPEATED_THEME = 0.85
 
@@ -48,8 +48,11 @@ def in_order(candidates: Sequence[Candidate], standing: Mapping[str, Standing]) 
 
     def key(candidate: Candidate) -> tuple[int, float, str]:
         earlier = from_origin[candidate.origin]
-        discount = REPEATED_NEWS if candidate.kind == "dependency" else REPEATED_ORIGIN
-        score = standing[candidate.id].score * discount**earlier * REPEATED_THEME ** on_theme[_theme(candidate)]
+        score = standing[candidate.id].score
+        if candidate.kind == "dependency":
+            score = max(score * REPEATED_NEWS**earlier, min(score, LEAST_NEWS + score / 100))
+        else:
+            score *= REPEATED_ORIGIN**earlier * REPEATED_THEME ** on_theme[_theme(candidate)]
         turn = min(earlier, MOST_URGENT) if candidate.is_urgent else MOST_URGENT
         return turn, -score, candidate.id
 

@@ -74,6 +74,8 @@ class Findings(TypedDict):
     test_count: int
     counts_cut: bool
     """The two counts are lower bounds."""
+    blind_spots: list[str]
+    """What the code graph cannot see, so that the dependents may be more."""
     prior: Prior
     checks: list[str]
     draft: Draft | None

@@ -32,6 +32,7 @@ NO_FINDINGS = Findings(
     tests=[],
     test_count=0,
     counts_cut=False,
+    blind_spots=[],
     prior=Prior(found=[], missing=[], dependencies=[], likely=False),
     checks=[],
     draft=None,

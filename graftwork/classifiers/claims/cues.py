@@ -19,7 +19,7 @@ ADDS = _cue(
     1.5,
     r"^(?:add(?:s|ed)?|new|a new|allows?|enables?|supports?|introduc\w+|implement\w*|expose\w*|feat)\b",
     r"(?:adds?|added|adding|introduces?|introduced|brings) (?:a |an |the )?(?:new|support|ability|option|`)",
-    r"support for\b",
+    r"(?:experimental|initial|native|full|basic|added|adds|new) support for\b",
     r"now (?:also )?(?:supports?|accepts?|allows?|has|can|possible|available|includes?|provides?)\b",
     r"can now\b",
     r"^the new\b",
@@ -30,7 +30,7 @@ OFFERS = _cue(
     1.0,
     r"(?:provides|offers|supports|allows|enables|lets|helps|ensures|prevents|protects|detects|manages)\b",
     r"automatically\b",
-    r"built-in\b",
+    r"(?:a|has|with) built-in\b",
     r"(?:a|one) (?:way|mechanism|technique|method|tool|protocol|standard|feature) (?:to|for|that|of)\b",
     r"(?:is|are) designed to\b",
     r"makes it (?:possible|easy)\b",
@@ -48,7 +48,9 @@ HAS_EFFECT = _cue(
     r"(?:faster|cheaper|cuts?|speeds? up|outperforms?|so that|saves)\b",
     r"\d\s?(?:%|[x×](?!\w))",
 )
-ADVISES = _cue(0.6, r"^(?:use|prefer|always|never)\b", r"(?:should|recommended?|best (?:practice|way|defen[cs]e))\b")
+ADVISES = _cue(
+    0.6, r"^(?:use(?! (?:the )?`)|prefer|always|never)\b", r"(?:should|recommended?|best (?:practice|way|defen[cs]e))\b"
+)
 FIXES = _cue(
     -1.2, r"^(?:bug ?)?fix(?:es|ed)?\b", r"^(?:correct|revert|restor|remov|deprecat|drop|renam)\w*\b", r"no longer\b"
 )
@@ -69,6 +71,7 @@ INSTRUCTS = _cue(
     r"(?:as follows|shown (?:below|above)|(?:example|code|snippet|command|screenshot|image|table)s? (?:below|above))\b",
     r"(?:the (?:following|above)|here['’]?s (?:an?|the|how|what)|here is|previous (?:section|command|step|lesson)s?)\b",
     r"(?:for more (?:information|details)|see also|refer to|check out|read more|learn more|stay tuned)\b",
+    r"(?:this|the) example (?:uses|shows|demonstrates|illustrates)\b",
     r"^(?:see|first|next|then|finally|now|once|after that|step \d|install\w*|note)\b",
 )
 PITCHES = _cue(
@@ -92,11 +95,12 @@ INTRODUCES_TEXT = _cue(
     -1.2, r"^(?:in )?this (?:guide|page|section|document|post|article|chapter|cheat sheet)\b(?!.{0,30} how (?:to|you))"
 )
 REPORTS_TRIALS = _cue(-0.8, r"(?:experiments?|experimental|we evaluate|evaluated|evaluations? (?:on|show)|our code)\b")
-LIMITS = _cue(-1.0, r"(?:not (?:available|supported|possible)|cannot|limitations?|is expected)\b")
+LIMITS = _cue(-1.0, r"(?:not (?:available|supported|possible)|cannot|does not|limitations?|is expected)\b")
 STATES_PROBLEM = _cue(
     -0.8,
     r"(?:existing|current|prior|traditional|conventional|recent) (?:\S+ ){0,3}(?:methods|approaches|systems|work)\b",
     r"(?:has|have) (?:recently )?(?:emerged|become|gained|shown)\b",
+    r"(?:years ago|in recent years|stars on github)\b",
     r"remains? (?:\w+ )?(?:challeng|underexplored|limited)",
 )
 OF_SENTENCES = (

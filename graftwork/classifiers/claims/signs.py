@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_right
 from collections.abc import Sequence
+from statistics import fmean
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from graftwork.classifiers.vectors import Vectors, unit
 from graftwork.text.wording import wording
 
 OPENING = 4000
+FAMILIAR = 0.3
+"""Beyond this closeness to the code, a closer claim is likelier to be there already."""
 
 
 def passage_margins(text: str, score: Score, claims: Sequence[Claim]) -> list[float]:
@@ -33,7 +36,6 @@ def signs_of(profile: Profile, text: str, score: Score, claims: Sequence[Claim],
     if profile.interests:
         margins = np.logaddexp(margins, profile.interests.margins(vectors, wordings).max(axis=1))
     closeness = profile.code.closeness(vectors)
-    around = passage_margins(text, score, claims)
     genres = profile.background.genres_of(vectors)
     centrality = _centrality(profile, score, claims, vectors)
     shared = _of_text(profile, text, score)
@@ -41,16 +43,31 @@ def signs_of(profile: Profile, text: str, score: Score, claims: Sequence[Claim],
     for position, claim in enumerate(claims):
         own = {
             "claim_margin": math.asinh(margins[position]),
-            "passage_margin": math.asinh(around[position]),
             "closeness": float(closeness[position]),
             "phrasing": min(claim.phrasing, 2.0),
+            "has_cue": float(claim.phrasing > 0.3),
             "opening": float(claim.is_opening),
-            "change": float(claim.is_change),
             "centrality": centrality[position],
         }
         own |= {f"claim_{genre}": value for genre, value in zip(GENRES, genres[position].tolist(), strict=True)}
         found.append(shared | own)
     return found
+
+
+def add_pooled(claims: Sequence[Claim], signs: Sequence[Signs]) -> None:
+    """Add to each claim's signs what the text's claims show together.
+
+    A page on something that the project has will hold some detail that the project lacks, and a tutorial some sentence
+    that reads as a proposal. Only an entry in a list of changes is as new as it looks by itself.
+    """
+    prose = [own["lacking"] for claim, own in zip(claims, signs, strict=True) if not claim.is_change]
+    pooled = {
+        "all_phrasing": fmean(own["phrasing"] for own in signs),
+        "all_instruction": fmean(own["claim_instruction"] for own in signs),
+        "all_familiar": max(0.0, fmean(own["closeness"] for own in signs) - FAMILIAR),
+    }
+    for claim, own in zip(claims, signs, strict=True):
+        own.update(pooled, all_lacking=own["lacking"] if claim.is_change else fmean(prose))
 
 
 def _centrality(profile: Profile, score: Score, claims: Sequence[Claim], vectors: Vectors) -> list[float]:
@@ -77,5 +94,4 @@ def _of_text(profile: Profile, text: str, score: Score) -> Signs:
         "instructs": math.log1p(len(cues.INSTRUCTS.pattern.findall(opening))),
         "pitches": math.log1p(len(cues.PITCHES.pattern.findall(opening))),
         "opines": math.log1p(len(cues.OPINES.pattern.findall(opening))),
-        "length": math.log(len(vectors)),
     }

@@ -13,6 +13,9 @@ from graftwork.classifiers.verdict import THRESHOLD
 WEIGHTS = Path(__file__).with_name("weights.json")
 """Fitted by benchmarks/fit_claims.py."""
 
+MODESTY = 0.4
+"""Above the threshold a claim gains slowly: it is a guess, and should rank below most news that touches the code."""
+
 Signs = dict[str, float]
 
 
@@ -54,5 +57,6 @@ def _chance(factors: Mapping[str, float], signs: Signs) -> float:
 
 def _on_scale(chance: float) -> float:
     """The threshold where the chance of being useful is at the bar."""
-    odds = 0.7 * (math.log(chance / (1 - chance)) - log_odds(weights()["bar"])) + log_odds(THRESHOLD)
+    lead = math.log(chance / (1 - chance)) - log_odds(weights()["bar"])
+    odds = log_odds(THRESHOLD) + (MODESTY * lead if lead > 0 else lead)
     return round(1 / (1 + math.exp(-odds)), 4)

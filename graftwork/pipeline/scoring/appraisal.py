@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from graftwork.classifiers.claims.signs import passage_margins, signs_of
+from graftwork.classifiers.claims.signs import add_pooled, passage_margins, signs_of
 from graftwork.classifiers.claims.splitting import Claim, claims_of, whole_claim
 from graftwork.classifiers.claims.worth import Signs, worth_of
 from graftwork.classifiers.profile import Profile, Score
@@ -92,6 +92,7 @@ def _read_closely(engine: Engine, claims: Sequence[tuple[Case, int]]) -> None:
     for (case, position), seen in zip(claims, found, strict=True):
         case.presences[position] = seen
         case.signs[position] |= code_signs.of_presence(seen)
+        add_pooled(case.shortlist, case.signs)
 
 
 def _signs(engine: Engine, profile: Profile, case: Case) -> list[Signs]:
@@ -101,6 +102,7 @@ def _signs(engine: Engine, profile: Profile, case: Case) -> list[Signs]:
         signs |= shared | code_signs.of_presence(seen)
         signs["needs_training"] = 0.0 if signs.pop("trains") else max(signs["training"], -0.3)
         signs["of_our_stack"] = signs["off_subject"] * max(signs["vouched"], signs["names_language"])
+    add_pooled(case.shortlist, found)
     return found
 
 

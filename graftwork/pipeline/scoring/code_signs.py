@@ -20,7 +20,6 @@ def of_text(engine: Engine, subject: Subject, copied_share: float, is_vouched: b
     opening = f"{subject.title}\n{subject.text[:OPENING]}"
     concepts = [stems(name) for name in subject.reading.concepts]
     index.lines({term for terms in concepts for term in terms})
-    all_words = [all(map(index.has, terms)) for terms in concepts]
     one_line = [len(index.lines_with(terms)) > 0 for terms in concepts if terms]
     title = presence.check(engine, [subject.title], close=False)[0].novelty if subject.title else 0.5
     return {
@@ -29,7 +28,6 @@ def of_text(engine: Engine, subject: Subject, copied_share: float, is_vouched: b
         "names_project": math.log1p(known.mentions(opening)),
         "names_language": float(bool(known.language and known.language.search(opening))),
         "trains": float(known.trains_models),
-        "known_words": sum(all_words) / max(1, len(all_words)),
         "known_phrases": sum(one_line) / max(1, len(one_line)),
         "title_lacking": log_odds(title),
     }
