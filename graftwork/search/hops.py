@@ -28,7 +28,7 @@ BRIDGED = 0.6
 BRIDGE_POOL = 100
 MOST_NAMES = 24
 NOT_LINKS = frozenset({"DUPLICATE_OF", "CONTAINS", "IMPORTS", "CALLS", "REFERENCES"})
-JUST_NAMES = "concept:", "person:"
+JUST_NAMES = "concept:", "person:", "outside:"
 
 
 def favour_named(query: str, matches: Sequence[Match]) -> list[Match]:

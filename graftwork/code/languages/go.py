@@ -49,6 +49,7 @@ QUERY = """
 (_expression/identifier) @bare
 """
 NOT_IN_SHAPE = re.compile(r"\w+\.(?!\.)|\s|(?<=func)\((?s:.*)")
+TYPE_SET = re.compile(r"[*~|]")
 TYPE_PARAMETER = re.compile(r"\b[A-Z]\b")
 IO_INTERFACE = re.compile(r"io\.(?:Read|Write|Seek|Close)+e?r")
 IO_METHODS = {
@@ -89,7 +90,10 @@ def _shape(method: Node) -> str:
 
 def _class_shape(node: Node) -> str:
     type = node.child_by_field_name("type")
-    return INTERFACE if type and type.type == "interface_type" else ""
+    if type is None or type.type != "interface_type":
+        return ""
+    is_constraint = any(part.type == "type_elem" and TYPE_SET.search(text(part)) for part in parts(type))
+    return "" if is_constraint else INTERFACE
 
 
 def _satisfies(wanted: str, offered: str, is_only_method: bool) -> bool:

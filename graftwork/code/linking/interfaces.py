@@ -9,12 +9,14 @@ from typing import NamedTuple
 from graftwork.code import facts as op
 from graftwork.code.facts import CLASS, EXTENSION, FUNCTION, INTERFACE
 from graftwork.code.languages import language_name
+from graftwork.code.layout import folder_of
 from graftwork.code.linking import classes
 from graftwork.code.linking.resolver import Resolver
 from graftwork.code.linking.values import Place, is_function, symbol_of
 
-RAREST_METHODS = 2
-"""A type is tried if it defines one of so many of the interface's rarest methods. It may inherit the others."""
+MOST_NAMESAKES = 100
+"""A type is tried if it defines any of the methods, since it may inherit the others. But a method that more types
+than this define is passed over, unless the interface has no rarer one."""
 
 
 class Implementation(NamedTuple):
@@ -40,6 +42,8 @@ def is_interface(resolver: Resolver, place: Place) -> bool:
 
 def implementations(resolver: Resolver, interface: Place) -> Iterator[Implementation]:
     demands = _demands(resolver, interface)
+    if not demands.methods:
+        return
     for candidate in _candidates(resolver, interface, demands):
         methods = _matched(resolver, candidate, demands)
         if methods:
@@ -64,9 +68,10 @@ def _demands(resolver: Resolver, interface: Place) -> Demands:
 
 def _candidates(resolver: Resolver, interface: Place, demands: Demands) -> list[Place]:
     language = language_name(interface[0].path)
-    named = resolver.functions_named([name for name in demands.methods if not name.startswith("__")])
+    names = [name for name, shape in demands.shapes.items() if shape is not None and not name.startswith("__")]
+    rarest_first = sorted(resolver.functions_named(names).values(), key=len)
     found: dict[Place, None] = {}
-    for methods in sorted(named.values(), key=len)[:RAREST_METHODS]:
+    for methods in rarest_first[:1] + [methods for methods in rarest_first[1:] if len(methods) <= MOST_NAMESAKES]:
         for path, key in methods:
             if "." in key and language_name(path) == language:
                 found.update(dict.fromkeys(_holders(resolver, path, key.rpartition(".")[0])))
@@ -97,7 +102,14 @@ def _matched(resolver: Resolver, candidate: Place, demands: Demands) -> list[tup
             return []
         if name in demands.methods:
             matched += [(method[1:3], demands.methods[name]) for method in offered]
-    return matched
+    return matched if all(_is_visible(resolver, *pair) for pair in matched) else []
+
+
+def _is_visible(resolver: Resolver, offered: Place, wanted: Place) -> bool:
+    """In Go, a method with no capital belongs to its package."""
+    if not wanted[0].language.shares_folder or resolver.name_of(wanted)[:1].isupper():
+        return True
+    return folder_of(offered[0].path) == folder_of(wanted[0].path)
 
 
 def _may_inherit(resolver: Resolver, candidate: Place, lacking: list[str], demanded: int) -> bool:
