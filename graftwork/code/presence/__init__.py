@@ -16,6 +16,7 @@ __all__ = ["Mention", "Presence", "check", "copied_share"]
 
 STEP_BAR = 0.21
 DESCRIPTION_BAR = 0.35
+KNOWN_NAME_BAR = 0.4
 CLEARLY_NEW = 0.7
 """From this novelty on, the close reading would change little, and is spared."""
 UNKNOWN = 0.5
@@ -56,4 +57,6 @@ def _presence(engine: Engine, index: Index, inquiry: Inquiry, close: bool) -> Pr
 
 def bar_for(inquiry: Inquiry) -> float:
     """The novelty under which a claim is set aside. Hiding a new idea costs more than showing an old one."""
+    if inquiry.brings_known_name:
+        return KNOWN_NAME_BAR
     return STEP_BAR if inquiry.is_step else DESCRIPTION_BAR

@@ -35,6 +35,18 @@ class Inquiry(NamedTuple):
         """How much each term matters to the claim."""
         return self.reading.salience if self.reading else self.places.earliness
 
+    @property
+    def telling_sightings(self) -> list[Sighting]:
+        """A plain word late in a claim is mostly an example: "like `head`"."""
+        return [*self.sightings[:1], *(seen for seen in self.sightings[1:] if seen.name.is_distinctive)]
+
+    @property
+    def brings_known_name(self) -> bool:
+        """Whether the project has the very name that the claim announces, and those that it refers to."""
+        telling = self.telling_sightings
+        all_found = all(seen.state is State.FOUND for seen in telling)
+        return all_found and any(seen.name.is_announced and seen.name.is_compound for seen in telling)
+
 
 def inquiries(index: Index, claims: Sequence[str]) -> Iterator[Inquiry]:
     """Without the model, and with a few reads of the store for each batch of claims."""

@@ -39,8 +39,7 @@ def signs_of(index: Index, inquiry: Inquiry) -> dict[str, float]:
 
 def _of_step(index: Index, inquiry: Inquiry) -> dict[str, float]:
     places = inquiry.places
-    # A plain word late in a claim is mostly an example: "like `head`".
-    telling = [*inquiry.sightings[:1], *(seen for seen in inquiry.sightings[1:] if seen.name.is_distinctive)]
+    telling = inquiry.telling_sightings
     states = {seen.state for seen in telling}
     is_absent = State.MISSING in states or State.DENIED in states
     found = [seen.name for seen in telling] if states == {State.FOUND} else []
@@ -50,7 +49,7 @@ def _of_step(index: Index, inquiry: Inquiry) -> dict[str, float]:
         "share": places.shares(inquiry.emphasis).max(initial=0),
         "name_absent": is_absent,
         "name_elsewhere": State.ELSEWHERE in states and not is_absent,
-        "announced_name_found": any(name.is_announced and name.is_compound for name in found),
+        "announced_name_found": inquiry.brings_known_name,
         "names_apart": _apart(index, [name.word for name in found]),
     }
 
