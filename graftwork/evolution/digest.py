@@ -1,7 +1,6 @@
 """What a period brought: new ideas, rising concepts and failing sources."""
 
 import time
-from collections import Counter
 from collections.abc import Iterator
 
 from typing_extensions import TypedDict
@@ -11,9 +10,9 @@ from graftwork.core.engine import Engine
 from graftwork.evolution import views
 from graftwork.evolution.documents import counted, credit, named
 from graftwork.evolution.filters import Filters
+from graftwork.evolution.rising import ITEMS, Rising, rising
 from graftwork.evolution.shapes import Idea
 from graftwork.graph import tables
-from graftwork.graph.model import ITEM_LABELS, Where
 from graftwork.graph.model import digest as hash_of
 from graftwork.graph.store import Store
 from graftwork.jobs.watches import Watch, listing
@@ -21,19 +20,6 @@ from graftwork.pipeline.candidates import states
 from graftwork.text.inert import code, inline
 
 EARLIER_PERIODS = 4
-LEAST_ITEMS = 3
-LEAST_RISE = 2.0
-MOST_CONCEPTS = 8
-SAMPLE = 10_000
-"""Concepts are counted in at most this many of a span's items, the newest."""
-ITEMS = Where(ITEM_LABELS).having("skipped", "missing")
-
-
-class Rising(TypedDict):
-    name: str
-    items: int
-    before: int
-    """In the four periods before this one, together."""
 
 
 class Failing(TypedDict):
@@ -68,13 +54,13 @@ def digest(engine: Engine, period: str, limit: int, only_new: bool = False) -> D
         if watch["health"] in ("failing", "degraded", "stale")
     ]
     items = engine.store.count(ITEMS.having("ingested_at", ">=", since)) if engine.has_store else 0
-    rising = _rising(engine.store, since, earlier) if items else []
+    concepts = rising(engine, since, earlier) if items else []
     result = Digest(
         since=since,
         items=items,
         ideas=found["ideas"],
         truncated=found["truncated"],
-        rising=rising,
+        rising=concepts,
         failing=failing,
         markdown="",
     )
@@ -87,17 +73,17 @@ def digest(engine: Engine, period: str, limit: int, only_new: bool = False) -> D
 def _take_unshown(store: Store, found: Digest) -> Digest:
     """Leave out what has been shown, and note the rest as shown. Of two digests at once, only one gets each entry."""
     shown = tables.DIGESTED.all(store)
-    rising = {f"rising:{hash_of(concept['name'])}": concept for concept in found["rising"]}
+    concepts = {f"rising:{hash_of(concept['name'])}": concept for concept in found["rising"]}
     failing = {f"failing:{hash_of(source['target'], source['health'])}": source for source in found["failing"]}
     new = found.copy()
     new["ideas"] = [idea for idea in found["ideas"] if idea["id"] not in shown]
-    new["rising"] = [concept for key, concept in rising.items() if key not in shown]
+    new["rising"] = [concept for key, concept in concepts.items() if key not in shown]
     new["failing"] = [source for key, source in failing.items() if key not in shown]
 
     ideas = [idea["id"] for idea in new["ideas"]]
     for supporters in states.supporters(store, ideas).values():
         ideas += [supporter.id for supporter in supporters]
-    current = {*ideas, *rising, *failing}
+    current = {*ideas, *concepts, *failing}
     tables.DIGESTED.put(store, dict.fromkeys(current - shown.keys(), clock.now()))
     # A source that has recovered is news again when it next fails.
     tables.DIGESTED.delete(store, [key for key in shown if not key.startswith("idea:") and key not in current])
@@ -108,23 +94,6 @@ def _trouble(watch: Watch) -> str:
     if watch["health"] != "stale":
         return watch["last_error"] or ""
     return f"Nothing new since {watch['last_new_item'][:10]}." if watch["last_new_item"] else "It never had an item."
-
-
-def _rising(store: Store, since: str, earlier: str) -> list[Rising]:
-    """Concepts whose share of the items has at least doubled, so that a busier week alone raises none."""
-    recent, size = _concepts(store, ITEMS.having("ingested_at", ">=", since))
-    past, past_size = _concepts(store, ITEMS.having("ingested_at", ">=", earlier).having("ingested_at", "<", since))
-    expected = {name: past[name] * size / max(1, past_size) for name in recent}
-    names = [name for name, items in recent.items() if items >= max(LEAST_ITEMS, LEAST_RISE * expected[name])]
-    names.sort(key=lambda name: (expected[name] - recent[name], name))
-    return [Rising(name=name, items=recent[name], before=past[name]) for name in names[:MOST_CONCEPTS]]
-
-
-def _concepts(store: Store, span: Where) -> tuple[Counter[str], int]:
-    """Copies of one text have the same concepts, and count once."""
-    nodes = store.select(span, "-ingested_at", SAMPLE, ["concepts"])
-    distinct = {tuple(node.props.get("concepts", ())) for node in nodes}
-    return Counter(name for names in distinct for name in names), len(distinct)
 
 
 def _markdown(found: Digest, watches: int, only_new: bool) -> Iterator[str]:

@@ -46,3 +46,19 @@ trick two three four five ten type user value version view way week weekend word
 """
 GENERIC = frozenset(_GENERIC.split())
 """Words, in the singular, that are no concept by themselves."""
+
+_BOILERPLATE = """
+blog bug changelog chore company configuration contact contributor copyright default docs documentation download fix
+free full funding guide homepage install installation licence license location major minor newsletter office open patch
+policy price pricing privacy readme release remote setting size source sponsor status subscription update website
+"""
+BOILERPLATE = frozenset(_BOILERPLATE.split())
+"""Words, in the singular, of the headings and small print that pages have whatever their subject."""
+
+_PRAISE = """
+beautiful blazing complete comprehensive convenient easy efficient elegant extensible fast flexible friendly
+full-featured high-level high-performance intelligent lightweight minimal minimalist modern next-generation opinionated
+powerful quick real-world reliable rich robust simple small tiny unopinionated user-friendly various
+"""
+PRAISE = frozenset(_PRAISE.split())
+"""What products call themselves."""

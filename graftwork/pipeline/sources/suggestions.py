@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from typing_extensions import TypedDict
 
+from graftwork.classifiers.names import singular
 from graftwork.code.kinds import is_test
 from graftwork.core import project
 from graftwork.core.engine import Engine
@@ -17,13 +18,18 @@ from graftwork.core.project import PROJECT_ID
 from graftwork.graph import tables
 from graftwork.graph.model import PROJECT_DOCS, where
 from graftwork.pipeline.candidates import decisions
+from graftwork.text.stopwords import BOILERPLATE, GENERIC, PRAISE
+from graftwork.text.terms import stems
 
 README_PARAGRAPHS = 3
-SENTENCE_WORDS = 8
-NOT_PROSE = re.compile(r"\[[^][]*\]\([^)]*\)|\]\([^)]*\)|<[^<>]*>|https?://\S+|(?m:^\s*(\.\. |:\w+:).*)")
+SENTENCE_WORDS = 6
+NOT_PROSE = re.compile(r"\[[^][]*\]\([^)]*\)|\]\([^)]*\)|<[^<>]*>|https?://\S+|(?m:^\s*(\.\. |:\w+:|#|\[!).*)")
 FENCED = re.compile(r"(?s)```.*?(```|$)")
 LANGUAGES = {"pypi": " python", "cargo": " rust", "gem": " ruby"}
-EVERY_README = ("license", "licence", "open", "free", "sponsor", "funding", "support", "documentation", "readme")
+KINDS_OF_SOFTWARE = {"framework", "library", "package", "toolkit", "utility"}
+INTRODUCED = re.compile(r"(?m)^\W*(\w+)\W* is an? ")
+NO_NOUN = re.compile(r"(?:[^e]ed|ly)$")
+ON_SUBJECT = 0.45
 TOPICS = 6
 SHORT_INTEREST = 4
 """In words. A longer interest is searched for by its key phrases."""
@@ -72,14 +78,28 @@ def _accepted_concepts(engine: Engine) -> Iterator[Topic]:
     for node in engine.store.nodes(accepted).values():
         counts.update(node.props.get("concepts", ()))
     for name, count in counts.most_common(2):
-        if count > 1:
+        if count > 1 and (" " not in name or _searchable(name)):
             yield name, "a concept in ideas that you accepted"
 
 
 def _own_concepts(engine: Engine) -> Iterator[Topic]:
-    unwanted = {project.load(engine).name.lower(), *EVERY_README}
-    for phrase in _key_phrases(engine, _self_description(engine)):
-        if unwanted.isdisjoint(phrase.split()):
+    """A README also has phrases about installing, examples and people. Those are far from its opening in meaning."""
+    from graftwork.pipeline.scoring import identity
+
+    own_names = {project.load(engine).name.lower(), identity.current(engine).name.lower()}
+    paragraphs = _self_description(engine)
+    own_names.update(name.lower() for name in INTRODUCED.findall("\n".join(paragraphs[:2])))
+    phrases = [phrase for phrase in _key_phrases(engine, paragraphs) if own_names.isdisjoint(phrase.split())]
+    if not phrases:
+        return
+    vectors = engine.embedder.embed(paragraphs)
+    subject = vectors[0] + vectors.mean(axis=0)
+    closeness = dict(zip(phrases, engine.embedder.embed(phrases) @ subject / (subject @ subject) ** 0.5, strict=True))
+    taken: list[set[str]] = []
+    for phrase in sorted(phrases, key=lambda phrase: -closeness[phrase]):
+        words = set(stems(phrase))
+        if closeness[phrase] >= ON_SUBJECT and not any(len(words & other) > 1 for other in taken):
+            taken.append(words)
             yield phrase, "a concept in the project's README"
 
 
@@ -97,13 +117,24 @@ def _self_description(engine: Engine) -> list[str]:
 
 
 def _key_phrases(engine: Engine, passages: list[str]) -> list[str]:
-    """Of two or three words: one finds too much, and four find nothing."""
     if not passages:
         return []
     from graftwork.classifiers.reading import Text, read
 
-    [reading] = read(engine.embedder, [Text("", passages)])
-    return [phrase.lower() for phrase in reading.concepts.values() if re.fullmatch(r"[\w-]+( [\w-]+){1,2}", phrase)]
+    readings = read(engine.embedder, [Text("", [passage]) for passage in passages])
+    phrases = [_searchable(phrase) for reading in readings for phrase in reading.concepts.values()]
+    return list(dict.fromkeys(filter(None, phrases)))
+
+
+def _searchable(phrase: str) -> str:
+    """Its two or three words that name a subject, if it has them: one finds too much, and four find nothing."""
+    words = [word for word in phrase.lower().split() if word not in PRAISE and "." not in word]
+    while len(words) > 2 and singular(words[-1]) in GENERIC:
+        words.pop()
+    if len(words) > 2 and singular(words[-1]) in KINDS_OF_SOFTWARE:
+        words.pop()
+    is_subject = BOILERPLATE.isdisjoint(map(singular, words)) and not NO_NOUN.search(phrase)
+    return " ".join(words) if is_subject and re.fullmatch(r"[\w-]+( [\w-]+){1,2}", " ".join(words)) else ""
 
 
 def _dependencies(engine: Engine) -> Iterator[Suggestion]:

@@ -281,3 +281,14 @@ def test_suggestions_come_from_interests_the_readme_and_dependencies(engine, tmp
     assert "https://github.com/invented/clock/releases.atom" in targets
     assert any("redis" in target for target in targets) and any("task queue" in target for target in targets)
     assert all(sources.discover(engine, target).remote for target in targets)
+
+
+def test_suggestions_name_the_subject_and_nothing_else_in_a_readme(engine, tmp_path):
+    readme = (
+        "# Tern\n\nTern is a minimalist and opinionated feed reader.\n\n"
+        "The example application featured below shows the default settings.\n\n"
+        "Tern ingests gifts from our gold sponsors every single month.\n"
+    )
+    execute(engine, "init", {"path": str(write_files(tmp_path / "tern", {"README.md": readme}))})
+    targets = [one["target"] for one in execute(engine, "watch_suggest", {})["suggestions"]]
+    assert targets == ['arxiv:"feed reader"', "github:feed reader stars:>50"]
