@@ -14,6 +14,7 @@ LABELS = [
     *CODE_LABELS,
     *("Person", "Concept", "Package", "KnowledgePack", "Memory", "EvolutionCandidate", "Plan", "EvolutionCycle"),
     "OutsideApi",
+    "Attempt",
     *("Workflow", "WorkflowStep", "TeamConfig", "AgentTemplate", "Prompt", "RunTrace", "ToolCall"),
 ]
 CREATE_LABELS = "UNWIND $rows AS label CALL db.createLabel(label) RETURN count(*)"
