@@ -106,9 +106,10 @@ def test_interests_and_watches_are_offered_once(shop, mate, tmp_path):
     for target in write_files(mate.root, PAPER) / "papers", write_files(tmp_path / "private", PAPER):
         mate.call("watch", action="add", target=str(target), every="1d")
     mate.call("watch", action="add", target="https://blog.example/feed", cron="0 7 * * *")
+    mate.call("watch", action="add", target=(tmp_path / "repository.git").as_uri(), every="1d")
     merged = merge(shop, mate)
     assert merged["watches"] == [str(shop.root / "papers"), "https://blog.example/feed"]
-    assert ["outside the project" in note for note in merged["notes"]] == [True]
+    assert ["outside the project" in note for note in merged["notes"]] == [True, True]
     settings = project.load(shop.engine)
     assert (settings.interests, settings.pillars) == (["Cache eviction", "rank fusion"], {"search": ["rank fusion"]})
     shop.call("interests", action="remove", texts=["rank fusion"])

@@ -1,6 +1,6 @@
 """Merges a teammate's interests and watches. Each is offered once: what we remove afterwards stays removed."""
 
-import os
+import re
 from dataclasses import replace
 
 from graftwork.core import project
@@ -12,6 +12,9 @@ from graftwork.graph.model import digest
 from graftwork.graph.store import Store
 from graftwork.jobs import watches
 from graftwork.jobs.records import actor_from
+
+ADDRESS = re.compile(r"(?i)(https?|git|ssh)://|(arxiv|github|x):|[\w.-]+@[\w.-]+:|deps$")
+"""Any other target is taken for a path, and an export must not make us read files outside the project."""
 
 
 def merge_interests(engine: Engine, teammate: Teammate) -> list[str]:
@@ -36,8 +39,7 @@ def merge_watches(engine: Engine, teammate: Teammate) -> tuple[list[str], list[s
     notes = []
     for row in tables.WATCHES.all(teammate.store).values():
         ref = Ref.from_json(row["ref"])
-        is_path = not ref.remote and (os.path.isabs(ref.location) or "\\" in ref.location)
-        location = teammate.our_path(ref.location) if is_path else ref.location
+        location = ref.location if ref.remote and ADDRESS.match(ref.location) else teammate.our_path(ref.location)
         ref = replace(ref, location=location or ref.location)
         id = watches.id_of(engine, ref)
         if not _is_first_offer(engine.store, id) or tables.WATCHES.get(engine.store, id):

@@ -1,5 +1,6 @@
 """A teammate's store, seen from ours. Their clone lies elsewhere, so a file inside it has another path and id."""
 
+import re
 from dataclasses import replace
 
 from graftwork.core import project
@@ -20,7 +21,9 @@ class Teammate:
 
     def our_path(self, path: str) -> str | None:
         """None for a path outside their project."""
-        return moving.rebased(path, self.project.root, self._our_root) if self.project.root else None
+        if not self.project.root or ".." in re.split(r"[\\/]", path):
+            return None
+        return moving.rebased(path, self.project.root, self._our_root)
 
     def our_id(self, item_id: str) -> str:
         item = self.store.node(item_id)

@@ -32,7 +32,7 @@ def _reply(answerer: Any, method: str, arguments: tuple[Any, ...], seconds: floa
         return pickle.dumps(error)
     except MemoryError:
         os._exit(1)  # the answerer may be in any state
-    except Exception as error:
+    except BaseException as error:  # a panic in kglite is no Exception
         return pickle.dumps(GraftworkError(f"the query failed: {reason(error)}"))
     if len(reply) > cypher.LARGEST_ANSWER:
         return pickle.dumps(cypher.answer_too_large())
