@@ -35,12 +35,12 @@ def _in_use(clinic: Clinic) -> Iterator[tuple[str, str]]:
     """The secrets that are set by any means, with their references. A default counts once its provider is chosen."""
     settings = clinic.engine.settings
     for section in clinic.sections:
-        defaults = vars(section())
-        is_chosen = section is llm.Xai and settings.read(llm.Llm).provider == "xai"
         for key, value in vars(settings.read(section)).items():
-            is_secret = SECRET_KEY.search(key) and isinstance(value, str) and value
-            if is_secret and (is_chosen or value != defaults[key]):
+            if SECRET_KEY.search(key) and isinstance(value, str) and value:
                 yield f"{section.SECTION}.{key}", value
+    xai = settings.read(llm.Xai)
+    if settings.read(llm.Llm).provider == "xai" and not xai.api_key:
+        yield "xai.api_key", xai.key_reference
 
 
 def _strings(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

@@ -29,6 +29,7 @@ ITEM_COUNTS = Counters("meta", "items:")
 PROBES = Table[bool]("local", "doctor:")
 LEASES = Table[Any]("lease", independent=True)
 SPEND = Table[dict[str, float]]("spend", exported=True)
+OVERRUNS = Table[dict[str, float]]("cache", "overruns:")
 
 # The project and its code
 PROJECT = Cell[Record]("project", "project", exported=True)

@@ -22,6 +22,7 @@ UNKNOWN_PRICE = {"input": 5.0, "output": 25.0}
 """Dollars per million tokens for a model of unknown price: that of a dear one, so that the budget errs safely."""
 CHARACTERS_PER_TOKEN = 3
 USUAL_OUTPUT_TOKENS = 500
+XAI_KEY = "XAI_API_KEY, or api_key under [xai]"
 
 
 @dataclass(frozen=True)
@@ -50,20 +51,23 @@ class Llm:
         if self.provider == "xai" and (self.base_url or self.api_key or self.tls):
             raise UsageError('with provider = "xai", the host and api_key belong under [xai] in config.toml')
         for model, price in self.prices.items():
-            whole = isinstance(price, dict) and price.keys() == UNKNOWN_PRICE.keys()
-            if not whole or not all(isinstance(usd, int | float) and usd >= 0 for usd in price.values()):
+            if not _is_price(price):
                 raise UsageError(f'write the price of a model as "{model}" = {{ input = 1.25, output = 2.5 }}')
 
 
 @dataclass(frozen=True)
 class Xai:
     SECTION: ClassVar[str] = "xai"
-    api_key: str = "env:XAI_API_KEY"
+    api_key: str = ""
     host: str = "api.x.ai"
     insecure: bool = False
     """Without TLS, for a stand-in or a proxy on this machine."""
     model: str = "grok-4.3"
     timeout: float = 120.0
+
+    @property
+    def key_reference(self) -> str:
+        return self.api_key or "env:XAI_API_KEY"
 
 
 class ModelFailed(GraftworkError):
@@ -150,11 +154,16 @@ def xai_options(engine: Engine) -> dict[str, Any]:
         if not is_loopback(xai.host.rpartition(":")[0].strip("[]")):
             raise UsageError("insecure under [xai] is only for a host and port on this machine; take it out")
     return {
-        "api_key": sendable(secret(xai.api_key), "the api_key of [xai]"),
+        "api_key": sendable(secret(xai.key_reference), "the api_key of [xai]"),
         "api_host": xai.host,
         "use_insecure_channel": xai.insecure,
         "timeout": xai.timeout,
     }
+
+
+def is_about_key(refusal: object) -> bool:
+    """xAI, like Google, refuses a wrong key as an invalid argument. Only its words tell the two apart."""
+    return "api key" in str(refusal).lower()
 
 
 def sendable(token: Any, what: str) -> str:
@@ -162,6 +171,12 @@ def sendable(token: Any, what: str) -> str:
     if not isinstance(token, str) or not re.fullmatch(r"[!-~]+", token):
         raise UsageError(f"{what} holds a space, a line break or a character outside ASCII")
     return token
+
+
+def _is_price(price: object) -> bool:
+    if not isinstance(price, dict) or price.keys() != UNKNOWN_PRICE.keys():
+        return False
+    return all(isinstance(usd, int | float) and usd >= 0 for usd in price.values())
 
 
 def _at(price: dict[str, float], input_tokens: int, output_tokens: int) -> float:

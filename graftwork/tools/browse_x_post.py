@@ -4,7 +4,7 @@ from graftwork.core.report import Report
 from graftwork.core.tool import Text, tool
 from graftwork.errors import NotFound, UsageError
 from graftwork.pipeline.sources.x import urls
-from graftwork.pipeline.sources.x.settings import access
+from graftwork.pipeline.sources.x.settings import allowed_services
 from graftwork.pipeline.sources.x.views import PostView, notes, view
 
 
@@ -30,17 +30,17 @@ def browse_x_post(engine: Engine, url: Text, auto_ingest: bool = False) -> Brows
 
     if not (id := urls.post_id(url)):
         raise UsageError(urls.not_a_post(url))
-    ways, haul = access(engine, asked=True), lookup.Haul()
-    lookup.fetch(engine, ways, [id], haul, wanted=True)
-    settle(engine, Forget(haul.deleted))
-    if not haul.ids:
-        raise haul.error or NotFound(haul.outcomes[-1].reason)
-    lookup.complete(engine, ways, haul)
-    post = haul.posts[lookup.main_ids(haul)[0]]
+    services = allowed_services(engine, asked=True)
+    retrieval = lookup.fetch(engine, services, [id], wanted=True)
+    settle(engine, Forget(retrieval.deleted))
+    if not retrieval.ids:
+        raise retrieval.error or NotFound(retrieval.outcomes[-1].reason)
+    lookup.complete(engine, services, retrieval)
+    post = retrieval.posts[retrieval.main_ids[0]]
     ref = Ref("x.lookup", urls.post_url(id), remote=True)
     return Browsed(
         **view(post),
-        context=[view(haul.posts[other]) for other in (post.replies_to, post.quotes) if other in haul.posts],
-        notes=notes(haul.outcomes),
-        ingested=ingest_found(engine, haul.found(engine, ref)) if auto_ingest else None,
+        context=[view(retrieval.posts[other]) for other in (post.replies_to, post.quotes) if other in retrieval.posts],
+        notes=notes(retrieval.outcomes),
+        ingested=ingest_found(engine, retrieval.found(engine, ref)) if auto_ingest else None,
     )

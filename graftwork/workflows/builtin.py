@@ -3,7 +3,7 @@
 from graftwork.workflows.plan import GraphPlan, Step
 
 SCOUTS = (
-    Step("scout_x", "x_search", {"query": "${task}", "auto_ingest": True}, optional=True),
+    Step("scout_x", "x_search", {"query": "${task}", "auto_ingest": True, "configured_only": True}, optional=True),
     Step("scout_arxiv", "ingest", {"targets": ["arxiv:${task}"]}, optional=True),
     Step("scout_github", "ingest", {"targets": ["github:${task}"]}, optional=True),
     Step("scout_watches", "watch", {"action": "run", "even_early": True}, optional=True),

@@ -84,6 +84,34 @@ def test_a_spent_budget_sends_nothing(engine, model_server, monkeypatch):
     assert not model_server.requests
 
 
+def test_the_output_is_limited_by_the_name_that_the_server_obeys(engine, model_server):
+    refusal = Fail(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
+    model_server.script({"value": 1}, refusal, {"value": 1}, {"value": 1})
+    for _ in range(3):
+        ask(engine)
+    limits = [(each.body.get("max_tokens"), each.body.get("max_completion_tokens")) for each in model_server.requests]
+    assert limits == [(4096, None), (4096, None), (None, 4096), (None, 4096)]
+    assert spend.today(engine) == 3 * COST
+
+
+def test_text_with_a_token_for_each_byte_cannot_pass_the_budget(engine, model_server, monkeypatch):
+    monkeypatch.setenv("GRAFTWORK_BUDGET_DAILY_USD", "0.1")
+    with pytest.raises(spend.BudgetSpent):
+        llm.ask(engine, "Score it.", "7 " * 50_000, Score, "judge")
+    assert not model_server.requests
+
+
+def test_a_request_whose_connection_breaks_stays_charged(engine, model_server, monkeypatch):
+    def hang_up(_):
+        raise ConnectionResetError
+
+    monkeypatch.setattr(model_server, "handle_error", lambda *_: None)
+    model_server.script(hang_up)
+    with pytest.raises(TransientError):
+        ask(engine)
+    assert spend.today(engine) > 0.04
+
+
 def test_only_the_configured_key_is_sent_and_no_error_repeats_it(engine, model_server, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "for-another-service")
     model_server.script({"value": 1}, Fail(401, "the key planted-key is wrong"))
@@ -116,6 +144,8 @@ def test_it_works_inside_an_event_loop(engine, model_server):
 class Grok(chat_pb2_grpc.ChatServicer):
     def GetCompletion(self, request, context):
         self.seen = request.model, dict(context.invocation_metadata())["authorization"]
+        if self.seen[1] != "Bearer key":
+            context.abort(grpc.StatusCode.INVALID_ARGUMENT, "Incorrect API key provided: wr***ng.")
         message = {"role": "ROLE_ASSISTANT", "content": '{"value": 0.5}'}
         if request.tools:
             call = {"name": request.tools[0].function.name, "arguments": message.pop("content")}
@@ -135,9 +165,12 @@ def test_xai_is_charged_at_its_list_price_with_its_reasoning(engine, monkeypatch
     }
     for name, value in settings.items():
         monkeypatch.setenv(f"GRAFTWORK_{name}", value)
-    monkeypatch.setenv("XAI_API_KEY", "key")
     server.start()
     try:
+        monkeypatch.setenv("XAI_API_KEY", "wrong")
+        with pytest.raises(GraftworkError, match=r"400; check XAI_API_KEY, or api_key under \[xai\]$"):
+            ask(engine)
+        monkeypatch.setenv("XAI_API_KEY", "key")
         assert ask(engine).value == 0.5
     finally:
         server.stop(0)

@@ -56,3 +56,11 @@ def test_assimilation_passes_over_what_is_not_configured_and_reports_what_fails(
 def test_assimilation_without_a_task_searches_nothing(engine, web, grok):
     run = run_workflow(engine, "knowledge_assimilation")
     assert run["status"] == "done" and statuses(run)["scout_arxiv"] == "skipped" and not web.requests + grok.requests
+
+
+def test_assimilation_spends_nothing_with_keys_that_only_lie_in_the_environment(engine, x, grok, monkeypatch):
+    monkeypatch.setenv("X_BEARER_TOKEN", "sample-token")
+    x.add(post(1, SECRET))
+    step = step_of(run_workflow(engine, "knowledge_assimilation", "cache eviction"), "scout_x")
+    assert step["status"] == "skipped" and "name it in config.toml" in step["reason"]
+    assert not x.billed and not grok.requests

@@ -160,7 +160,7 @@ def check(ref: Ref, engine: Engine) -> None:
     """Raises the reason why this machine, with its settings, can never read the reference. It asks no one."""
     require_visible(ref)
     if ref.kind == "x.search":
-        _reader(ref).ways_to_search(engine)
+        _reader(ref).search_services(engine)
 
 
 def require_visible(ref: Ref) -> None:

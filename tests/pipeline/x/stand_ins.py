@@ -1,6 +1,7 @@
 """X's API and oEmbed, and xAI's chat service, on loopback. Every account and post here is invented."""
 
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 from html import escape
 
@@ -55,23 +56,49 @@ def page(*posts, included=(), **more):
 
 
 class FakeX:
+    """It bills each post and user that it returns, as X's pricing page says, until `credits` run out.
+
+    With `post_names` it knows only the names in X's OpenAPI description, and refuses the older ones.
+    """
+
     def __init__(self, web):
         self.web, self.posts, self.protected, self.billed = web, {}, set(), []
+        self.usd, self.credits, self.post_names = 0, 100, False
         web.routes |= {"/2/tweets": self.lookup, "/2/tweets/search/recent": self.search, "/oembed": self.oembed}
 
     def add(self, *posts):
         self.posts |= {entry["id"]: entry for entry in posts}
 
-    def answer(self, request, ids, **more):
+    def refusal(self, request):
         if request.headers["Authorization"] != "Bearer sample-token":
             return Reply({"title": "Unauthorized", "detail": "Unauthorized", "status": 401}, 401)
+        if self.usd >= self.credits:
+            return Reply({"title": "CreditsDepleted", "detail": "Your account has no credits for this request."}, 402)
+        unknown = "tweet.fields" if self.post_names else "post.fields"
+        if unknown in request.query:
+            return Reply({"errors": [{"message": f"The query parameter [{unknown}] is not one of [ids]"}]}, 400)
+        return None
+
+    def answer(self, request, ids, **more):
+        if refusal := self.refusal(request):
+            return refusal
         self.billed += ids
-        wanted = [r["id"] for id in ids for r in self.posts[id].get("referenced_tweets", ())]
-        more["errors"] = more.get("errors", []) + [
-            self.error(id, "referenced_tweets.id") for id in wanted if id not in self.posts
-        ]
-        found = page(*(self.posts[id] for id in ids), included=[self.posts[id] for id in wanted if id in self.posts])
-        return (found if ids else {}) | {key: value for key, value in more.items() if value}
+        expansions = request.query["expansions"].split(",")
+        entries = [self.posts[id] for id in ids]
+        wanted = []
+        if {"referenced_tweets.id", "referenced_posts"}.intersection(expansions):
+            wanted = [reference["id"] for entry in entries for reference in entry.get("referenced_tweets", ())]
+        included = [self.posts[id] for id in dict.fromkeys(wanted) if id in self.posts]
+        missing = [self.error(id, "referenced_tweets.id") for id in wanted if id not in self.posts]
+        more["errors"] = more.get("errors", []) + missing
+        authored = entries + included if "referenced_tweets.id.author_id" in expansions else entries
+        users = [user for user in USERS.values() if any(entry["author_id"] == user["id"] for entry in authored)]
+        self.usd += 0.005 * len({entry["id"] for entry in entries + included}) + 0.01 * len(users)
+        found = {"data": entries, "includes": {"users": users, "tweets": included}} if ids else {}
+        body = json.dumps(found | {key: value for key, value in more.items() if value})
+        if self.post_names:
+            body = re.sub(r'(note_|referenced_|")tweet(s?":)', r"\1post\2", body)
+        return json.loads(body)
 
     def error(self, id, parameter):
         kind, title = (
@@ -126,6 +153,8 @@ class FakeGrok(chat_pb2_grpc.ChatServicer):
 
     def GetCompletion(self, request, context):
         self.requests.append(request)
+        if dict(context.invocation_metadata())["authorization"] != "Bearer sample-key":
+            context.abort(grpc.StatusCode.INVALID_ARGUMENT, "Incorrect API key provided: an***ey.")
         if self.fails:
             context.abort(self.fails, "scripted")
         told = self.relays.get(request.messages[-1].content[0].text.rpartition("/")[2], self.prose)

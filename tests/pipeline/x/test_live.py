@@ -47,7 +47,7 @@ def test_browsing_stores_nothing_unless_asked(engine, x, token):
     shown = engine.call("browse_x_post", url=url(4))
     assert (shown["text"], shown["author"], shown["engagement"]["likes"]) == ("the answer", "ann", 3)
     assert [each["text"] for each in shown["context"]] == ["the question"]
-    assert not engine.store.node(node(4)) and spend.today(engine) == 0.01
+    assert not engine.store.node(node(4)) and spend.today(engine) == 0.03
     assert engine.call("browse_x_post", url=url(4), auto_ingest=True)["ingested"]["failed"] == 0
     assert targets(engine.store, node(4), "REPLIES_TO") == [node(3)]
 
@@ -120,7 +120,6 @@ def test_a_deleted_post_is_forgotten_but_a_hidden_one_is_kept(engine, x, ingest,
     ("reply", "error", "words"),
     [
         (Reply({"title": "Unauthorized"}, 401), SourceError, "check the bearer token"),
-        (Reply({"title": "UsageCapExceeded", "detail": "Usage cap exceeded"}, 429), SourceError, "usage cap"),
         (
             lambda _: Reply({}, 429, {"x-rate-limit-reset": int(time.time()) + 600}),
             TransientError,
@@ -136,7 +135,7 @@ def test_a_refusal_costs_nothing_and_keeps_the_copy(engine, x, token, ingest, re
     x.web.routes["/2/tweets"] = reply
     with pytest.raises(error, match=words):
         engine.call("browse_x_post", url=url(1), auto_ingest=True)
-    assert spend.today(engine) == 0.005 and engine.store.node(node(1))
+    assert spend.today(engine) == 0.015 and engine.store.node(node(1))
 
 
 def test_a_404_from_a_wrong_address_is_no_deletion(engine, x, ingest, watch):
@@ -165,7 +164,7 @@ def test_recent_search_pages_and_filters(engine, x, token):
     asked = x.web.asked(SEARCH)[-1].query
     assert asked["query"] == "(a OR b) (from:ann OR from:bob)"
     assert (asked["start_time"], asked["end_time"]) == ("2025-03-01T00:00:00Z", "2025-03-03T00:00:00Z")
-    assert spend.today(engine) == 0.2 and not engine.store.node(node(59))
+    assert spend.today(engine) == 0.24 and not engine.store.node(node(59))
 
 
 def test_a_watch_never_pays_twice_even_when_a_page_fails(engine, x, token, watch, monkeypatch):
@@ -174,9 +173,9 @@ def test_a_watch_never_pays_twice_even_when_a_page_fails(engine, x, token, watch
     assert [counts(watch("x:cache")) for _ in range(2)] == [{"added": 5}, {}]
     x.add(*many(range(5, 45)))
     x.web.routes[SEARCH] = in_turn(x.search, Reply(status=503), x.search)
-    assert counts(watch("x:cache")) == {"added": 25, "failed": 1}
+    assert counts(watch("x:cache")) == {"added": 10, "failed": 1}
     x.add(*many([45]))
-    assert watch("x:cache")["added"] == 16 and counts(watch("x:cache")) == {}
+    assert watch("x:cache")["added"] == 31 and counts(watch("x:cache")) == {}
     assert sorted(x.billed) == [number(n) for n in range(46)]
 
 
@@ -259,10 +258,10 @@ def test_xai_errors(engine, grok, status, error):
 
 
 def test_an_unknown_cost_is_charged_at_the_estimate_until_the_budget_ends(engine, grok, ingest, monkeypatch):
-    monkeypatch.setenv("GRAFTWORK_BUDGET_DAILY_USD", "0.3")
+    monkeypatch.setenv("GRAFTWORK_BUDGET_DAILY_USD", "0.5")
     grok.usd = None
-    assert "would cost about $0.25" in ingest("x:cache", dry_run=True)["notes"][0]
-    assert engine.call("x_search", query="cache")["posts"] == [] and spend.today(engine) == 0.25
+    assert "would cost about $0.40" in ingest("x:cache", dry_run=True)["notes"][0]
+    assert engine.call("x_search", query="cache")["posts"] == [] and round(spend.today(engine), 2) == 0.4
     assert "budget" in ingest("x:other")["errors"][0]["reason"] and len(grok.requests) == 1
 
 

@@ -17,6 +17,10 @@ KNOWN_POST = "20"
 """The first post on X."""
 
 
+class Withheld(SourceError):
+    """The post exists, but X does not show it."""
+
+
 def lookup(engine: Engine, id: str) -> Post | None:
     """None if X says that there is no such post. A wrong address or a proxy says 404 too, but says it of every post."""
     post = _ask(engine, id)
@@ -32,18 +36,20 @@ def _ask(engine: Engine, id: str) -> Post | None:
     if response.status == 404:
         return None
     if response.status == 403:
-        raise SourceError("X does not show it: its author is protected or suspended")
+        raise Withheld("X does not show it: its author is protected or suspended")
     body = response.checked().json()
     try:
         paragraph = html.fromstring(clean(body["html"])).xpath("descendant-or-self::blockquote/p")[0]
         for line_break in paragraph.iter("br"):
             line_break.text = "\n"
         post = new_post(id, escape(paragraph.text_content(), quote=False), {})
-        post.author, post.author_name = urls.handle_in(body["author_url"]), clean(body.get("author_name") or "")
+        post.author = urls.handle_in(body["author_url"])
+        post.author_name = clean(body.get("author_name") or "")
     except (*MALFORMED, LxmlError) as error:
         raise SourceError(f"X's oEmbed answer holds no post ({reason(error)})") from error
     post.bare = True
     if len(post.links) == 1 and "://t.co/" in post.text and not has_words(post.text):
         # A short link alone is how an X Article looks here, and nothing tells it from any other link.
-        post.cut, post.text = True, ""
+        post.cut = True
+        post.text = ""
     return post

@@ -16,12 +16,13 @@ from graftwork.core.items import Checkpoint, Found, Outcome, Ref
 from graftwork.errors import Denied, SourceError, TransientError, UsageError
 from graftwork.graph import tables
 from graftwork.graph.model import digest
+from graftwork.graph.store import Store
 from graftwork.pipeline.sources.x import api, grok, lookup, urls
-from graftwork.pipeline.sources.x.lookup import Haul
 from graftwork.pipeline.sources.x.nodes import stored_posts
 from graftwork.pipeline.sources.x.post import Post
 from graftwork.pipeline.sources.x.query import Query
-from graftwork.pipeline.sources.x.settings import Access, X, access
+from graftwork.pipeline.sources.x.retrieval import Retrieval
+from graftwork.pipeline.sources.x.settings import Services, X, allowed_services
 
 Cursor = dict[str, Any]
 HELD_SECONDS = 900
@@ -30,138 +31,190 @@ NOT_CONFIGURED = (
     "X search is not configured: set XAI_API_KEY (with the extra graftwork[llm]) or X_BEARER_TOKEN, "
     "or bearer_token under [x] in config.toml"
 )
+NO_KEY_NAMED = (
+    "X search is not configured: a key in the environment alone is not used here; "
+    "name it in config.toml, as bearer_token under [x] or as api_key under [xai]"
+)
 
 
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:
-    query, ways = _request(ref, engine)
-    yield from landing(engine, ref, query, find(engine, ways, query, ref.watch, reuse=True), ref.watch)
+    query, services = _request(ref, engine)
+    retrieval = find(engine, services, query, ref.watch, reuse=True)
+    yield from landing(engine, ref, query, retrieval, ref.watch)
 
 
 def preview(ref: Ref, engine: Engine) -> Iterator[Found]:
-    query, ways = _request(ref, engine)
-    price = query.limit * engine.settings.read(X).usd_per_post * bool(ways.token) + grok.SEARCH_USD * ways.grok
-    yield Outcome("unchanged", ref.location, f"not searched in a dry run; it would cost about ${price:.2f}", 0)
+    query, services = _request(ref, engine)
+    config = engine.settings.read(X)
+    usd = 0.0
+    if services.token:
+        usd += query.limit * (config.usd_per_post + config.usd_per_user)
+    if services.grok_search:
+        usd += grok.most_usd(engine, grok.SEARCH_CALLS)
+    yield Outcome("unchanged", ref.location, f"not searched in a dry run; it would cost about ${usd:.2f}", 0)
 
 
-def _request(ref: Ref, engine: Engine) -> tuple[Query, Access]:
+def _request(ref: Ref, engine: Engine) -> tuple[Query, Services]:
     try:
-        return Query(ref.location[2:], engine.settings.read(X).search_limit), ways_to_search(engine)
+        return Query(ref.location[2:], engine.settings.read(X).search_limit), search_services(engine)
     except UsageError as error:  # one target's fault, which must not end the ingest of the others
         raise SourceError(str(error)) from error
 
 
-def ways_to_search(engine: Engine) -> Access:
+def search_services(engine: Engine, asked: bool = True) -> Services:
+    """The services that a search may use. Raises if there is none."""
     if "spend" not in engine.actor.rights:
         raise Denied("a search of X needs the spend right")
-    if not any(ways := access(engine, asked=True)):
-        raise UsageError(NOT_CONFIGURED)
-    return ways
+    services = allowed_services(engine, asked)
+    if not (services.token or services.grok_search):
+        raise UsageError(NOT_CONFIGURED if asked else NO_KEY_NAMED)
+    return services
 
 
-def landing(engine: Engine, ref: Ref, query: Query, haul: Haul, watch: str = "") -> Iterator[Found]:
-    yield from haul.found(engine, replace(ref, discovered=True))
+def landing(engine: Engine, ref: Ref, query: Query, retrieval: Retrieval, watch: str = "") -> Iterator[Found]:
+    yield from retrieval.found(engine, replace(ref, discovered=True))
     yield Checkpoint(*tables.X_HELD.at(_key(query, watch)), None)
 
 
-def find(engine: Engine, ways: Access, query: Query, watch: str = "", reuse: bool = False) -> Haul:
+def find(engine: Engine, services: Services, query: Query, watch: str = "", reuse: bool = False) -> Retrieval:
     """With `reuse`, what the same search found a moment ago and has not stored is the answer."""
-    store, key, haul = engine.store, _key(query, watch), Haul()
-    held = tables.X_HELD.get(store, key)
-    cursor = (tables.X_CURSORS.get(store, watch) if watch else None) or {}
-    if held and reuse and (watch or held["until"] > time.time()):
-        haul.add(held["ids"], [Post(**post) for post in held["posts"]])
-        if not watch and held["complete"]:
-            return haul
-        if not watch:  # it was stopped part of the way, and goes on from there
-            cursor = held.get("cursor", {})
-            query = replace(query, limit=max(1, query.limit - len(haul.ids)))
-
-    def save(cursor: Cursor, complete: bool = False) -> None:
-        posts = [asdict(post) for post in haul.posts.values()]
-        value = {
-            "ids": haul.ids,
-            "posts": posts,
-            "complete": complete,
-            "until": time.time() + HELD_SECONDS,
-            "watch": watch,
-            "cursor": cursor,
-        }
-
-        def write() -> None:
-            lapsed = [k for k, v in tables.X_HELD.all(store).items() if v["until"] < time.time() and not v["watch"]]
-            tables.X_HELD.put(store, {**dict.fromkeys(lapsed), key: value})
-            tables.X_CURSORS.put(store, {watch: cursor} if watch else {})
-
-        store.atomically(write)
-
+    store = engine.store
+    key = _key(query, watch)
+    retrieval = Retrieval()
+    held = _held(store, key) if reuse else None
+    if held:
+        retrieval.add(held["ids"], [Post(**post) for post in held["posts"]])
+    cursor: Cursor = {}
+    if watch:
+        cursor = tables.X_CURSORS.get(store, watch) or {}
+    elif held and held["complete"]:
+        return retrieval
+    elif held:  # it was stopped part of the way, and goes on from there
+        cursor = held.get("cursor", {})
+        query = replace(query, limit=max(1, query.limit - len(retrieval.ids)))
+    search = _by_grok if services.grok_search else _by_api
     try:
-        for reached in (_by_grok if ways.grok else _by_api)(engine, ways, query, haul, cursor):
-            save(cursor := reached)
+        for reached in search(engine, services, query, retrieval, cursor):
+            cursor = reached
+            _hold(store, key, watch, retrieval, cursor, complete=False)
     except (SourceError, TransientError, BudgetSpent) as error:
-        if not haul.ids:
+        if not retrieval.ids:
             raise
-        haul.fail(f"x:{query.text}", error)
-    save(cursor, complete=not any(outcome.transient for outcome in haul.outcomes))
-    return haul
+        retrieval.fail(f"x:{query.text}", error)
+    _hold(store, key, watch, retrieval, cursor, complete=not any(outcome.transient for outcome in retrieval.outcomes))
+    return retrieval
 
 
 def _key(query: Query, watch: str) -> str:
     return tables.X_HELD.prefix + digest(watch or query)
 
 
-def _by_grok(engine: Engine, ways: Access, query: Query, haul: Haul, cursor: Cursor) -> Iterator[Cursor]:
-    """Yields the cursor whenever the haul has grown. Grok only names posts; their text comes from X."""
+def _held(store: Store, key: str) -> dict[str, Any] | None:
+    held = tables.X_HELD.get(store, key)
+    return None if held is None or _has_lapsed(held) else held
+
+
+def _has_lapsed(held: dict[str, Any]) -> bool:
+    return not held["watch"] and held["until"] < time.time()
+
+
+def _hold(store: Store, key: str, watch: str, retrieval: Retrieval, cursor: Cursor, complete: bool) -> None:
+    """Save what has been paid for, in one transaction with the cursor that has moved past it."""
+    held = {
+        "ids": retrieval.ids,
+        "posts": [asdict(post) for post in retrieval.posts.values()],
+        "complete": complete,
+        "until": time.time() + HELD_SECONDS,
+        "watch": watch,
+        "cursor": cursor,
+    }
+
+    def write() -> None:
+        lapsed = [other for other, value in tables.X_HELD.all(store).items() if _has_lapsed(value)]
+        tables.X_HELD.put(store, {**dict.fromkeys(lapsed), key: held})
+        if watch:
+            tables.X_CURSORS.put(store, {watch: cursor})
+
+    store.atomically(write)
+
+
+def _by_grok(engine: Engine, services: Services, query: Query, found: Retrieval, cursor: Cursor) -> Iterator[Cursor]:
+    """Grok only names posts; their text comes from X.
+
+    The cursor's `waiting` lists the posts that were named and not yet read, since Grok may never name them again.
+    Its `read` lists those that were paid for, some of which are not stored, such as a forgotten person's.
+    """
     today = datetime.now(UTC).date().isoformat()
     since = date.fromisoformat(cursor["since_date"]) if "since_date" in cursor else query.from_date
-    cited, haul.answer = grok.search(engine, replace(query, from_date=since))
-    forgotten = tables.TOMBSTONES.get_many(engine.store, [urls.node_id(id) for id in cited])
-    ids = [id for id in cited if urls.node_id(id) not in forgotten]
-    paid_for = cursor.get("read", [])  # some of these are not stored, such as those by a forgotten person
-    known = stored_posts(engine.store, ids) | haul.posts
-    fresh, unread = Haul(), [id for id in ids if id not in known and id not in paid_for]
-    haul.more = len(unread) > query.limit
-    lookup.fetch(engine, ways, unread[: query.limit], fresh, wanted=False)
-    cursor = cursor | {"read": [*paid_for, *fresh.ids][-REMEMBERED:]}
+    cited, found.answer = grok.search(engine, replace(query, from_date=since))
+    ids = _not_forgotten(engine.store, [*cited, *cursor.get("waiting", [])])
+    paid_for = cursor.get("read", [])
+    known = stored_posts(engine.store, ids) | found.posts
+    unread = [id for id in ids if id not in known and id not in paid_for]
+    yield cursor | {"since_date": today, "waiting": unread[:REMEMBERED]}
+
+    fresh = lookup.fetch(engine, services, unread[: query.limit], wanted=False)
+    paid_for = [*paid_for, *fresh.ids]
     fresh.ids = [id for id in fresh.ids if query.admits(fresh.posts[id].author)]
-    lookup.complete(engine, ways, fresh)
-    old = [id for id in ids if id in known and query.admits(known[id].author)]
-    haul.add([id for id in ids if id in old or id in fresh.ids], [*(known[id] for id in old), *_with_context(fresh)])
-    haul.outcomes += fresh.outcomes
-    haul.deleted += fresh.deleted
-    yield cursor if any(outcome.transient for outcome in fresh.outcomes) else cursor | {"since_date": today}
+    lookup.complete(engine, services, fresh)
+    for id in ids:
+        if id in fresh.ids:
+            found.add([id], fresh.with_context(id))
+        elif id in known and query.admits(known[id].author):
+            found.add([id], [known[id]])
+    found.more = len(unread) > query.limit
+    found.outcomes += fresh.outcomes
+    found.deleted += fresh.deleted
+    waiting = [*fresh.unanswered, *unread[query.limit :]]
+    yield {"since_date": today, "read": paid_for[-REMEMBERED:], "waiting": waiting[:REMEMBERED]}
 
 
-def _with_context(haul: Haul) -> list[Post]:
-    posts = [haul.posts[id] for id in haul.ids]
-    return posts + [haul.posts[id] for p in posts for id in (p.reposts, p.quotes, p.replies_to) if id in haul.posts]
+def _not_forgotten(store: Store, ids: list[str]) -> list[str]:
+    forgotten = tables.TOMBSTONES.get_many(store, [urls.node_id(id) for id in ids])
+    return [id for id in dict.fromkeys(ids) if urls.node_id(id) not in forgotten]
 
 
-def _by_api(engine: Engine, ways: Access, query: Query, haul: Haul, cursor: Cursor) -> Iterator[Cursor]:
+def _by_api(engine: Engine, services: Services, query: Query, found: Retrieval, cursor: Cursor) -> Iterator[Cursor]:
     """Yields the cursor after each page. Between pages it marks the gap that is still unread, below `until_id`."""
     newest = cursor.get("newest_id", "")
-    position: dict[str, str] = {key: cursor[key] for key in ("since_id", "until_id") if key in cursor}
+    bounds: dict[str, str] = {key: cursor[key] for key in ("since_id", "until_id") if key in cursor}
+    paging: dict[str, str] = {}
     wanted = query.limit
     while wanted > 0:
         try:
-            page = api.search(engine, ways.token, query, wanted, position)
+            page = api.search(engine, services.token, query, bounds | paging)
         except api.StaleCursor:
-            if not position:
+            if not bounds:
                 raise
-            haul.note(f"x:{query.text}", "the last search was over a week ago, and X reaches back no further")
-            position = {key: id for key, id in position.items() if key == "until_id" and "since_id" in position}
+            found.note(f"x:{query.text}", "the last search was over a week ago, and X reaches back no further")
+            bounds = _without_oldest(bounds)
+            paging = {}
             continue
-        haul.add(page.ids, page.posts)
-        wanted -= len(page.ids) or api.SMALLEST_PAGE
-        newest = max([newest or position.get("since_id", "0"), *page.ids], key=int)
+        found.add(page.ids, page.posts)
+        wanted -= len(page.ids) or api.PAGE
+        newest = max([newest or bounds.get("since_id", "0"), *page.ids], key=int)
         if page.next_token and wanted > 0:
-            position["next_token"] = page.next_token
-            gap = {key: id for key, id in position.items() if key != "next_token"} | {"newest_id": newest}
-            yield gap | {"until_id": min(page.ids, key=int)} if page.ids else gap
+            paging = {"next_token": page.next_token}
+            yield _gap(bounds, newest, page.ids)
             continue
         if page.next_token:
-            haul.more = True
-            haul.note(f"x:{query.text}", f"more posts match; only the newest {query.limit} or so were read")
-        filled_gap, position = "until_id" in position, {"since_id": newest} if int(newest) else {}
-        yield dict(position)
-        if not filled_gap:
+            found.more = True
+            found.note(f"x:{query.text}", f"more posts match; only the newest {query.limit} or so were read")
+        was_filling_gap = "until_id" in bounds
+        bounds = {"since_id": newest} if int(newest) else {}
+        paging = {}
+        yield dict(bounds)
+        if not was_filling_gap:
             return
+
+
+def _without_oldest(bounds: dict[str, str]) -> dict[str, str]:
+    oldest = "since_id" if "since_id" in bounds else "until_id"
+    return {key: id for key, id in bounds.items() if key != oldest}
+
+
+def _gap(bounds: dict[str, str], newest: str, just_read: list[str]) -> Cursor:
+    gap = bounds | {"newest_id": newest}
+    if just_read:
+        gap["until_id"] = min(just_read, key=int)
+    return gap

@@ -20,6 +20,7 @@ class X:
     api_url: str = "https://api.x.com"
     oembed_url: str = "https://publish.x.com/oembed"
     usd_per_post: float = 0.005
+    usd_per_user: float = 0.01
     search_limit: int = 20
     relay: str = "asked"
     follow_links: bool = True
@@ -28,33 +29,49 @@ class X:
     def __post_init__(self) -> None:
         if self.relay not in RELAY:
             raise UsageError(f"the setting x_relay must be one of: {', '.join(RELAY)}")
-        if self.search_limit < 1 or not self.usd_per_post >= 0:
-            raise UsageError("the setting x_search_limit must be 1 or more, and x_usd_per_post 0 or more")
+        if self.search_limit < 1:
+            raise UsageError("the setting x_search_limit must be 1 or more")
 
 
-class Access(NamedTuple):
+class Services(NamedTuple):
+    """The paid services that one call may use."""
+
     token: str = ""
     """For X's API."""
-    grok: bool = False
-    relay: bool = False
+    grok_search: bool = False
+    grok_relay: bool = False
 
 
-def access(engine: Engine, asked: bool) -> Access:
+def allowed_services(engine: Engine, asked: bool) -> Services:
     """A key that only lies in the environment is used where the user has `asked` for X by name, and nowhere else."""
     if "spend" not in engine.actor.rights:
-        return Access()
+        return Services()
     config = engine.settings.read(X)
-    token = secret(config.bearer_token) if config.bearer_token else os.environ.get("X_BEARER_TOKEN", "") * asked
+    token = _bearer_token(config, asked)
+    if not _has_xai(engine):
+        return Services(token)
+    wants_xai = asked or engine.settings.read(llm.Llm).provider == "xai"
+    may_search = wants_xai or bool(engine.settings.read(llm.Xai).api_key)
+    may_relay = config.relay == "always" or (config.relay == "asked" and wants_xai)
+    return Services(token, may_search, may_relay)
+
+
+def _bearer_token(config: X, asked: bool) -> str:
+    if config.bearer_token:
+        token = secret(config.bearer_token)
+    elif asked:
+        token = os.environ.get("X_BEARER_TOKEN", "")
+    else:
+        return ""
     if not (token.isascii() and token.isprintable()):
         raise UsageError("X's bearer token holds characters that no token has")
-    consent = asked or config.relay == "always" or engine.settings.read(llm.Llm).provider == "xai"
-    grok = consent and _has_xai(engine)
-    return Access(token.strip(), grok, grok and config.relay != "never")
+    return token.strip()
 
 
 def _has_xai(engine: Engine) -> bool:
+    reference = engine.settings.read(llm.Xai).key_reference
     try:
-        secret(engine.settings.read(llm.Xai).api_key)
+        secret(reference)
     except UsageError:
         return False
     return bool(find_spec("xai_sdk"))
