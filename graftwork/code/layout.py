@@ -60,7 +60,10 @@ class Layout:
         for path in sorted(self.paths):
             folder = folder_of(path)
             if folder not in folders:
-                folders |= {above: [] for above in folders_above(path) if above not in folders}
+                for above in folders_above(path):
+                    if above in folders:
+                        break
+                    folders[above] = []
             folders[folder].append(path)
         return folders
 

@@ -5,13 +5,11 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from graftwork.code import tracked
+from graftwork.code.patterns import Patterns
 from graftwork.errors import reason
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
 
 NEVER_LISTED = {".git", ".hg", ".svn", ".jj", ".graftwork", "__pycache__"}
 VENDOR_FOLDERS = {
@@ -43,7 +41,7 @@ class Listed(NamedTuple):
 class Rules(NamedTuple):
     """The patterns of one file. A listed path is made relative to that file's folder by `above + path[below:]`."""
 
-    patterns: "GitIgnoreSpec"
+    patterns: Patterns
     below: int = 0
     above: str = ""
     skipped: str = ""
@@ -124,12 +122,12 @@ def _file(path: str, entry: os.DirEntry[str], rules: list[Rules], skipped: str) 
         return Listed(path, LINK)
     if KEY_FILE.fullmatch(entry.name):
         return Listed(path, KEYS)
-    return Listed(path, _as_marked(rules, path, skipped) if rules else skipped)
+    return Listed(path, _as_marked(rules, path, skipped))
 
 
 def _as_marked(rules: list[Rules], path: str, skipped: str) -> str:
     """An attribute gives a reason to skip a file, or takes that reason away."""
-    for why in ATTRIBUTES.values():
+    for why in ATTRIBUTES.values() if rules else ():
         if is_marked := _matches(rules, path, why):
             return why
         if is_marked is False and skipped == why:
@@ -140,7 +138,7 @@ def _as_marked(rules: list[Rules], path: str, skipped: str) -> str:
 def _matches(rules: list[Rules], path: str, skipped: str = "") -> bool | None:
     """The nearest file that has a pattern for the path decides."""
     for patterns, below, above, gives in rules:
-        if gives == skipped and (verdict := patterns.check_file(above + path[below:]).include) is not None:
+        if gives == skipped and (verdict := patterns.verdict(above + path[below:])) is not None:
             return verdict
     return None
 
@@ -185,13 +183,5 @@ def _lines(file: Path) -> list[str]:
 
 
 def _rules(lines: list[str], below: int = 0, above: str = "", skipped: str = "") -> list[Rules]:
-    if not (lines := [line for line in lines if line.strip() and line[0] != "#"]):
-        return []
-    from pathspec import GitIgnoreSpec
-
-    try:
-        return [Rules(GitIgnoreSpec.from_lines(lines), below, above, skipped)]
-    except (ValueError, re.error):  # git passes over a malformed pattern, and keeps the rest
-        if len(lines) == 1:
-            return []
-        return _rules([line for line in lines if _rules([line])], below, above, skipped)
+    patterns = [line for line in lines if line.strip() and line[0] != "#"]
+    return [Rules(Patterns(patterns), below, above, skipped)] if patterns else []

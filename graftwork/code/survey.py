@@ -126,7 +126,12 @@ def too_large(most_bytes: int) -> str:
 def _outside_documents(engine: Engine, root: Path, paths: list[str]) -> dict[str, str]:
     """A paper that is kept in the project's folder must not shape the profile, or it would match itself."""
     first = Path(project.first_path(engine, str(root)))
-    documents = {file_item_id(str(first / path)): path for path in paths if kind_of(path) == DOCUMENT}
-    code = {folder_of(path) for path in paths if language_name(path)}
+    code = set()
+    documents = {}
+    for path in paths:
+        if language_name(path):
+            code.add(folder_of(path))
+        elif kind_of(path) == DOCUMENT:
+            documents[file_item_id(str(first / path))] = path
     apart = [path for path in documents.values() if not OWN_DOCUMENT.search(path) and folder_of(path) not in code]
     return dict.fromkeys(apart, APART) | {documents[id]: OUTSIDE for id in engine.store.owners(documents)}
