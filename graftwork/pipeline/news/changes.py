@@ -15,7 +15,7 @@ from graftwork.pipeline.news.reading.mentions import Mention
 from graftwork.pipeline.news.reading.phrases import Api
 from graftwork.pipeline.news.shapes import IDEA_WORTH, Change, Finding, Place
 from graftwork.pipeline.news.timeline import Timeline
-from graftwork.pipeline.news.words import counted, is_type, listed
+from graftwork.pipeline.news.words import counted, is_telling, is_type, listed
 
 WORTH: dict[Change, float] = {"removal": 0.9, "deprecation": 0.82, "behaviour": 0.66}
 DOUBT = 0.6
@@ -263,7 +263,10 @@ def _short(mention: Mention) -> str:
     if len(shown) <= LONGEST_NAME:
         return shown
     name, parenthesis, _ = shown.partition("(")
-    return ".".join(name.replace(".prototype", "").split(".")[-2:]) + ("()" if parenthesis else "")
+    steps = name.replace(".prototype", "").split(".")[-2:]
+    if is_telling(steps[-1]) and not is_type(steps[0]) and not is_type(steps[-1]):
+        steps = steps[-1:]
+    return ".".join(steps) + ("()" if parenthesis else "")
 
 
 def _shown(api: Api) -> str:

@@ -4,10 +4,11 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from graftwork.code.dependencies import Dependency, installed, package_key, versions
+from graftwork.code.kinds import is_test
 from graftwork.code.manifests import origins
 from graftwork.code.uses import Uses, outside_uses, parts_of
 from graftwork.core import project
@@ -34,6 +35,10 @@ LANGUAGE_WORDS = {
 AFFIXES = r"^(?:{})[-_. ]", r"[-_. ](?:{})$", r"[-_ ](?:sdk|client|driver)[-_. ](?:{})$", r"[-_ ](?:{})[-_ ]sdk$"
 """How a repository's name says its language, which the package's name leaves out."""
 VENDORS = re.compile(r"(?i)^(?:apache|google|eclipse|pallets|microsoft|vmware|fasterxml|the) ")
+BESIDE_THE_PRODUCT = re.compile(
+    r"(?:^|/)(?:_?(?:docs?|examples?|samples?|scripts?|tools?|bench\w*|tests?|testing|e2e)/|(?:setup|noxfile|build)\.)"
+    r"|\.(?:config|stories)\."
+)
 GO_MAJOR = re.compile(r"[/.]v\d+$")
 
 
@@ -49,7 +54,9 @@ class Package:
 
     @property
     def label(self) -> str:
-        return RUNTIME_NAMES.get(self.name, (self.name,))[0] if self.runtime else self.name
+        if self.runtime:
+            return RUNTIME_NAMES.get(self.name, (self.name,))[0]
+        return self.name.rpartition(":")[2]
 
     @property
     def ecosystem(self) -> str:
@@ -104,7 +111,7 @@ class Stack:
         self.uses = uses
         self.project_name = project_name
         grouped = defaultdict(list)
-        declared = [dependency for dependency in dependencies if dependency.origin != origins.PATH]
+        declared = [_as_used(dependency, uses) for dependency in dependencies if dependency.origin != origins.PATH]
         for dependency in [*declared, *_undeclared(declared, uses)]:
             grouped[dependency.runtime, package_key(dependency.ecosystem, dependency.name)].append(dependency)
         self.packages = [Package(tuple(group)) for group in grouped.values()]
@@ -197,6 +204,15 @@ def oldest_of(dependency: Dependency) -> str:
 def _is_past(dependency: Dependency, release: str) -> bool:
     oldest = oldest_of(dependency)
     return bool(oldest) and versions.compare(dependency.ecosystem, oldest, release) in (0, 1)
+
+
+def _as_used(dependency: Dependency, uses: Uses) -> Dependency:
+    """An optional integration is often declared only for development, though the product imports it."""
+    if not dependency.dev or not dependency.direct or BESIDE_THE_PRODUCT.search(dependency.manifest):
+        return dependency
+    paths = uses.files_using(name for root in dependency.import_names for name in uses.names_under(root))
+    is_shipped = any(not is_test(path) and not BESIDE_THE_PRODUCT.search(path) for path in paths)
+    return replace(dependency, dev=not is_shipped)
 
 
 def _undeclared(declared: list[Dependency], uses: Uses) -> Iterator[Dependency]:

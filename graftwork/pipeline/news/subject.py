@@ -158,10 +158,12 @@ def _unnamed_subject(item: NewsItem, in_file_name: list[Title], stack: Stack, re
         return Subject(host[1], package, release)
     if module := CURRENT_MODULE.search(item.text, 0, OPENING):
         return Subject(module[1], stack.named(module[1]) or stack.owner_of(module[1], "python"), release)
+    if subject := _by_folder(item, stack, release):
+        return subject
     for name, count in Counter(OWN_LINK.findall(item.text)).most_common(1):
         if count * MOST_TEXT_FOR_A_LINK >= len(item.text):
             return Subject(name, stack.named(name), release)
-    return _by_folder(item, stack, release) or _most_named(item.text, stack, release)
+    return _most_named(item.text, stack, release)
 
 
 def _by_folder(item: NewsItem, stack: Stack, release: str) -> Subject | None:

@@ -4,7 +4,8 @@ import re
 
 COMPOUND = re.compile(r"[A-Za-z0-9]_[A-Za-z0-9]|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|^_[A-Za-z]|[a-z]\d|[a-z]-[a-z]")
 _EVERYDAY_MEMBERS = """
-add all any append apply args as_ref as_str assertEqual body build call check clear clone close code config contains
+__call__ __class__ __dict__ __doc__ __enter__ __eq__ __exit__ __init__ __iter__ __len__ __name__ __repr__ __str__ add
+all any append apply args as_ref as_str assertEqual body build call check clear clone close code config contains
 content context copy count create data debug decode delete done empty encode end equals error execute exists extend
 field fields file filter find first flush forEach format from get getClass getName getValue has hashCode headers id
 index indexOf info init insert into is_empty isEmpty items iter join json key keys kind last len length list load lock
@@ -18,8 +19,7 @@ EVERYDAY_MEMBERS = frozenset(_EVERYDAY_MEMBERS.split())
 
 def is_telling(name: str) -> bool:
     """Whether a name is made of several words, so that two APIs are unlikely to share it."""
-    is_protocol = name.startswith("__") and name.endswith("__") and "_" not in name.strip("_")
-    return bool(COMPOUND.search(name)) and not is_protocol and name not in EVERYDAY_MEMBERS
+    return bool(COMPOUND.search(name)) and name not in EVERYDAY_MEMBERS
 
 
 def is_type(name: str) -> bool:

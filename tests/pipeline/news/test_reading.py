@@ -60,6 +60,8 @@ def test_what_goes_is_told_from_what_is_only_named(text, expected):
         "- Remove uses of `a.old`.",
         "## Deprecated\n\n- Add `a.new`.",
         "## Deprecated\n\n- `a.io`:\n\n  - Nothing yet.",
+        "The following methods are deprecated:\n\n- `a.Pot`\n  - Nothing yet.",
+        "`Pot.lid` moved from `str | None` to `str`.",
         "## Removed\n\nUse one of these instead:\n\n- `a.new`",
         "## C API\n\n`a_old` is removed.",
         "### `a.old`\n\n`a.old` was deprecated. The deprecation was revoked.",

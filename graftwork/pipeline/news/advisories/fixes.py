@@ -53,6 +53,8 @@ def _with_continuations(blocks: Sequence[Block]) -> list[Block]:
 def _flaw_in(text: str, block: Block, release: str) -> str:
     """The id of the flaw that a block fixes, or else its release, or nothing if it fixes none."""
     words = text[block.start : block.end]
+    if outline.setting_of(block).topic in ("deprecated", "features"):
+        return ""
     in_heading = ID.findall("".join(block.headings[-1:]))
     is_telling = block.kind == "entry" or TELLS_OF_FIX.search(words)
     ids = (ID.findall(words) if is_telling else []) or in_heading

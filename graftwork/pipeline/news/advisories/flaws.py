@@ -66,7 +66,6 @@ def judge(report: Report, matcher: Matcher) -> Finding | str:
 
     worth = _worth(report, dependency, affected, exposure)
     identities = _identities(advisory, affected, matcher.package)
-    uses = exposure.uses or _imports(matcher)
     return Finding(
         key=digest(advisory.id or affected.fixed, matcher.package.name),
         identity=identities[0],
@@ -81,7 +80,7 @@ def judge(report: Report, matcher: Matcher) -> Finding | str:
         worth=round(worth, 3),
         urgent=_is_urgent(report, dependency, affected, exposure),
         why=_why(report, dependency, affected, exposure),
-        places=ordered_places(uses, manifests_of(each for each, _ in hits)),
+        places=ordered_places(exposure.uses or _imports(affected, matcher), manifests_of(each for each, _ in hits)),
     )
 
 
@@ -152,10 +151,11 @@ def _package_uses(path: str, matcher: Matcher) -> list[Use]:
     return [use for use in uses if use.kind == "import"] or uses
 
 
-def _imports(matcher: Matcher) -> list[Use]:
-    """Where the package comes into the code, once for each of the first few files."""
+def _imports(affected: osv.Affected, matcher: Matcher) -> list[Use]:
+    """Where the package, or its flawed Go packages, come into the code: once for each of the first few files."""
+    names = affected.modules or matcher.scope.own_names
     first: dict[str, Use] = {}
-    for use in sorted(matcher.scope.uses_named(matcher.scope.own_names), key=lambda use: (use.path, use.line)):
+    for use in sorted(matcher.scope.uses_named(names), key=lambda use: (use.path, use.line)):
         if use.kind == "import" and not use.test:
             first.setdefault(use.path, use)
     return list(first.values())[:MOST_IMPORTS]
@@ -171,7 +171,8 @@ def _worth(report: Report, dependency: Dependency, affected: osv.Affected, expos
     else:
         worth = _worth_without_pin(dependency, affected, exposure)
     if report.origin != "advisory" and not exposure.is_reached:
-        worth = min(worth, ELSEWHERE)
+        is_our_line = _series(affected.fix_for(dependency))[:1] == _series(oldest_of(dependency))[:1]
+        worth = min(worth, ELSEWHERE if is_our_line or not dependency.version else NO_IDEA)
     adjusted = worth + FOR_SEVERITY.get(report.advisory.severity, 0.0) + FOR_ORIGIN.get(report.origin, 0.0)
     if affected.informational:
         adjusted -= UNSOUND
@@ -191,11 +192,15 @@ def _worth_with_pin(dependency: Dependency, exposure: Exposure) -> float:
 def _worth_without_pin(dependency: Dependency, affected: osv.Affected, exposure: Exposure) -> float:
     """A fresh install takes the newest version, so an open range matters less than a pin does."""
     if exposure.is_reached:
-        oldest = oldest_of(dependency).split(".")[:2]
-        is_recent = affected.fix_for(dependency).split(".")[:2] == oldest
+        is_recent = _series(affected.fix_for(dependency)) == _series(oldest_of(dependency))
         return ALLOWED if is_recent or (dependency.manifest and not dependency.runtime) else BARELY
     is_in_doubt = exposure.names or dependency.dev or dependency.runtime or not dependency.manifest
     return NO_IDEA if is_in_doubt else BARELY
+
+
+def _series(version: str) -> list[str]:
+    """The major and the minor number."""
+    return version.lstrip("v").split(".")[:2]
 
 
 def _is_urgent(report: Report, dependency: Dependency, affected: osv.Affected, exposure: Exposure) -> bool:

@@ -122,7 +122,7 @@ def _alone_in_package(api: Api, before: Parts, scope: Scope) -> float:
     if api.is_keyword or api.member in EVERYDAY_MEMBERS:
         return NO
     if not any(map(is_type, before)):
-        if api.noun.startswith("method") and scope.package.language == "python":
+        if scope.package.language == "python" and (api.noun.startswith("method") or api.mention.shown[0] == "."):
             return NO  # a function of the same name is something else
         return PROBABLE if scope.is_root(before) or is_type(api.member) or api.is_module else POSSIBLE
     is_said_to_be_member = api.is_callable or api.noun.startswith(("attribute", "propert"))

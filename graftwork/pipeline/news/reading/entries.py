@@ -87,12 +87,18 @@ def _in_section(text: str, blocks: list[Block]) -> list[Entry]:
         elif setting.is_advice and not statements.CUE.search(words.lower()):
             advised += Passage(words).mentions[:1]
         elif setting.verb or statements.CUE.search(words.lower()):
-            is_label = words.endswith(":") and following is not None and following.lead_in != block.lead_in
             passage = Passage(words)
+            is_label = _is_label(words, passage, following)
             reading = statements.read(passage, setting.verb, is_listed=block.kind == "entry" and not is_label)
             entries += [_entry(block, setting, said, reading.replacements) for said in reading.statements]
             advised += reading.replacements
     return _with_heading(text, blocks, entries, advised)
+
+
+def _is_label(words: str, passage: Passage, following: Block | None) -> bool:
+    """An entry that only says whose the names below it are."""
+    has_entries = following is not None and following.kind == "entry" and following.lead_in[:80] == words[:80]
+    return has_entries and (words.endswith(":") or len(passage.words) == 1)
 
 
 def _entry(block: Block, setting: Setting, said: Statement, replacements: list[Mention]) -> Entry:

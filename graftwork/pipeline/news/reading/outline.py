@@ -110,7 +110,7 @@ def _introduced(setting: Setting, introduction: str) -> Setting:
         return _under_statement(setting, stated[-1], passage)
     if ADVISES.search(last):
         return replace(setting, verb=None, is_advice=True)
-    is_entry_itself = bool(named) and not introduction.rstrip("*_").endswith(":")
+    is_entry_itself = bool(named) and len(last) > 1 and not introduction.rstrip("*_").endswith(":")
     if stated or is_entry_itself:
         return replace(setting, verb=None)
     if topic := topic_of(last) if last.count(" ") < 8 else "":

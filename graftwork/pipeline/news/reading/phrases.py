@@ -109,7 +109,7 @@ def qualified(apis: list[Api], tail: str, passage: Passage) -> list[Api]:
     if not tokens or HARMLESS.match(tail.strip()):
         return apis
     owners = tuple(passage.named_in("".join(takewhile(lambda token: token not in CONDITIONS, tokens))))
-    if tokens[0] not in OWNING:
+    if tokens[0] not in OWNING or not any(owner.parts for owner in owners):
         owners = ()
     is_elsewhere = tokens[0] == "from" and not WHOLE_PACKAGE.search(tail)  # "from the list of reserved words"
     is_limited = not owners and (tokens[0] in ("for", "on", "as") or is_elsewhere)
