@@ -1,6 +1,6 @@
 """Long JSON values, such as a file's source, are stored compressed. Short ones stay text."""
 
-SHORTEST_COMPRESSED = 800
+SHORTEST_COMPRESSED = 400
 
 
 def stored(json: bytes) -> str | bytes:
