@@ -105,7 +105,11 @@ def _drop_nodes(server: Server, ids: Sequence[str]) -> list[Owned]:
 
 def _write_nodes(server: Server, changes: Changes, stored: set[str]) -> set[str]:
     """Returns the ids of the new ones."""
-    rows: dict[str, Props] = {id: node_row(node) | {"_gw_shared": True} for id, node in changes.shared.items()}
+    rows: dict[str, Props] = {}
+    for id in changes.shared.keys() - stored:
+        node = changes.shared[id]
+        aliases = sorted({*node.props.get("aliases", ()), *changes.aliases_gained.get(id, ())})
+        rows[id] = node_row(node.with_props({"aliases": aliases or None})) | {"_gw_shared": True}
     rows |= {node.id: node_row(node) for node in changes.nodes}
     new = rows.keys() - stored
     server.batch(cypher.REPLACE_NODES, [rows[node.id] for node in changes.nodes if node.id in stored])
