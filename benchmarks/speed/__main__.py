@@ -12,7 +12,6 @@ from benchmarks.speed import doors, inputs, peers
 from benchmarks.speed.timing import SCRATCH, Setup, middle, timed
 from graftwork import Graftwork
 from graftwork.core.engine import engine_of
-from graftwork.graph.model import where
 from graftwork.jobs.records import Task
 from tests import services
 from tests.conftest import write_lines
@@ -147,21 +146,9 @@ def fleet():
 
 
 def ceiling():
-    """What a fleet cannot share out: Neo4j's writes, which take turns, and Redis's messages."""
-    setup, folder = Setup(), Path(SCRATCH.name)
-    setup.run("ingest", inputs.posts(10_000))
-    source = engine_of(Graftwork(setup.store)).store
-    patches = source.patches(source.owner_ids())
-    shared = {node.id: node.with_props({"aliases": None}) for node in source.select(where("Concept", "Person"))}
-    for patch in patches:
-        patch.shared = [shared[edge.target] for edge in patch.edges if edge.target in shared]
-    with services.Redis(folder / "redis") as broker, services.Neo4j(folder / "replay", quick_start=False) as graph:
-        for _ in "cold", "warm":
-            services.empty_neo4j(graph.url)
-            store, started = engine_of(Graftwork(graph.url)).store, time.perf_counter()
-            for first in range(0, len(patches), 256):
-                store.apply(patches[first : first + 256])
-        print(f"Neo4j: {1000 * (time.perf_counter() - started) / len(patches):.2f} ms of writing for each post")
+    """What a fleet cannot share out: Redis's messages. `benchmarks/neo4j_store.py` times Neo4j's writes."""
+    setup = Setup()
+    with services.Redis(Path(SCRATCH.name, "redis")) as broker:
         engine, started = engine_of(Graftwork(setup.store, broker=broker.url)), time.perf_counter()
         for _ in range(2000):
             engine.notify([Task("work/job/load", "job", "land")])
