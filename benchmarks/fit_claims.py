@@ -51,6 +51,7 @@ BELIEFS = {
         "opening": 0.4,
         "centrality": 2,
         "importance": 1,
+        "idle": -12,
         "instruction": -0.5,
         "commentary": -0.7,
         "claim_chore": -0.5,

@@ -23,7 +23,7 @@ from graftwork.text.markup import plain
 FILES_CONSIDERED = 8
 MOST_LISTED = 6
 MOST_TRACED = 50
-FAR_OFF = 0.15
+FAR_OFF = 0.2
 """Below this cosine with every symbol of the best files, only stray words tie a claim to the code."""
 MOST_CONTEXT = 2400
 FIGURE = re.compile(r"(?<![\w.])\d[\d,]*(?:\.\d+)?\s?(?:%|[x×](?!\w)|ms\b|times\b)")

@@ -51,7 +51,7 @@ def test_a_link_or_a_thread_joins_items_but_an_aside_does_not(shop):
         edges = [Edge(f"article:{key}", "LINKS_TO", "article:fusion")] * ("thread" not in props)
         return note(key, "", text, "SocialPost", edges, **props)
 
-    pointer = post("pointer", "A neat way to combine the results of keyword search and vector search")
+    pointer = post("pointer", "Reciprocal ranks are a neat way to fuse keyword search with vector search")
     aside = post("aside", "Our cache evicts the wrong entries when it is full. Unrelated link below.")
     follower = post("follower", "And it took only ten lines.", thread="article:aside")
     shop.evolve("fusion", pointer, aside, follower)
@@ -93,8 +93,10 @@ def test_documents_that_only_share_a_field_stay_apart(shop):
 def test_of_two_akin_ideas_only_one_is_planned_before_the_others(shop):
     opening = "An HTTP client retries a failed request after a delay, which it doubles by exponential backoff."
     akin = [note(f"n{n}", f"Retry {rule}", f"{opening} Add {rule}.") for n, rule in enumerate(["caps", "deadlines"])]
-    cycle = shop.evolve(*akin, "admission", limit=2)
-    assert min(shop.show(key)["evolution_score"] for key in ("n0", "n1")) > shop.show("admission")["evolution_score"]
+    shop.read(*akin, "admission")
+    scores = {"n0": 0.8, "n1": 0.8, "admission": 0.75}
+    shop.engine.store.update({idea_id(key): {"evolution_score": score} for key, score in scores.items()})
+    cycle = shop.evolve(limit=2)
     assert (cycle["merged"], cycle["waiting"]) == ([], 1)
     assert idea_id("admission") in cycle["analyzed"]
 

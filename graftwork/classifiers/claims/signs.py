@@ -16,6 +16,8 @@ from graftwork.classifiers.vectors import Vectors, unit
 from graftwork.text.wording import wording
 
 OPENING = 4000
+IDLE = 0.4
+"""Below this importance a text is chatter or promotion."""
 FAMILIAR = 0.3
 """Beyond this closeness to the code, a closer claim is likelier to be there already."""
 
@@ -90,6 +92,7 @@ def _of_text(profile: Profile, text: str, score: Score) -> Signs:
         "off_subject": max(0.0, -math.asinh(score.margin)),
         "item_closeness": float(profile.code.closeness(vectors[:1])[0]),
         "importance": score.importance,
+        "idle": max(0.0, IDLE - score.importance),
         "genre_title": float(cues.has(score.reading.text.title, cues.PROPOSES_NOTHING)),
         "instructs": math.log1p(len(cues.INSTRUCTS.pattern.findall(opening))),
         "pitches": math.log1p(len(cues.PITCHES.pattern.findall(opening))),
