@@ -14,7 +14,7 @@ from graftwork.graph import tables
 
 __all__ = ["Mention", "Presence", "check", "copied_share"]
 
-STEP_BAR = 0.21
+STEP_BAR = 0.23
 DESCRIPTION_BAR = 0.35
 KNOWN_NAME_BAR = 0.4
 CLEARLY_NEW = 0.7

@@ -8,16 +8,18 @@ from graftwork.code.presence.inquiry import Inquiry
 from graftwork.code.presence.names import Sighting, State, pattern_for
 from graftwork.code.presence.phrases import best_phrase
 from graftwork.code.presence.places import best_lines
-from graftwork.text.stopwords import FILLERS, GENERIC
+from graftwork.text.stopwords import BOILERPLATE, FILLERS, GENERIC, PRAISE
 from graftwork.text.terms import terms_of
 
 SHOWN_CHARACTERS = 200
 MOST_MISSING = 5
 NOT_A_NOUN = re.compile(r"\w+(?:ly|ed|ing|ous|ive|ble|est|ful|less|ic|al)|.{,3}")
+PLAIN_WORDS = BOILERPLATE | FILLERS | GENERIC | PRAISE
 BEFORE_VERB = r"\b(?i:to|can|will|may|should|must|not|we|you|it|they|that|which|also|now|then) "
+TELLING = 0.7
+"""A word with this share of the weightiest one's weight matters when it is absent."""
 MOST_ABSENT = 0.3
-KEY_TERM = 0.7
-"""A term that has this share of the weightiest one's weight is one that the claim turns on."""
+"""The share of a claim's weight that words unknown to the project may have."""
 
 
 class Mention(NamedTuple):
@@ -42,7 +44,7 @@ def proof(index: Index, inquiry: Inquiry) -> Mention | None:
     if _lacks_key_name(inquiry):
         return None
     brought = [seen for seen in inquiry.sightings if seen.name.is_announced and seen.name.is_code]
-    if by_name := of_names(index, brought):
+    if inquiry.is_step and (by_name := of_names(index, brought)):
         return by_name[0]
     return None if _lacks_key_word(inquiry) else _of_words(index, inquiry)
 
@@ -55,8 +57,12 @@ def missing(inquiry: Inquiry) -> list[str]:
     telling = {}
     for (term, lines), emphasis in zip(inquiry.places.rows.items(), inquiry.emphasis.tolist(), strict=True):
         word = inquiry.wanted.spellings[term]
-        if not len(lines) and word not in looked_up and _may_be_a_thing(word, inquiry.wanted.text):
-            telling[word] = (_is_proper(word, inquiry.wanted.text), emphasis)
+        if len(lines) or word in looked_up or not _may_be_a_thing(word, inquiry.wanted.text):
+            continue
+        is_proper = _is_proper(word, inquiry.wanted.text)
+        is_dwelt_on = inquiry.wanted.terms.count(term) > 1 or (inquiry.reading and emphasis >= TELLING)
+        if is_proper or is_dwelt_on:
+            telling[word] = (is_proper, emphasis)
     words = sorted(telling, key=telling.__getitem__, reverse=True)
     return [*(name.written for name in names), *words][: max(MOST_MISSING, len(names))]
 
@@ -74,14 +80,14 @@ def _lacks_key_name(inquiry: Inquiry) -> bool:
 def _lacks_key_word(inquiry: Inquiry) -> bool:
     weights = inquiry.places.weights * inquiry.emphasis
     absent = weights[inquiry.places.uses == 0]
-    return bool(absent.max(initial=0) >= KEY_TERM * weights.max() or absent.sum() >= MOST_ABSENT * weights.sum())
+    return bool(absent.max(initial=0) >= TELLING * weights.max() or absent.sum() >= MOST_ABSENT * weights.sum())
 
 
 def _of_words(index: Index, inquiry: Inquiry) -> Mention | None:
     """The line that says most of the claim, if any has enough of it."""
     places = inquiry.places
     weights = dict(zip(places.rows, (places.weights * inquiry.emphasis).tolist(), strict=True))
-    proper = {term for term, word in inquiry.wanted.spellings.items() if _is_proper(word, inquiry.wanted.text)}
+    proper = {word for word in inquiry.wanted.spellings.values() if _is_proper(word, inquiry.wanted.text)}
     likeness = inquiry.reading.likeness if inquiry.reading else {}
     for line in sorted(likeness, key=lambda line: -likeness[line]) or best_lines(index, places, inquiry.emphasis):
         if phrase := best_phrase(index.text(line), weights, proper):
@@ -101,7 +107,7 @@ def _may_be_a_thing(word: str, claim: str) -> bool:
         return False
     if _is_proper(word, claim):
         return len(word) > 2
-    is_plain = word.lower().removesuffix("s") in GENERIC or word.lower() in FILLERS or NOT_A_NOUN.fullmatch(word)
+    is_plain = word.lower().removesuffix("s") in PLAIN_WORDS or NOT_A_NOUN.fullmatch(word)
     return not is_plain and not re.search(rf"{BEFORE_VERB}{word}\b", claim)
 
 

@@ -8,6 +8,8 @@ from graftwork.text.terms import WORD, parts, terms_of
 
 JOINT = re.compile(r"[ /-]|,? (?:[\w'’/-]+,? ){1,3}")
 """What may stand between two of the claim's words in a phrase: a space, or a few more words of prose."""
+LEAST_SHARE = 0.2
+"""Of the claim's weight."""
 LONGEST_LINE = 2000
 
 
@@ -17,14 +19,15 @@ class Phrase(NamedTuple):
     terms: frozenset[str]
 
 
-def best_phrase(line: str, weights: Mapping[str, float], proper: Collection[str]) -> str:
-    """The weightiest stretch that has two of the claim's terms, or one that is a name. Empty if there is none."""
+def best_phrase(line: str, weights: Mapping[str, float], names: Collection[str]) -> str:
+    """The weightiest stretch that has two of the claim's terms, or is one of these names. Empty if none tells enough."""
     best = ""
-    most = 0.0
+    most = LEAST_SHARE * sum(weights.values())
     for phrase in _phrases(line[:LONGEST_LINE], weights):
         weight = sum(weights[term] for term in phrase.terms)
-        if weight > most and (len(phrase.terms) > 1 or not phrase.terms.isdisjoint(proper)):
-            best = line[phrase.start : phrase.end]
+        written = line[phrase.start : phrase.end]
+        if weight > most and (len(phrase.terms) > 1 or written in names):
+            best = written
             most = weight
     return best
 

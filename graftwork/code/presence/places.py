@@ -22,10 +22,14 @@ LEAST_ON_LINE = 0.2
 LEAST_AROUND = 0.35
 """A place with a smaller share of the claim is neither read nor cited."""
 KEY_TERM_REACH = 10
-"""Nor is one that is further than this from the claim's weightiest term."""
+"""Nor is one that is further than this from one of the claim's key terms."""
+KEY_TERM = 0.85
+"""A term that has this share of the weightiest one's weight is one that the claim turns on."""
 USUAL_HEIGHT = 10_000
 """In a project of far fewer lines, a word is not rare for being on only one."""
-WORTH = np.array([{Role.MANIFEST: 0.9, Role.EXAMPLE: 0.8, Role.TEST: 0.7}.get(role, 1.0) for role in Role])
+WORTH = np.array(
+    [{Role.MANIFEST: 0.9, Role.CHANGELOG: 0.85, Role.EXAMPLE: 0.8, Role.TEST: 0.7}.get(role, 1.0) for role in Role]
+)
 """To a reader, who would rather see the thing than a test of it."""
 
 
@@ -70,8 +74,8 @@ def best_lines(index: Index, places: Places, emphasis: Scores) -> list[int]:
     on_line = places.spread.within(0, weights / weights.sum())
     around = places.shares(emphasis)
     order = np.argsort(-(on_line + around) * WORTH[places.roles], kind="stable")
-    has_key_term = places.spread.distances[weights.argmax()] <= KEY_TERM_REACH
-    order = order[((on_line >= LEAST_ON_LINE) & (around >= LEAST_AROUND) & has_key_term)[order]]
+    has_key_terms = places.spread.distances[weights >= KEY_TERM * weights.max()].max(axis=0) <= KEY_TERM_REACH
+    order = order[((on_line >= LEAST_ON_LINE) & (around >= LEAST_AROUND) & has_key_terms)[order]]
     chosen: list[int] = []
     for line in places.spread.anchors[order[:MOST_TRIED]].tolist():
         if all(abs(line - other) > APART for other in chosen) and not DENIAL.search(index.text(line)):

@@ -36,7 +36,7 @@ OPENS_WITH_NEW_NAME = re.compile(r"\W*`[^`]+` (?!\w+s )(?!.*\b(?:now|no longer)\
 """As in "`.alias()` for naming a command", and not "`Logger` now has ..." or "`Logger` turns ..."."""
 REPORTS_CHANGE = re.compile(
     r"(?i)^\W*(?:add|allow|support|expose|implement|introduce|enable|improve|change|optimi[sz]e|reduce|handle|make)"
-    r"(?:s|e?d)?\b|\b(?:now|added|no longer)\b|^\W*new\b|\ba new\W+`|^(?-i:[a-z`.]).*[^.!?]$"
+    r"(?:s|e?d)?\b|\b(?:now|added|no longer)\b|^\W*new\b|\b(?:a new|adds|introduces)\W+`|^(?-i:[a-z`.]).*[^.!?]$"
 )
 """The wording of a changelog, as against a description of what a product can do."""
 ANNOUNCING = frozenset(
@@ -112,7 +112,8 @@ def in_own_words(wanted: Wanted, foreign: Iterable[Name]) -> Wanted:
     written = {word for name in foreign for word in WORD.findall(name.written)}
     said = {term for word in WORD.findall(wanted.text) if word not in written for term in terms_of(word)}
     terms = [term for term in wanted.terms if term in said]
-    return wanted._replace(terms=terms) if len(set(terms)) >= FEWEST_TERMS else wanted
+    says_enough = len(set(terms)) >= FEWEST_TERMS and 2 * len(set(terms)) > len(set(wanted.terms))
+    return wanted._replace(terms=terms) if says_enough else wanted
 
 
 def _without_speaker(text: str, is_known: Callable[[str], bool]) -> str:
