@@ -42,13 +42,13 @@ def check(engine: Engine, claims: Sequence[str], close: bool = True) -> list[Pre
 
 def _presence(engine: Engine, index: Index, inquiry: Inquiry, close: bool) -> Presence:
     found = citing.of_names(index, inquiry.sightings)
+    missing = citing.missing(inquiry, engine.embedder if close else None)
     if not inquiry.wanted.terms:
-        return Presence(UNKNOWN, False, found, citing.missing(inquiry))
+        return Presence(UNKNOWN, False, found, missing)
     novelty = signs.lacking(index, inquiry)
     if close and novelty < CLEARLY_NEW:
         inquiry = read_closely(engine, index, inquiry)
         novelty = signs.lacking(index, inquiry)
-    missing = citing.missing(inquiry)
     if novelty < bar_for(inquiry) and (proof := citing.proof(index, inquiry)):
         others = [mention for mention in found if (mention.path, mention.line) != (proof.path, proof.line)]
         return Presence(round(novelty, 3), True, [proof, *others], missing)

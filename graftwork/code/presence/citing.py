@@ -1,7 +1,7 @@
 """The lines that are shown as evidence. Each mention's term stands in its line, letter for letter."""
 
 import re
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from graftwork.code.index import Index
 from graftwork.code.presence.inquiry import Inquiry
@@ -10,6 +10,9 @@ from graftwork.code.presence.phrases import best_phrase
 from graftwork.code.presence.places import best_lines
 from graftwork.text.stopwords import BOILERPLATE, FILLERS, GENERIC, PRAISE
 from graftwork.text.terms import terms_of
+
+if TYPE_CHECKING:
+    from graftwork.classifiers.embedder import Embedder
 
 SHOWN_CHARACTERS = 200
 MOST_MISSING = 5
@@ -49,8 +52,8 @@ def proof(index: Index, inquiry: Inquiry) -> Mention | None:
     return None if _lacks_key_word(inquiry) else _of_words(index, inquiry)
 
 
-def missing(inquiry: Inquiry) -> list[str]:
-    """The claim's names that no line has, and then its words, the most telling first."""
+def missing(inquiry: Inquiry, embedder: "Embedder | None") -> list[str]:
+    """The claim's names that no line has, and then its words, the most telling first. Everyday words tell nothing."""
     names = [seen.name for seen in inquiry.sightings if seen.state is State.MISSING]
     names.sort(key=lambda name: not name.is_announced)
     looked_up = {seen.name.word for seen in inquiry.sightings}
@@ -60,8 +63,7 @@ def missing(inquiry: Inquiry) -> list[str]:
         if len(lines) or word in looked_up or not _may_be_a_thing(word, inquiry.wanted.text):
             continue
         is_proper = _is_proper(word, inquiry.wanted.text)
-        is_dwelt_on = inquiry.wanted.terms.count(term) > 1 or (inquiry.reading and emphasis >= TELLING)
-        if is_proper or is_dwelt_on:
+        if is_proper or inquiry.wanted.terms.count(term) > 1 or (embedder and _is_rare(embedder, word)):
             telling[word] = (is_proper, emphasis)
     words = sorted(telling, key=telling.__getitem__, reverse=True)
     return [*(name.written for name in names), *words][: max(MOST_MISSING, len(names))]
@@ -100,6 +102,11 @@ def _is_proper(word: str, claim: str) -> bool:
     if word.istitle() and word.isalpha():
         return bool(re.search(rf"[a-z,(] \W?{word}\b", claim))
     return not word.islower() or "_" in word
+
+
+def _is_rare(embedder: "Embedder", word: str) -> bool:
+    """The model has a token for each everyday word, and puts the rest together from pieces."""
+    return all(embedder.count_tokens(form) > 1 for form in (word, word.removesuffix("s")))
 
 
 def _may_be_a_thing(word: str, claim: str) -> bool:

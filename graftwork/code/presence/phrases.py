@@ -20,7 +20,7 @@ class Phrase(NamedTuple):
 
 
 def best_phrase(line: str, weights: Mapping[str, float], names: Collection[str]) -> str:
-    """The weightiest stretch that has two of the claim's terms, or is one of these names. Empty if none tells enough."""
+    """The weightiest stretch that has two of the claim's terms, or is one of these names, if it tells enough."""
     best = ""
     most = LEAST_SHARE * sum(weights.values())
     for phrase in _phrases(line[:LONGEST_LINE], weights):

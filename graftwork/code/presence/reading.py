@@ -1,11 +1,10 @@
 """The close reading: the model compares a claim with the few places that are most like it."""
 
 import re
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from graftwork.classifiers.embedder import Embedder, Encoded
 from graftwork.code.index import Index
 from graftwork.code.index.windows import Scores
 from graftwork.code.presence.places import Places, best_lines
@@ -14,6 +13,9 @@ from graftwork.core.engine import Engine
 from graftwork.graph.model import ANY, CODE, PROJECT_DOCS
 from graftwork.text.terms import terms_of
 from graftwork.text.words import spoken
+
+if TYPE_CHECKING:
+    from graftwork.classifiers.embedder import Embedder, Encoded
 
 PASSAGE_CHARACTERS = 200
 CLAIM_CHARACTERS = 400
@@ -53,7 +55,7 @@ def passage(index: Index, line: int) -> str:
     return f"{before} {spoken(' '.join(lines[position : position + 2]))}"[:PASSAGE_CHARACTERS]
 
 
-def _salience(embedder: Embedder, text: str, claim: Encoded, terms: list[str]) -> Scores:
+def _salience(embedder: "Embedder", text: str, claim: "Encoded", terms: list[str]) -> Scores:
     """A text's vector is the sum of its tokens' states, so each word's part in it can be read off."""
     shares = (claim.states @ claim.vector).tolist()
     by_term: dict[str, float] = {}
