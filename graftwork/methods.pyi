@@ -11,6 +11,7 @@ from graftwork.tools.backlog import backlog
 from graftwork.tools.browse_x_post import browse_x_post
 from graftwork.tools.classify import classify
 from graftwork.tools.code_context import code_context
+from graftwork.tools.compare import compare
 from graftwork.tools.digest import digest
 from graftwork.tools.enqueue import enqueue
 from graftwork.tools.evolve import evolve
@@ -69,6 +70,7 @@ class Methods(EngineHolder):
     browse_x_post = _method(browse_x_post)
     classify = _method(classify)
     code_context = _method(code_context)
+    compare = _method(compare)
     digest = _method(digest)
     enqueue = _method(enqueue)
     evolve = _method(evolve)

@@ -84,6 +84,7 @@ LISTED = Table[list[str]]("listed", exported=True, holds_paths=True)  # the feed
 CONTENT_KINDS = Table[str]("cache", "kind:")
 RECEIPTS = Table[Record]("cache", "receipt:")
 RELEASES_READ = Table[Record]("cache", "releases:")
+REPOSITORIES_READ = Table[Record]("repository_read", private=Scrub.BY_KEY)
 X_THREADS = Table[list[str]]("x_thread", exported=True)
 X_CURSORS = Table[Record]("x_cursor", exported=True)
 X_HELD = Table[Record]("cache", "x_held:", private=scrubs.held_posts)

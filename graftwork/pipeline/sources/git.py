@@ -6,7 +6,7 @@ import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -15,12 +15,13 @@ from urllib.parse import unquote, urlsplit
 from graftwork.core.engine import Engine
 from graftwork.core.items import Found, Ref
 from graftwork.errors import SourceError, TransientError
-from graftwork.graph.model import digest
 from graftwork.pipeline.sources import files, network, politeness
 from graftwork.pipeline.sources.fetcher import Web, is_trusted
 from graftwork.pipeline.sources.formats.dates import stamp_of
 from graftwork.pipeline.sources.ids import host_of, is_web, repository_id, site_of
-from graftwork.pipeline.sources.repository import README_BYTES, describe, readme_among
+from graftwork.pipeline.sources.repository import depth, folder_id, overview
+from graftwork.pipeline.sources.repository.selection import LARGEST_FILE
+from graftwork.pipeline.sources.repository.snapshot import File, Snapshot, tree_entries
 
 SECONDS = 300
 LARGEST = 500 << 20
@@ -30,27 +31,62 @@ PASSING = re.compile(r"(?i)could not resolve|timed out|failed to connect|connect
 
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:
     url = ref.location
-    parts = urlsplit(url if "://" in url else "ssh://" + url.replace(":", "/", 1))
     options = _options(engine, url)
     with tempfile.TemporaryDirectory(prefix="graftwork-") as scratch:
         git = partial(_git, scratch, _environment(engine, scratch))
-        clone = ["clone", "--quiet", "--bare", "--template=", "--depth=1", f"--filter=blob:limit={5 * README_BYTES}"]
+        clone = ["clone", "--quiet", "--bare", "--template=", "--depth=1", f"--filter=blob:limit={LARGEST_FILE + 1}"]
         git([*options, *clone, "--", url, "clone"], LARGEST)
-        inside = [*options, "--git-dir=clone"]
-        if not (date := git([*inside, "log", "--all", "-1", "--format=%ct", "--no-show-signature"])):
+
+        def in_clone(*arguments: str) -> bytes:
+            return git([*options, "--git-dir=clone", *arguments])
+
+        date = in_clone("log", "--all", "-1", "--format=%ct", "--no-show-signature")
+        if not date:
             raise SourceError("the repository is empty")
-        entries = git([*inside, "ls-tree", "-rz", "HEAD"]).decode(errors="replace").split("\0")
-        paths = [entry.partition("\t")[2] for entry in entries if entry.startswith("100")]  # no links or submodules
-        name = readme_among(paths)
-        readme = git([*inside, "cat-file", "blob", f"HEAD:{name}"]) if name else b""
-    path = unquote(parts.path).strip("/").removesuffix(".git")
-    site = site_of(url) if is_web(url) else parts.hostname
-    id = repository_id(site, path) if site else f"repository:{digest(str(Path(unquote(parts.path)).resolve()))}"
-    address = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl() if is_web(url) else url
-    item = describe(id, "/".join(path.split("/")[-2 if site else -1 :]), readme, paths, ref, address)
-    item.url = address if is_web(url) else None
-    item.published_at = stamp_of(date.decode())
-    yield item
+        snapshot = _snapshot(url, in_clone)
+        item = overview.describe_from_files(snapshot, ref)
+        item.published_at = stamp_of(date.decode())
+        yield item
+        yield from depth.read(engine, ref, snapshot)
+
+
+def id_of(url: str) -> str:
+    site, path = _site_and_path(url)
+    return repository_id(site, path) if site else folder_id(str(Path(path).resolve()))
+
+
+def _site_and_path(url: str) -> tuple[str | None, str]:
+    parts = urlsplit(url if "://" in url else "ssh://" + url.replace(":", "/", 1))
+    return site_of(url) if is_web(url) else parts.hostname, unquote(parts.path)
+
+
+def _snapshot(url: str, in_clone: Callable[..., bytes]) -> Snapshot:
+    commit = in_clone("rev-parse", "--verify", "HEAD").decode().strip()
+    # A file that was too large to be cloned is in the tree, but not among the objects.
+    objects = in_clone("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname) %(objectsize)")
+    sizes = dict(line.split() for line in objects.decode().splitlines())
+    found = {}
+    for path, (version,) in tree_entries(in_clone("ls-tree", "-rz", commit)).items():
+        found[path] = File(int(sizes.get(version, LARGEST_FILE + 1)), version)
+    site, location = _site_and_path(url)
+    folders = location.strip("/").removesuffix(".git").rstrip("/").split("/")
+    address = _without_user(url)
+    return Snapshot(
+        id_of(url),
+        "/".join(folders[-2:]) if site else folders[-1],
+        address,
+        found,
+        lambda path: in_clone("cat-file", "blob", found[path].version),
+        commit,
+        url=address if is_web(url) else None,
+    )
+
+
+def _without_user(url: str) -> str:
+    if not is_web(url):
+        return url
+    parts = urlsplit(url)
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
 
 
 def _options(engine: Engine, url: str) -> list[str]:
@@ -86,15 +122,18 @@ def _environment(engine: Engine, scratch: str) -> dict[str, str]:
     """The operator's git settings and credentials serve the operator alone."""
     kept = ("GIT_SSL",) if engine.actor.remote else ("GIT_SSL", "GIT_SSH", "GIT_CONFIG_")
     given = {name: value for name, value in os.environ.items() if name[:4] != "GIT_" or name.startswith(kept)}
-    given |= {"HOME": scratch, "XDG_CONFIG_HOME": scratch, "GIT_CONFIG_NOSYSTEM": "1"} if engine.actor.remote else {}
+    if engine.actor.remote:
+        given |= {"HOME": scratch, "XDG_CONFIG_HOME": scratch, "GIT_CONFIG_NOSYSTEM": "1"}
     return given | {"GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
 
 
 def _git(scratch: str, environment: dict[str, str], arguments: list[str], largest: int = LARGEST_LISTING) -> bytes:
     """Run git in a scratch folder, and stop it if it takes too long or writes too much."""
-    output, errors = Path(scratch, "output"), Path(scratch, "errors")
+    output = Path(scratch, "output")
+    errors = Path(scratch, "errors")
     with output.open("wb") as out, errors.open("wb") as err:
-        limit, deadline = _size(scratch) + largest, time.monotonic() + SECONDS
+        limit = _size(scratch) + largest
+        deadline = time.monotonic() + SECONDS
         try:
             process = subprocess.Popen(
                 ["git", *arguments],
@@ -109,8 +148,7 @@ def _git(scratch: str, environment: dict[str, str], arguments: list[str], larges
             raise SourceError("git is not installed, and a git URL needs it") from None
         while process.poll() is None:
             if time.monotonic() > deadline or _size(scratch) > limit:
-                os.killpg(process.pid, signal.SIGKILL) if os.name == "posix" else process.kill()
-                process.wait()
+                _kill(process)
                 raise SourceError(f"it takes more than {SECONDS} s or {largest >> 20} MB, which is the limit")
             with suppress(subprocess.TimeoutExpired):
                 process.wait(0.2)
@@ -119,6 +157,15 @@ def _git(scratch: str, environment: dict[str, str], arguments: list[str], larges
         line = next(iter(re.findall(r"(?m)^fatal: (.+)", said)), said[-300:])
         raise (TransientError if PASSING.search(said) else SourceError)(f"git: {line}")
     return output.read_bytes()
+
+
+def _kill(process: subprocess.Popen[bytes]) -> None:
+    """With the helpers that it has started."""
+    if os.name == "posix":
+        os.killpg(process.pid, signal.SIGKILL)
+    else:
+        process.kill()
+    process.wait()
 
 
 def _size(folder: str) -> int:

@@ -6,23 +6,29 @@ import threading
 from base64 import b64decode
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar
+from functools import partial
+from typing import Any, ClassVar, NamedTuple
 from urllib.parse import quote
 
 from graftwork.core.engine import Engine
-from graftwork.core.items import Found, Item, Outcome, Ref
+from graftwork.core.items import Found, Outcome, Ref
 from graftwork.core.settings import secret
 from graftwork.errors import SourceError, TransientError
 from graftwork.pipeline.sources import politeness, receipts
-from graftwork.pipeline.sources.fetcher import Refused, Response, fetch, retry_after
+from graftwork.pipeline.sources.fetcher import Refused, Response, Web, fetch, retry_after
 from graftwork.pipeline.sources.formats.dates import stamp_of
 from graftwork.pipeline.sources.ids import github_repository, host_of, repository_id
-from graftwork.pipeline.sources.repository import describe
+from graftwork.pipeline.sources.repository import depth, overview
+from graftwork.pipeline.sources.repository.selection import select
+from graftwork.pipeline.sources.repository.snapshot import File, Snapshot
 
 PAGE = 100
 MOST_RESULTS = 1000
 """The API gives no more."""
-ABOUT = "full_name", "description", "topics", "pushed_at", "default_branch"
+ABOUT = "full_name", "description", "topics", "pushed_at", "default_branch", "private", "license"
+NO_SUCH_REPOSITORY = "GitHub has no such repository, or it is private (see the setting github.token)"
+LINK_MODE = "120000"
+RAW_PAUSE = 0.05
 THROTTLED = re.compile(r"(?i)rate limit|abuse detection")
 FIRST_WAIT = 60.0
 LONGEST_WAIT = 3600.0
@@ -36,6 +42,15 @@ class Github:
     raw: str = "https://raw.githubusercontent.com"
     token: str = ""
     results: int = 20
+
+
+class InDepth(NamedTuple):
+    """A request to read a repository's docs, changelog and modules."""
+
+    commit: str | None
+    branch: str
+    is_private: bool
+    is_named: bool
 
 
 @dataclass
@@ -52,12 +67,21 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
     if not name:
         yield from _search(engine, ref, ref.location.partition(":")[2])
         return
-    about = ref.data.get("about") or ask(engine, f"repos/{name}")
-    if about is None or not _may_see(engine, about):
-        raise SourceError("GitHub has no such repository, or it is private (see the setting github.token)")
+    if "in_depth" in ref.data:
+        yield from _in_depth(engine, ref, name, InDepth(**ref.data["in_depth"]))
+        return
+    about = ref.data.get("about") or about_repository(engine, name)
     version = [about.get(key) for key in ("pushed_at", "description", "topics")]
     however_found = replace(ref, data=ref.data | {"about": 0})
     yield from receipts.once(engine, however_found, version, _repository(engine, ref, about))
+
+
+def about_repository(engine: Engine, name: str) -> dict[str, Any]:
+    """Its `full_name` is the present one, if it has been renamed."""
+    about = ask(engine, f"repos/{name}")
+    if about is None or not _may_see(engine, about):
+        raise SourceError(NO_SUCH_REPOSITORY)
+    return {key: about.get(key) for key in ABOUT}
 
 
 def ask(engine: Engine, path: str, params: dict[str, Any] | None = None) -> Any:
@@ -86,13 +110,18 @@ def requests_left(engine: Engine) -> int | None:
 
 def raw_text(engine: Engine, repository: str, path: str) -> str:
     """A file on a public repository's default branch. Empty if there is none."""
+    return (_raw(engine, repository, "HEAD", path) or b"").decode("utf-8-sig", "replace").replace("\r\n", "\n")
+
+
+def _raw(engine: Engine, repository: str, commit: str, path: str, pause: float | None = None) -> bytes | None:
     address = engine.settings.read(Github).raw.rstrip("/")
-    response = fetch(engine, f"{address}/{repository}/HEAD/{quote(path)}", service=True, check=False)
+    url = f"{address}/{repository}/{quote(commit)}/{quote(path)}"
+    response = fetch(engine, url, service=True, check=False, pause=pause)
     if response.status == 404:
-        return ""
+        return None
     if response.status == 429 and retry_after(response) is None:
         politeness.leave_alone(engine, host_of(address), FIRST_WAIT)
-    return response.checked().body.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    return response.checked().body
 
 
 def paths_in(tree: dict[str, Any] | None) -> list[str]:
@@ -164,14 +193,62 @@ def _found(hit: dict[str, Any]) -> Ref:
     return Ref("github", f"https://github.com/{hit['full_name']}", remote=True, discovered=True, data={"about": about})
 
 
-def _repository(engine: Engine, ref: Ref, about: dict[str, Any]) -> Iterator[Item]:
+def _repository(engine: Engine, ref: Ref, about: dict[str, Any]) -> Iterator[Found]:
+    """Its other files are read if the user named it, and else only if its README is promising."""
     name = about["full_name"]
-    url = f"https://github.com/{name}"
-    branch = quote(about.get("default_branch") or "HEAD")
+    is_private = bool(about.get("private"))
     readme = b64decode((ask(engine, f"repos/{name}/readme") or {}).get("content") or "")
-    paths = paths_in(ask(engine, f"repos/{name}/git/trees/{branch}", {"recursive": 1}))
-    item = describe(repository_id("github.com", name), name, readme, paths, ref, url, about.get("description") or "")
-    item.url = url
+    branch = about.get("default_branch") or "HEAD"
+    snapshot = _snapshot(engine, name, branch, is_private)
+    item = overview.describe(snapshot, ref, readme, about.get("description") or "")
     item.published_at = stamp_of(about.get("pushed_at"))
     item.props["topics"] = about.get("topics") or None
-    yield item
+    licence = (about.get("license") or {}).get("spdx_id")
+    item.props["licence"] = None if licence == "NOASSERTION" else licence
+    is_named = bool(ref.watch) or not (ref.discovered or ref.group or ref.leaf)
+    request = InDepth(snapshot.commit, branch, is_private, is_named)
+    rest = Ref("github", snapshot.source, True, ref.discovered, {"in_depth": request._asdict()})
+    if not select(snapshot.files).roles:
+        yield item
+    elif is_named:
+        yield from (item, rest)
+    else:
+        yield replace(item, follow=[rest])
+
+
+def _in_depth(engine: Engine, ref: Ref, name: str, request: InDepth) -> Iterator[Found]:
+    if not _may_see(engine, {"private": request.is_private}):
+        raise SourceError(NO_SUCH_REPOSITORY)
+    if outcome := depth.unchanged(engine, ref, repository_id("github.com", name), request.commit, request.is_named):
+        yield outcome
+        return
+    snapshot = _snapshot(engine, name, request.commit or request.branch, request.is_private)
+    yield from depth.read(engine, ref, snapshot, request.is_named)
+
+
+def _snapshot(engine: Engine, name: str, revision: str, is_private: bool) -> Snapshot:
+    """Asked for the tree of a branch, the API answers with the hash of its last commit."""
+    tree = ask(engine, f"repos/{name}/git/trees/{quote(revision)}", {"recursive": 1}) or {}
+    commit = tree.get("sha")
+    files = {}
+    for entry in tree.get("tree", ()):
+        if entry["type"] == "blob" and entry.get("mode") != LINK_MODE:
+            files[entry["path"]] = File(entry.get("size", 0), entry.get("sha", ""))
+    url = f"https://github.com/{name}"
+    content = partial(_content, engine, name, commit or revision, is_private)
+    is_complete = not tree.get("truncated")
+    return Snapshot(repository_id("github.com", name), name, url, files, content, commit, None, url, is_complete)
+
+
+def _content(engine: Engine, name: str, revision: str, is_private: bool, path: str) -> bytes:
+    """From the host of raw files, which costs none of the API's requests, if it serves this repository."""
+    settings = engine.settings.read(Github)
+    is_another_server = settings.api != Github.api and settings.raw == Github.raw
+    if is_private or is_another_server:
+        answer = ask(engine, f"repos/{name}/contents/{quote(path)}", {"ref": revision})
+        data = b64decode(answer.get("content") or "") if answer else None
+    else:
+        data = _raw(engine, name, revision, path, min(RAW_PAUSE, engine.settings.read(Web).pause))
+    if data is None:
+        raise SourceError("GitHub lists this file, but does not give it")
+    return data

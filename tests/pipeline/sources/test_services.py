@@ -179,7 +179,7 @@ def repositories(web, monkeypatch):
         web.routes[base] = web.routes[base.lower()] = about
         web.routes[f"{base}/readme"] = {"encoding": "base64", "content": b64encode(b"# Leases").decode()}
         web.routes[f"{base}/git/trees/main"] = {
-            "tree": [{"path": "src", "type": "tree"}, {"path": "src/lease.rs", "type": "blob"}]
+            "tree": [{"path": "src", "type": "tree"}, {"path": "src/lease.rs", "type": "blob", "size": 20}]
         }
     monkeypatch.setenv("GRAFTWORK_GITHUB_API", web.url())
     return held

@@ -1,0 +1,1 @@
+"""Comparing the project with an outside repository."""
