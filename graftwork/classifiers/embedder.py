@@ -21,6 +21,8 @@ R = TypeVar("R")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 CHARACTERS_PER_TOKEN = 12
 """More than any text has on average, so cutting there only spares the tokenizer what it would drop."""
+REVISIONS = {"Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9"}
+"""A branch can move, and the thresholds were fitted to these weights."""
 
 
 class Encoded(NamedTuple):
@@ -104,9 +106,11 @@ def _obtain(model: str, file: str) -> str:
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
+        revision = REVISIONS.get(model)
         try:
-            get_hf_file_metadata(hf_hub_url(model, file))  # fails at once, where a download retries for half a minute
-            hf_hub_download(model, file, local_dir=cache)
+            # This fails at once, where a download retries for half a minute.
+            get_hf_file_metadata(hf_hub_url(model, file, revision=revision))
+            hf_hub_download(model, file, revision=revision, local_dir=cache)
         except Exception as error:  # the hub's errors share no base class
             raise UsageError(
                 f"the model {model} is not cached and could not be downloaded ({type(error).__name__}). Connect once, "

@@ -121,12 +121,16 @@ def cost(engine: Engine, model: str, input_tokens: int, output_tokens: int) -> f
 
 
 def known_cost(engine: Engine, model: str, input_tokens: int, output_tokens: int) -> float | None:
-    """By the configured price, else by the list price that genai-prices ships."""
+    """By the configured price; else nothing on the user's own server; else by the list price in genai-prices."""
     if price := engine.settings.read(Llm).prices.get(model):
         return _at(price, input_tokens, output_tokens)
     errors.require("genai_prices", "llm")
     from genai_prices import Usage, calc_price
 
+    from graftwork.llm import endpoint
+
+    if endpoint.is_free(engine, model):
+        return 0.0
     try:
         listed = calc_price(Usage(input_tokens=input_tokens, output_tokens=output_tokens), model)
     except LookupError:

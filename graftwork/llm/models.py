@@ -21,7 +21,7 @@ from graftwork import llm
 from graftwork.access import spend, tls
 from graftwork.core.engine import Engine
 from graftwork.core.settings import secret
-from graftwork.llm import ModelBusy, ModelFailed
+from graftwork.llm import ModelBusy, ModelFailed, endpoint
 
 T = TypeVar("T")
 pydantic_ai.BANNER_ENABLED = False
@@ -208,10 +208,9 @@ async def _openai(engine: Engine, name: str) -> AsyncIterator[Model]:
     if config.api_key:
         tls.require_protected(config.base_url, "with an api_key, the base_url of [llm]")
         key = llm.sendable(secret(config.api_key), "the api_key of [llm]")
-    options: dict[str, Any] = {"verify": tls.context(engine, config.tls), "timeout": config.timeout}
-    http = (
-        ollama.Client(**options) if await ollama.serves(engine, config, options) else DefaultAsyncHttpxClient(**options)
-    )
+    is_ollama = await asyncio.to_thread(endpoint.server, engine) == "ollama"
+    client_class = ollama.Client if is_ollama else DefaultAsyncHttpxClient
+    http = client_class(verify=tls.context(engine, config.tls), timeout=config.timeout)
     async with AsyncOpenAI(base_url=config.base_url, api_key=key, http_client=http, max_retries=0) as client:
         yield OpenAIChatModel(name, provider=OpenAICompatibleProvider("llm", openai_client=client))
 

@@ -11,29 +11,11 @@ import orjson
 from openai import DefaultAsyncHttpxClient
 
 from graftwork import llm
-from graftwork.core.engine import Engine
 
 Json = dict[str, Any]
 OPENAI_ROUTE = "/v1/chat/completions"
 LEAST_CONTEXT = 16_384
 """Tokens. Ollama loads the model again whenever the size changes, so it starts large and doubles."""
-PROBE_SECONDS = 3
-
-
-async def serves(engine: Engine, config: llm.Llm, client_options: Json) -> bool:
-    """Whether the endpoint is Ollama's. One that needs a key is a hosted service, and is not asked."""
-    base_url = config.base_url.rstrip("/")
-    if config.api_key or not base_url.endswith("/v1"):
-        return False
-    known: dict[str, bool] = engine.cached("endpoints that are Ollama's", None, dict)
-    if base_url not in known:
-        try:
-            async with httpx2.AsyncClient(**client_options) as client:
-                greeting = await client.get(base_url.removesuffix("v1"), timeout=PROBE_SECONDS)
-        except httpx2.HTTPError:
-            return False
-        known[base_url] = greeting.text.startswith("Ollama is running")
-    return known[base_url]
 
 
 class Client(DefaultAsyncHttpxClient):

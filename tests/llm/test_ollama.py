@@ -5,6 +5,7 @@ import json
 import pytest
 
 from graftwork import llm
+from graftwork.access import spend
 from graftwork.errors import GraftworkError
 from tests.conftest import embedded_only
 from tests.llm.test_llm import Score, ask
@@ -16,8 +17,7 @@ pytestmark = embedded_only
 
 @pytest.fixture(autouse=True)
 def ollama(isolated, web, monkeypatch):
-    prices = json.dumps({"local": {"input": 0, "output": 0}})
-    for name, value in {"PROVIDER": "openai", "BASE_URL": web.url("/v1"), "MODEL": "local", "PRICES": prices}.items():
+    for name, value in {"PROVIDER": "openai", "BASE_URL": web.url("/v1"), "MODEL": "local"}.items():
         monkeypatch.setenv(f"GRAFTWORK_LLM_{name}", value)
     web.routes["/"] = "Ollama is running"
 
@@ -40,6 +40,15 @@ def test_the_context_holds_the_request_and_the_output_is_limited(engine, web):
         {"num_ctx": 65_536, "num_predict": 4096},
     ]
     assert not asked(web)[0]["truncate"] and len(web.asked("/")) == 1
+
+
+def test_only_a_model_that_the_server_runs_itself_is_free(engine, web, monkeypatch):
+    monkeypatch.setenv("GRAFTWORK_BUDGET_DAILY_USD", "0")
+    monkeypatch.setenv("GRAFTWORK_LLM_MODELS", '{"quality": "large:120b-cloud"}')
+    web.routes["/api/chat"] = says(final_result={"value": 0.5})
+    assert ask(engine).value == 0.5
+    with pytest.raises(spend.BudgetSpent):
+        ask(engine, preference="quality")
 
 
 def test_a_model_that_calls_no_tool_is_held_to_the_schema(engine, web):
