@@ -58,6 +58,13 @@ class Store(ABC):
     @abstractmethod
     def set_format(self, number: int) -> None: ...
 
+    def has_old_layout(self) -> bool:
+        """Whether the store's own tables must be rewritten, by `renew_layout`, before anything else is done."""
+        return False
+
+    def renew_layout(self) -> None:  # noqa: B027
+        pass
+
     @contextmanager
     def accepting_retired_tables(self) -> Iterator[None]:
         """For a migration, which meets rows that no table declares any more."""

@@ -20,6 +20,8 @@ def migrate(store: Store) -> None:
     """Run every step that the store has not had, all in one transaction."""
 
     def write() -> None:
+        if store.has_old_layout():
+            store.renew_layout()
         found = store.format()
         if found >= FORMAT:  # another process was first
             return
@@ -30,7 +32,7 @@ def migrate(store: Store) -> None:
         _drop_retired_tables(store)
         store.set_format(FORMAT)
 
-    if store.format() < FORMAT:
+    if store.format() < FORMAT or store.has_old_layout():
         store.atomically(write)
         store.purge()  # a step may have taken out a secret
 

@@ -11,7 +11,14 @@ import orjson
 
 from graftwork.graph.model import Operator, Where
 
-SCHEMA = """
+EDGE_SCHEMA = """
+CREATE TABLE edge (
+    source, type TEXT, target, props TEXT, owners TEXT NOT NULL, PRIMARY KEY (source, type, target)
+) WITHOUT ROWID;
+CREATE INDEX edge_target ON edge (target, type);
+CREATE TABLE name (key INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE);
+"""
+SCHEMA = f"""
 CREATE TABLE node (id TEXT NOT NULL UNIQUE, label TEXT NOT NULL, folded TEXT NOT NULL, shared INT NOT NULL, props BLOB);
 CREATE INDEX node_label ON node (label, id);
 CREATE INDEX node_name ON node (folded);
@@ -21,11 +28,7 @@ CREATE INDEX node_ingested ON node (props ->> '$."ingested_at"', label) WHERE pr
 CREATE INDEX node_skipped ON node (props ->> '$."skipped"', props ->> '$."ingested_at"')
     WHERE props ->> '$."skipped"' IS NOT NULL;
 
-CREATE TABLE edge (
-    source TEXT, type TEXT, target TEXT, props TEXT, owners TEXT NOT NULL, PRIMARY KEY (source, type, target)
-) WITHOUT ROWID;
-CREATE INDEX edge_target ON edge (target, type);
-
+{EDGE_SCHEMA}
 CREATE TABLE owner (id TEXT NOT NULL UNIQUE, fingerprint TEXT, rank INT, grp TEXT, contents TEXT);
 CREATE INDEX owner_group ON owner (grp) WHERE grp != '';
 
@@ -47,13 +50,7 @@ CREATE TABLE state (kind TEXT NOT NULL, key TEXT NOT NULL, value TEXT, UNIQUE (k
 INDEXED = ("evolution_potential", "ingested_at")
 EACH = "(SELECT value FROM json_each(?))"
 PASSAGE = "p.node, p.seq, p.space, p.title, p.text, p.place, p.embed"
-LIVE = "EXISTS (SELECT 1 FROM node WHERE id = e.source) AND EXISTS (SELECT 1 FROM node WHERE id = e.target)"
 
-DISOWN_EDGE = """
-UPDATE edge SET owners = (SELECT json_group_array(value) FROM json_each(owners) WHERE value != ?4)
-WHERE (source, type, target) = (?1, ?2, ?3);
-"""
-DROP_OWNERLESS_EDGE = "DELETE FROM edge WHERE (source, type, target) = (?, ?, ?) AND owners = '[]'"
 DROP_PASSAGES = (
     f"DELETE FROM words WHERE rowid IN (SELECT id FROM passage WHERE node IN {EACH})",
     f"DELETE FROM vector WHERE passage IN (SELECT id FROM passage WHERE node IN {EACH})",
@@ -73,11 +70,6 @@ SET_PROPS = """
 UPDATE node SET folded = value ->> 2, props = jsonb_extract(value, '$[3]') FROM jsonb_each(?)
 WHERE node.id = value ->> 0
 """
-PUT_EDGES = """
-INSERT INTO edge SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3, json_array(value ->> 4)
-FROM jsonb_each(?) WHERE true
-ON CONFLICT DO UPDATE SET props = excluded.props, owners = json_insert(owners, '$[#]', excluded.owners ->> 0)
-"""
 LAST_PASSAGE = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'passage'"
 PUT_PASSAGES = """
 INSERT INTO passage SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5,
@@ -91,10 +83,6 @@ MARK_EMBEDDED = """
 UPDATE passage SET embedded = 1 FROM jsonb_each(?)
 WHERE node = value ->> 0 AND seq = value ->> 1 AND title = value ->> 2 AND text = value ->> 3
 RETURNING passage.id, node, seq, space
-"""
-SWEEP = f"""
-DELETE FROM node WHERE id IN {EACH} AND shared
-AND NOT EXISTS (SELECT 1 FROM edge WHERE target = node.id) AND NOT EXISTS (SELECT 1 FROM edge WHERE source = node.id)
 """
 DROP_OWNERS = f"DELETE FROM owner WHERE id IN {EACH}"
 PUT_OWNER = "INSERT OR REPLACE INTO owner VALUES (?, ?, ?, ?, ?)"

@@ -13,8 +13,9 @@ from graftwork.graph.changes import Changes, Manifest
 from graftwork.graph.model import ANY, Direction, Edge, Match, Node, Ownership, Passage, Props, Where
 from graftwork.graph.sqlite import journal, sql
 from graftwork.graph.sqlite.database import Database
+from graftwork.graph.sqlite.edges import Edges
 from graftwork.graph.sqlite.packing import json_of, stored
-from graftwork.graph.sqlite.sql import EACH, LIVE, PASSAGE, column, condition, pack
+from graftwork.graph.sqlite.sql import EACH, PASSAGE, column, condition, pack
 from graftwork.graph.store import Key, Store
 from graftwork.text.words import indexable
 
@@ -25,16 +26,12 @@ if TYPE_CHECKING:
     from graftwork.graph.sqlite.nearest import Nearest
 
 T = TypeVar("T")
-ENDS = {
-    "out": [("source", "target")],
-    "in": [("target", "source")],
-    "both": [("source", "target"), ("target", "source")],
-}
 
 
 class SqliteStore(Store):
     def __init__(self, path: Path) -> None:
         self._db = Database(path)
+        self._edges = Edges(self._db)
 
     def atomically(self, work: Callable[[], T], keys: Collection[Key] | None = None) -> T:
         return self._db.atomically(work)
@@ -56,20 +53,25 @@ class SqliteStore(Store):
     def set_format(self, number: int) -> None:
         self.atomically(lambda: self._db.run(f"PRAGMA user_version = {number}"))
 
+    def has_old_layout(self) -> bool:
+        return not self._edges.has_numbers()
+
+    def renew_layout(self) -> None:
+        self._edges.add_numbers()
+
     def _write(self, changes: Changes) -> None:
-        self._db.run_each(sql.DISOWN_EDGE, [(*edge[:3], owner) for edge, owner in changes.drop_edges])
-        self._db.run_each(sql.DROP_OWNERLESS_EDGE, [edge[:3] for edge, _ in changes.drop_edges])
+        self._edges.disown(changes.drop_edges)
         for statement in sql.DROP_PASSAGES:
             self._batch(statement, changes.drop_passages)
         self._batch(sql.DROP_NODES, changes.drop_nodes)
         self._batch(sql.PUT_NODES, _node_rows(changes.nodes))
         self._batch(sql.PUT_SHARED, _node_rows(changes.shared.values()))
-        self._batch(sql.PUT_EDGES, [(*edge, owner) for edge, owner in changes.edges])
+        self._edges.put(changes.edges)
         self._put_passages(changes.passages)
-        self._batch(sql.SWEEP, changes.sweep)
         self._batch(sql.DROP_OWNERS, changes.drop_owners)
         owners = [(id, *manifest.ownership, stored(manifest.contents())) for id, manifest in changes.owners.items()]
         self._db.run_each(sql.PUT_OWNER, owners)
+        self._edges.sweep({*changes.sweep, *changes.drop_owners})
 
     def _put_passages(self, passages: Sequence[Passage]) -> None:
         rows = []
@@ -105,9 +107,7 @@ class SqliteStore(Store):
         self._batch(sql.SET_PROPS, _node_rows(nodes))
 
     def _aliases(self, ids: Collection[str]) -> dict[str, list[str]]:
-        query = f"""SELECT target, json_group_array(DISTINCT props ->> 'alias') FROM edge
-            WHERE target IN {EACH} AND props ->> 'alias' IS NOT NULL GROUP BY target"""
-        return {id: orjson.loads(aliases) for id, aliases in self._batch(query, ids)}
+        return self._edges.aliases(ids)
 
     def owners(self, ids: Collection[str]) -> dict[str, Ownership]:
         rows = self._batch(f"SELECT id, fingerprint, rank, grp FROM owner WHERE id IN {EACH}", ids)
@@ -158,27 +158,13 @@ class SqliteStore(Store):
     def edges(
         self, ids: Collection[str], direction: Direction = "out", types: Collection[str] = (), limit: int | None = None
     ) -> list[Edge]:
-        found = {}
-        for near, far in ENDS[direction]:
-            query = f"""SELECT source, type, target, props FROM edge e WHERE {near} = ?
-                {_among("type", types)} AND {LIVE} ORDER BY type, {far} LIMIT ?"""
-            for id in ids:
-                for row in self._db.run(query, [id, *types, -1 if limit is None else limit]):
-                    found[row[:3]] = _edge(*row)
-        return list(found.values())
+        return self._edges.at(ids, direction, types, limit)
 
     def degrees(self, ids: Collection[str], direction: Direction, types: Collection[str] = ()) -> dict[str, int]:
-        counts = dict.fromkeys(ids, 0)
-        for near, _ in ENDS[direction]:
-            query = f"""SELECT {near}, count(*) FROM edge e WHERE {near} IN {EACH}
-                {_among("type", types)} AND {LIVE} GROUP BY 1"""
-            for id, count in self._db.run(query, [pack(ids), *types]):
-                counts[id] += count
-        return counts
+        return self._edges.degrees(ids, direction, types)
 
     def all_edges(self) -> Iterator[tuple[Edge, list[str], bool]]:
-        for row in self._db.stream(f"SELECT source, type, target, props, owners, {LIVE} FROM edge e ORDER BY 1, 2, 3"):
-            yield _edge(*row[:4]), sorted(set(orjson.loads(row[4]))), bool(row[5])
+        return self._edges.all()
 
     def named(self, names: Collection[str], where: Where = ANY) -> list[Node]:
         test, values = condition(where, by_label=False)
@@ -271,10 +257,6 @@ def _node_rows(nodes: Collection[Node]) -> list[tuple[Any, ...]]:
 
 def _named(fields: Sequence[str], values: Sequence[Any]) -> Props:
     return {field: value for field, value in zip(fields, values, strict=True) if value is not None}
-
-
-def _edge(source: str, type: str, target: str, props: str | None) -> Edge:
-    return Edge(source, type, target, (orjson.loads(props) or None) if props else None)
 
 
 def _passage(row: Sequence[Any]) -> Passage:
