@@ -22,6 +22,12 @@ class Denied(GraftworkError):
     http_status = 403
 
 
+class Conflict(GraftworkError):
+    """What the caller saw has changed since."""
+
+    http_status = 409
+
+
 class SourceError(GraftworkError):
     """A source or item cannot be read, and trying again will not help."""
 

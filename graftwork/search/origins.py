@@ -72,14 +72,12 @@ def _source(engine: Engine, given: str) -> Source:
         return Source(_address(text), set(), None)
     path = PLACE.sub("", text).removeprefix("./")
     parts = {_enclosed(text), _enclosed(path)}
-    in_project = None
-    if "\0" not in path and not engine.actor.remote:
-        real = os.path.realpath(os.path.expanduser(path))
-        parts.update(map(_enclosed, project.every_path(engine, real)))
-        root = project.load(engine).root
-        if root and _enclosed(real).startswith(_enclosed(root)):
-            in_project = real[len(root) :]
-    return Source(_address(text), parts, in_project)
+    if "\0" not in path and not engine.actor.remote:  # a remote caller learns nothing of this machine's links
+        path = os.path.realpath(os.path.expanduser(path))
+        parts.update(map(_enclosed, project.every_path(engine, path)))
+    root = project.load(engine).root
+    is_in_project = root and os.path.isabs(path) and _enclosed(path).startswith(_enclosed(root))
+    return Source(_address(text), parts, path.removeprefix(root) if is_in_project else None)
 
 
 def _address(text: str) -> Address:

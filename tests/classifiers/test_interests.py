@@ -66,6 +66,9 @@ def test_a_skipped_item_is_listed_and_can_be_restored_for_good(library):
     library.call("restore", id="note:0")
     want(library, "parsers")
     assert (found(library, "pizza"), library.call("skipped")["items"]) == (["note:0"], [])
+    library.call("restore", id="note:0", undo=True)
+    assert found(library, "pizza") == []
+    assert [item["id"] for item in library.call("skipped")["items"]] == ["note:0"]
 
 
 def test_a_skipped_item_returns_when_it_scores_higher(library):

@@ -51,6 +51,7 @@ def _with_settled(store: Store, fresh: Sequence[Candidate]) -> list[str]:
     """The ids to compare. A dismissal also holds against copies of what had been merged into the dismissed idea."""
     unplaced = states.leads("set_aside").having("code_version", ">", "")
     settled = states.summaries(store, states.leads(*OPEN, *DECIDED).having("compared", "=", True))
+    settled += states.summaries(store, states.leads(*DECIDED).having("compared", "missing"))
     settled += states.summaries(store, unplaced, len(settled) + len(fresh))
     ids = [candidate.id for candidate in (*settled, *fresh)]
     for members in states.supporters(store, ids).values():

@@ -4,15 +4,17 @@ from collections.abc import Sequence
 from typing import Literal
 
 from graftwork.core import clock
-from graftwork.errors import UsageError
+from graftwork.errors import Conflict, UsageError
 from graftwork.graph import tables
 from graftwork.graph.store import Store
 from graftwork.pipeline.candidates import records, states
 from graftwork.pipeline.candidates.emitting import emit
 from graftwork.pipeline.candidates.naming import Named, find_idea
-from graftwork.pipeline.candidates.shapes import Address, Choice, Decision, Entry, Status
+from graftwork.pipeline.candidates.shapes import DECIDED, Address, Choice, Decision, Entry, Status
 
 STATUS: dict[Choice, Status] = {"accept": "accepted", "dismiss": "dismissed", "implemented": "implemented"}
+PROGRESS: dict[Choice, int] = {"dismiss": 0, "accept": 1, "implemented": 2}
+Seen = Status | Literal["undecided"]
 
 
 def latest(store: Store) -> dict[Address, Decision]:
@@ -52,11 +54,20 @@ def standing_entry(record: Sequence[Entry]) -> Entry | None:
     return entries[-1] if entries else None
 
 
-def decide(store: Store, id: str, choice: Choice | Literal["undo"], reason: str = "", delegated: bool = False) -> Named:
+def decide(
+    store: Store,
+    id: str,
+    choice: Choice | Literal["undo"],
+    reason: str = "",
+    delegated: bool = False,
+    seen: Seen | None = None,
+) -> Named:
     """Record a decision on an idea, and on the one that it was merged into. Returns the idea as it then stands."""
 
     def write() -> Named:
         named = find_idea(store, id)
+        if seen:
+            _require_unchanged(named, seen)
         before = standing(record_of(store, named.address))
         if choice == "undo" and not before:
             raise UsageError(f"there is no decision on {id} to undo")
@@ -65,7 +76,7 @@ def decide(store: Store, id: str, choice: Choice | Literal["undo"], reason: str 
             entry["delegated"] = True
         if named.candidate and named.candidate.lead and store.node(named.candidate.lead):
             lead = find_idea(store, named.candidate.lead)
-            if choice != "undo" or standing(record_of(store, lead.address)) == before:
+            if _reaches_lead(choice, before, standing(record_of(store, lead.address))):
                 _append(store, lead, entry)
         _append(store, named, entry)
         idea_id = named.address.idea_id
@@ -89,6 +100,22 @@ def follow_record(store: Store, named: Named) -> None:
         store.update({id: {"status": states.undecided_status(store, named.candidate), "accepted_before": None}})
         if "profile_version" in named.item.props:
             emit(store, [named.item], same_text=True)
+
+
+def _require_unchanged(named: Named, seen: Seen) -> None:
+    """Only a decision counts as a change: an idea that has been planned meanwhile is as undecided as it was."""
+    now = named.candidate.status if named.candidate and named.candidate.is_decided else "undecided"
+    if now != (seen if seen in DECIDED else "undecided"):
+        raise Conflict(f"nothing was changed: the idea is {now} by now, and no longer {seen}")
+
+
+def _reaches_lead(choice: Choice | Literal["undo"], own: Decision | None, leads: Decision | None) -> bool:
+    """A decision on a duplicate never sets back an idea that was decided apart from it."""
+    if leads == own:
+        return True
+    if choice == "undo":
+        return False
+    return leads is None or PROGRESS[choice] >= PROGRESS[leads["decision"]]
 
 
 def _append(store: Store, named: Named, entry: Entry) -> None:

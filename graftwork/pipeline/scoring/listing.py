@@ -1,7 +1,5 @@
 """Lists of items with their verdicts, as the inbox and the skipped items are shown."""
 
-from collections.abc import Collection
-
 from typing_extensions import TypedDict
 
 from graftwork.core.engine import Engine
@@ -33,10 +31,10 @@ class Entries(TypedDict):
     truncated: bool
 
 
-def listed(engine: Engine, wanted: Where, order: str, limit: int, without: Collection[str] = ()) -> Entries:
+def listed(engine: Engine, wanted: Where, order: str, limit: int) -> Entries:
     store = engine.store
     verdicts.refresh(engine)
-    found = leading(store, wanted, limit + 1, without, order)
+    found = leading(store, wanted, limit + 1, order=order)
     nodes = store.nodes([node.id for node in found[:limit]])
     return Entries(items=[entry(nodes[n.id]) for n in found[:limit] if n.id in nodes], truncated=len(found) > limit)
 

@@ -123,6 +123,18 @@ def restore(engine: Engine, ids: Collection[str]) -> None:
         pillars.label(engine, list(store.nodes(ids).values()))
 
 
+def undo_restore(engine: Engine, ids: Collection[str]) -> None:
+    """Let these items' scores decide again whether they are skipped."""
+    store = engine.store
+
+    def transaction() -> None:
+        restored = store.patches(tables.RESTORED.get_many(store, ids))
+        tables.RESTORED.delete(store, ids)
+        store.apply([judged(patch, stored_verdict(patch.nodes[0].props), {}, kept=False) for patch in restored])
+
+    store.atomically(transaction)
+
+
 def judge_estimate(engine: Engine, items: Sequence[Item]) -> "Estimate":
     """What judging these items would take. They are scored locally, and not stored."""
     from graftwork.pipeline.scoring import judging

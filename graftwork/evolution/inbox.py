@@ -1,0 +1,69 @@
+"""The items that wait for review: one row for each idea, however many items carry it."""
+
+from collections.abc import Collection, Sequence
+
+from typing_extensions import TypedDict
+
+from graftwork.core.engine import Engine
+from graftwork.evolution import merging
+from graftwork.graph.model import Node
+from graftwork.graph.store import Store
+from graftwork.pipeline.candidates import decisions, states
+from graftwork.pipeline.candidates.shapes import OPEN, Candidate
+from graftwork.pipeline.scoring import verdicts
+from graftwork.pipeline.scoring.listing import Entry, entry
+from graftwork.pipeline.scoring.scored import SCORED, leading
+
+SPARE = 30
+"""How many more items are looked at than listed, since some may repeat others."""
+
+
+class Row(Entry):
+    idea: str | None
+    """The idea that `claim` names, for `review`. Null if the item has none."""
+    other_ideas: int
+    """How many more open ideas the item has."""
+
+
+class Inbox(TypedDict):
+    items: list[Row]
+    truncated: bool
+
+
+def waiting(engine: Engine, limit: int) -> Inbox:
+    store = engine.store
+    verdicts.refresh(engine)
+    size = 2 * limit + SPARE
+    left_out = decisions.settled(store) | _retellings(store)
+    ids = [item.id for item in leading(store, SCORED.having("skipped", "missing"), size, left_out)]
+    candidates = states.of_items(store, ids)
+    open_ones = [candidate for id in ids for candidate in candidates[id] if candidate.status in OPEN]
+    repeats = merging.preview(engine, open_ones)  # what the next `evolve` will merge
+    distinct = [id for id in ids if not _only_repeats(candidates[id], repeats)]
+    items = store.nodes(distinct[:limit])
+    rows = [_row(items[id], _own(candidates[id], repeats)) for id in distinct[:limit] if id in items]
+    return Inbox(items=rows, truncated=len(distinct) > limit or len(ids) == size)
+
+
+def _retellings(store: Store) -> set[str]:
+    """The items that have been merged whole into another's idea."""
+    merged = states.with_status("merged").having("claim_key", "missing")
+    return {candidate.props["item"] for candidate in store.select(merged, fields=["item"])}
+
+
+def _own(candidates: Sequence[Candidate], repeats: Collection[str]) -> list[Candidate]:
+    return [candidate for candidate in candidates if not candidate.lead and candidate.id not in repeats]
+
+
+def _only_repeats(candidates: Sequence[Candidate], repeats: Collection[str]) -> bool:
+    return bool(candidates) and not _own(candidates, repeats)
+
+
+def _row(item: Node, candidates: Sequence[Candidate]) -> Row:
+    open_ones = [candidate for candidate in candidates if candidate.status in OPEN]
+    row = Row(**entry(item), idea=None, other_ideas=len(open_ones[1:]))
+    if candidates:
+        best = (open_ones or candidates)[0]
+        row["idea"] = best.id
+        row["claim"] = best.props["name"]
+    return row
