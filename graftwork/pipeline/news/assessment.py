@@ -14,6 +14,7 @@ from graftwork.graph.model import digest
 from graftwork.pipeline.news import changes
 from graftwork.pipeline.news.advisories import fixes, flaws, reports
 from graftwork.pipeline.news.advisories.reports import Report
+from graftwork.pipeline.news.findings import findings_from
 from graftwork.pipeline.news.matching.matcher import Matcher
 from graftwork.pipeline.news.matching.scope import CERTAIN
 from graftwork.pipeline.news.matching.surroundings import Surroundings
@@ -93,7 +94,7 @@ class _Assessment:
             touches += changes.touches_of(entry, self.matcher(package), release_of(entry.headings), timeline)
 
         flawed, safe = self._judged(list(fixes.security_fixes(self.text, self.blocks(), timeline, release_of)))
-        findings = sorted([*flawed, *changes.findings_from(touches, self.text)], key=lambda finding: -finding.worth)
+        findings = sorted([*flawed, *findings_from(touches, self.text)], key=lambda finding: -finding.worth)
         quiet = sorted([*safe, *self._quiet_blocks(timeline, entries, release_of)])
         why = _why_below_the_bar(findings) if findings else _why_untouched(timeline, entries)
         return News(package.principal[0], findings, _outside(quiet, findings, len(self.text)), why, watch=True)
@@ -110,7 +111,7 @@ class _Assessment:
             for package in self._owners(entry):
                 found = changes.touches_of(replace(entry, apis=apis), self.matcher(package), "", Timeline(package))
                 touches += [changes.second_hand(touch) for touch in found if _is_exact(touch)]
-        findings = changes.findings_from(touches, self.text)
+        findings = findings_from(touches, self.text)
         return News(findings=findings, why_quiet=_why_below_the_bar(findings), watch=watch)
 
     def _owners(self, entry: Entry) -> set[Package]:

@@ -13,7 +13,6 @@ from graftwork.code.manifests import origins
 from graftwork.code.uses import Uses, outside_uses, parts_of
 from graftwork.core import project
 from graftwork.core.engine import Engine
-from graftwork.pipeline.news.shapes import Place
 from graftwork.pipeline.news.words import folded
 
 LANGUAGES = {"pypi": "python", "npm": "javascript", "go": "go", "cargo": "rust", "maven": "java"}
@@ -180,11 +179,6 @@ def stack_of(engine: Engine) -> Stack:
 
 def version_of(dependency: Dependency) -> str:
     return dependency.version or dependency.requirement
-
-
-def manifests_of(dependencies: Iterable[Dependency]) -> list[Place]:
-    places = (Place(dependency.manifest, dependency.line) for dependency in dependencies if dependency.manifest)
-    return list(dict.fromkeys(places))
 
 
 def standing(label: str, dependency: Dependency) -> str:

@@ -42,6 +42,8 @@ def brew(pot, response):
     from kettle import OldLid
 except ImportError:
     OldLid = None
+
+lid = OldLid()
 """,
     "orchard/chat.py": """from sieve_sdk import Client
 

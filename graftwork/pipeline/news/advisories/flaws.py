@@ -7,10 +7,10 @@ from graftwork.code.dependencies import Dependency, osv
 from graftwork.code.uses import Use, parts_of
 from graftwork.graph.model import digest
 from graftwork.pipeline.news.advisories.reports import Report
-from graftwork.pipeline.news.changes import ordered_places
 from graftwork.pipeline.news.matching.matcher import Matcher
 from graftwork.pipeline.news.matching.scope import PROBABLE
-from graftwork.pipeline.news.packages import Package, manifests_of, oldest_of, standing, version_of
+from graftwork.pipeline.news.packages import Package, oldest_of, standing, version_of
+from graftwork.pipeline.news.places import manifests_of, ordered_places
 from graftwork.pipeline.news.reading.mentions import Mention
 from graftwork.pipeline.news.reading.phrases import Api
 from graftwork.pipeline.news.shapes import IDEA_WORTH, Finding

@@ -16,7 +16,7 @@ from graftwork.pipeline.news.matching.scope import (
     holds,
 )
 from graftwork.pipeline.news.reading.mentions import Mention
-from graftwork.pipeline.news.reading.phrases import Api
+from graftwork.pipeline.news.reading.phrases import FREE_FUNCTION, Api
 from graftwork.pipeline.news.words import EVERYDAY_MEMBERS, folded, is_telling, is_type, resembles
 
 
@@ -117,13 +117,19 @@ def _at_the_top(api: Api, scope: Scope) -> float:
 
 
 def _alone_in_package(api: Api, before: Parts, scope: Scope) -> float:
+    if api.noun == FREE_FUNCTION and any(map(is_type, before)):
+        return NO
     if is_telling(api.member):
         return PROBABLE if api.is_keyword else LIKELY
     if api.is_keyword or api.member in EVERYDAY_MEMBERS:
         return NO
     if not any(map(is_type, before)):
-        if scope.package.language == "python" and (api.noun.startswith("method") or api.mention.shown[0] == "."):
-            return NO  # a function of the same name is something else
-        return PROBABLE if scope.is_root(before) or is_type(api.member) or api.is_module else POSSIBLE
+        return _in_a_module(api, before, scope)
     is_said_to_be_member = api.is_callable or api.noun.startswith(("attribute", "propert"))
     return POSSIBLE if is_said_to_be_member and not _context(api, scope) else NO
+
+
+def _in_a_module(api: Api, before: Parts, scope: Scope) -> float:
+    if scope.package.language == "python" and (api.noun.startswith("method") or api.mention.shown[0] == "."):
+        return NO  # a function of the same name is something else
+    return PROBABLE if scope.is_root(before) or is_type(api.member) or api.is_module else POSSIBLE

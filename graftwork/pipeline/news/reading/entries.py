@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from graftwork.pipeline.news.reading import outline, statements
+from graftwork.pipeline.news.reading import cues, outline, statements
 from graftwork.pipeline.news.reading.mentions import Mention, Passage
 from graftwork.pipeline.news.reading.outline import Setting
 from graftwork.pipeline.news.reading.phrases import Api, apis_in
@@ -84,9 +84,9 @@ def _in_section(text: str, blocks: list[Block]) -> list[Entry]:
         words = text[block.start : min(block.end, block.start + LONGEST_BLOCK)]
         if block.kind == "row":
             entries += _in_row(text, block, setting)
-        elif setting.is_advice and not statements.CUE.search(words.lower()):
+        elif setting.is_advice and not cues.CUE.search(words.lower()):
             advised += Passage(words).mentions[:1]
-        elif setting.verb or statements.CUE.search(words.lower()):
+        elif setting.verb or cues.CUE.search(words.lower()):
             passage = Passage(words)
             is_label = _is_label(words, passage, following)
             reading = statements.read(passage, setting.verb, is_listed=block.kind == "entry" and not is_label)

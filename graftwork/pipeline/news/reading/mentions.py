@@ -24,7 +24,7 @@ MARKUP = re.compile(
     r"|(?P<noise>\]\([^)\s]{0,500}\)|\]\[[^\]]{0,200}\]|https?://[^\s)>]+|\{[#/][^}]{0,200}\}|</?[a-zA-Z][^<>]{0,200}>"
     r"|\*\*|[\[\]¶\\\ue000-\uf8ff])"
     r"|(?<![\w*])\*(?P<emphasised>[a-z_]\w{0,60})\*(?![\w*])"
-    r"|(?<=[Tt]he )(?P<parameter>[a-z]\w{0,40})(?= (?:keyword |optional )?(?:parameter|argument) (?:of|to|in|for)\b)"
+    r"|(?<=[Tt]he )(?P<parameter>[a-z]\w{0,40})(?= (?:keyword |optional )?(?:parameter|argument)\b)"
     r"|(?<![\w.@/#-])(?P<bare>@?(?:[A-Za-z_$][\w$-]{0,60}(?:(?:\.|::|#|/)[A-Za-z_$][\w$-]{0,60}){1,12}(?:\(\))?"
     r"|\w{1,60}\(\)|_*[A-Za-z0-9]{1,40}_\w{1,60}|_\w{2,60}|[A-Za-z][a-z0-9]{1,30}[A-Z]\w{1,60}"
     r"|[a-z]{2,20}(?:-[a-z]{1,20}){0,3}-\d[\w-]{0,40}))"
@@ -48,7 +48,10 @@ VALUES = frozenset({"None", "True", "False", "null", "nil", "true", "false", "un
 NOT_CODE = re.compile(
     r"[A-Z]\w*/[A-Z]\w*|(?i:e\.g|i\.e|and/or|i/o|n/a|node\.js|[\w./-]+\.(?:md|rst|txt|html|com|org|io|toml))"
 )
-NO_PARAMETER = re.compile(r"not?|now|all|only|also|will|is|are|first|second|third|last|optional|keyword|positional|new")
+NO_PARAMETER = re.compile(
+    r"not?|now|all|only|also|will|is|are|first|second|third|last|optional|keyword|positional|new"
+    r"|same|old|deprecated|unused|undocumented|required|default|following|single|extra|given"
+)
 WARNING = re.compile(r"Deprecat\w*Warning|FutureWarning|RemovedIn\w+Warning")
 SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?][)\0]*\s+(?=\0*[^a-z\s\0])")
 

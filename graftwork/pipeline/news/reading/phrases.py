@@ -22,6 +22,8 @@ NEXT_PHRASE = re.compile(r"(?:,? (?:and|or|as well as|along with)|,) (?=(?:the|i
 REEXPORT = re.compile(r"\b(?:import|re-?export)s? of (?P<names>.{1,200}?) (?:in|from) (?P<modules>.+)")
 PASSING = re.compile(r"(?i)(?:passing|setting|specifying|providing|supplying)$")
 JOINERS = frozenset([",", "/", "&", "and", "or"])
+ENDS = frozenset([",", "and", "or"])
+"""Of the words that belong to the last name: "`from_ymd` and other constructors"."""
 OWNING = frozenset(["of", "in", "from", "on", "to", "for", "within", "under", "inside"])
 CONDITIONS = frozenset(["with", "without", "when", "if", "using", "unless", "where", "via", "by", "outside", "after"])
 PREPOSITIONS = OWNING | CONDITIONS | {"as", "at", "since", "into", "between", "than"}
@@ -39,6 +41,7 @@ NOUNS = re.compile(
     r"|backend|adapter|handler|provider|validator|widget|filter|instance)s?"
     r"|(?:sub)?class(?:es)?|alias(?:es)?|propert(?:y|ies)|utilit(?:y|ies)"
 )
+FREE_FUNCTION = "function that is no method"
 LONE_NOUNS = frozenset(["interface", "interfaces", "support", "itself", "entirely", "completely", "too", "both"])
 """They may follow a name directly, and leave it whole."""
 FORM_WORDS = frozenset(["signature", "signatures", "overload", "overloads", "form", "syntax", "default", "value"])
@@ -133,9 +136,14 @@ def _reexports(names: list[Mention], modules: list[Mention]) -> list[Api]:
 
 
 def _coordinated(words: str, passage: Passage) -> list[Api]:
-    apis = []
+    """After "the gap between", what follows "and" is no further subject."""
+    apis: list[Api] = []
+    is_inside = False
     for phrase in NEXT_PHRASE.split(words):
-        apis += _single(OPENER.sub("", phrase.strip()), passage)
+        bare = OPENER.sub("", phrase.strip())
+        found = _single(bare, passage)
+        apis += [replace(api, whole=False) for api in found] if is_inside else found
+        is_inside |= bool(found) and not any(api.whole for api in found) and not PREPOSITIONS.isdisjoint(bare.split())
     return [api for api in apis if api.mention.parts]
 
 
@@ -180,7 +188,7 @@ def _heads(tokens: list[str], passage: Passage) -> list[Api]:
         return []
     first = _start_of_last_run(tokens, places)
     before = [token.lower() for token in tokens[:first]]
-    after = [token.lower() for token in tokens[places[-1] + 1 :] if token not in JOINERS]
+    after = [token.lower() for token in takewhile(lambda token: token not in ENDS, tokens[places[-1] + 1 :])]
     heads = passage.named_in("".join(tokens[first:]))
     owners = tuple(passage.named_in("".join(before)))
     noun = _noun(before, after, has_owner=bool(owners))
@@ -209,6 +217,8 @@ def _start_of_last_run(tokens: list[str], places: list[int]) -> int:
 
 
 def _noun(before: list[str], after: list[str], has_owner: bool) -> str:
+    if "free" in before + after:
+        return FREE_FUNCTION
     nouns = [word for word in after if is_noun(word)]
     if keyword_nouns := [word for word in nouns if KEYWORD_NOUNS.fullmatch(word)]:
         return keyword_nouns[0]
