@@ -50,6 +50,7 @@ CODE_DEPENDENCIES = Table[Record]("code_dependencies", exported=True)
 INSTALLED_MODULES = Cell[dict[str, list[str]]]("project", "installed_modules", exported=True)
 CODE_SECRETS = Table[list[Any]]("code_secrets", exported=True)
 INDEX_SEGMENTS = Table[list[Any]]("cache", "index_segment:")
+INDEX_MERGES = Cell[int]("cache", "index_merges")
 INDEX_SHARDS = Table[str]("cache", "index_shard:")
 SECURITY_SCANS = Table[list[Any]]("cache", "bandit:")
 

@@ -21,6 +21,7 @@ from graftwork.text.terms import stems
 from graftwork.text.words import split
 
 NAME = re.compile(r"-{0,2}\w+(?:(?:[-.]|::)\w+)*")
+DOTTED = re.compile(r"[^\W\d_]\w*(?:(?:\.|::)\w+)+")
 MARKS = "\"'`“”‘’ ()"
 MOST_NAMES = 3
 MOST_WORDS = 16
@@ -32,6 +33,8 @@ WORTH = {Role.CODE: 0.95, Role.MANIFEST: 0.9, Role.DOCS: 0.85, Role.EXAMPLE: 0.8
 LEAST_WORTH = 0.75
 """What a hit by the parts of a name can score at most, beside hits on the name itself."""
 OTHER_SPELLING = 0.85
+OTHERS_PER_HIT = 5
+"""Lines in another spelling end the search later, since a file further on may have the very spelling."""
 IN_A_QUESTION = 0.6
 BY_LENGTH = {1: 0.3, 2: 0.5}
 """The weight of so few plain words. A line that has more of them in a row is most likely the very line wanted."""
@@ -67,7 +70,7 @@ def with_lines(engine: Engine, query: str, scope: Scope, found: list[Hit], limit
 def _lookups(query: str) -> list[Lookup]:
     whole = " ".join(query.split()).strip(MARKS)
     names = [name for name in dict.fromkeys(NAME.findall(whole)) if _is_identifier(name)]
-    if names == [whole]:
+    if names == [whole] or DOTTED.fullmatch(whole):
         return [_lookup(whole, 1)]
     size = len(split(whole))
     lookups = [_lookup(whole, BY_LENGTH.get(size, 1))] if 0 < size <= MOST_WORDS else []
@@ -108,7 +111,7 @@ def _hits(index: Index, lookup: Lookup, scope: Scope, limit: int) -> Iterator[Hi
             score *= 1 if as_spelt else OTHER_SPELLING
             space = CODE if index.is_code[file] else PROJECT_DOCS
             yield _hit(node, space, as_spelt or own, texts, score)
-            count += 1 if as_spelt else 0.2
+            count += 1 if as_spelt else 1 / OTHERS_PER_HIT
         if count > limit:
             return
 

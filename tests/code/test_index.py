@@ -77,3 +77,16 @@ def test_a_store_that_cannot_be_written_can_be_asked(repo, monkeypatch):
     repo.ingest(FILES)
     monkeypatch.setattr(repo.store, "atomically", refuse)
     assert places(repo.engine, "word3") == [("pkg/m03.py", 2)]
+
+
+@embedded_only
+def test_an_open_index_outlives_an_edit_that_another_process_saw_and_that_was_undone(repo, location):
+    repo.ingest({"a.py": "zebra = 1\n"})
+    server = open_engine(location)
+    code_index.current(server)
+    for text in "yak = 1\n", "zebra = 1\n":
+        repo.ingest({"a.py": text, "b.py": text})
+        code_index.current(repo.engine)
+    (repo.root / "b.py").unlink()
+    repo.ingest()
+    assert places(server, "zebra") == [("a.py", 1)]

@@ -81,6 +81,7 @@ def test_what_is_there_is_shown_by_its_line(reader, claim, path, line):
         "Add `export_epub` to export articles to EPUB books.",
         "Add `legacy_sync`.",
         "Retry failed requests with exponential backoff and full jitter.",
+        "Jitter spreads the retries of failed requests with exponential backoff.",
         "Add the `MAX_BODY` setting.",
     ],
 )

@@ -15,7 +15,7 @@ from graftwork.code.index.segments import NOTHING, Numbers, Shard
 from graftwork.core import project
 from graftwork.core.engine import Engine
 from graftwork.graph.store import Store
-from graftwork.graph.tables import INDEX_SHARDS
+from graftwork.graph.tables import INDEX_MERGES, INDEX_SHARDS
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -156,7 +156,9 @@ def current(engine: Engine) -> Index:
     """The index of the stored code. Never ask for it inside a transaction: it may have to catch up first."""
     store = engine.store
     version = project.load(engine).code_version
-    return engine.cached("code_index", version, lambda: Index(store, version, upkeep.catch_up(store)))
+    # An edit that was undone leaves the version as it was, but another process may have merged segments meanwhile.
+    state = version, INDEX_MERGES.get(store)
+    return engine.cached("code_index", state, lambda: Index(store, version, upkeep.catch_up(store)))
 
 
 def distinct(lines: Numbers) -> Numbers:

@@ -13,7 +13,7 @@ from graftwork.core.project import PROJECT_ID
 from graftwork.errors import StoreError
 from graftwork.graph.model import digest
 from graftwork.graph.store import Store
-from graftwork.graph.tables import INDEX_SEGMENTS, INDEX_SHARDS
+from graftwork.graph.tables import INDEX_MERGES, INDEX_SEGMENTS, INDEX_SHARDS
 
 LAYOUT = 2
 """Raise it when the terms or the rows change."""
@@ -105,6 +105,8 @@ def _save(store: Store, name: str, segment: list[object] | None, shards: Sequenc
     def write() -> None:
         INDEX_SEGMENTS.put(store, {INDEX_SEGMENTS.prefix + name: segment})
         INDEX_SHARDS.put(store, {shard_key(name, number): shard for number, shard in enumerate(shards)})
+        if segment is None:
+            INDEX_MERGES.increment(store)
 
     try:
         store.atomically(write)

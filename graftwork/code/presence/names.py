@@ -77,7 +77,7 @@ def pattern_for(name: Name) -> re.Pattern[str]:
         return re.compile(rf"(?<![^\W_])(?i:{letters})(?![a-z])")
     if name.word.startswith("--"):  # many parsers are given a flag without its dashes
         return re.compile(rf"{exact.whole(name.word).pattern}|(?<=\(\"){re.escape(name.word[2:])}(?=\")")
-    return exact.whole(name.word)
+    return exact.whole(name.word, ignore_case="-" in name.word)  # a header is the same in any case
 
 
 def _as_member(index: Index, name: Name, lines: Numbers, owners: list[Symbol]) -> int:

@@ -24,9 +24,13 @@ VALUE = re.compile(r"(?<=[=(\[, ])(?:'[^']*'|\"[^\"]*\")|<[^>]*>")
 TOKEN = re.compile(r"(?<![\w-])--[a-zA-Z][\w-]*|\b[^\W\d]\w*(?:(?:\.|::|#|-(?=[A-Z]))[^\W\d]\w*)*(?:\((?!s\))|=)?")
 SEPARATOR = re.compile(r"\.|::|#")
 FILE_NAME = re.compile(r"\w\.(?:txt|md|rst|xml|json|ya?ml|toml|html|php|py|[jt]s|go|rs|com|org|io|dev)$")
+NOT_A_PRODUCTS = (
+    "is|was|avoids|beats|cuts|fixes|helps|improves|keeps|lowers|makes|means|prevents|reduces|solves|spreads"
+)
+"""The subject of these verbs is more likely a technique, and so the very point of the claim."""
 SPEAKER = re.compile(
     r"^[\s*_>-]*(?:(?:With|In) )?(?P<name>[A-Za-z][A-Za-z0-9]*)(?:-\w+)?"
-    r"(?:['’]s?|,|(?: [A-Z]\w+)* +(?:now|can|will|also|has|(?!is\b|was\b|as\b)[a-z]+[^\Ws]s)) "
+    rf"(?:['’]s?|,|(?: [A-Z]\w+)* +(?:now|can|will|also|has|(?!(?:{NOT_A_PRODUCTS})\b)[a-z]+[^\Ws]s)) "
 )
 """The subject of "Acme supports ...", if it is the name of a product."""
 ANNOUNCES = re.compile(
@@ -44,10 +48,10 @@ ANNOUNCING = frozenset(
     ability able accept add added additional allow automatically available based better breaking built change
     convenient current default demonstrate directly easier easily easy eg enable enhance ensure example existing
     experimental expose feature fix following functionality gain helper ie implement improve include introduce just
-    later longer need new offer optional optionally possible powerful previously propose provide related seamless
+    later longer need new offer possible powerful previously propose provide related seamless
     similar simple simply specific specify support take thanks transparently useful various want way work
     """)
-) - frozenset(stems("option"))
+)
 """Words with which any change is announced. They say nothing of what it is."""
 
 
