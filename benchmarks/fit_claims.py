@@ -46,7 +46,7 @@ BELIEFS = {
     },
     "substance": {
         "phrasing": 0.45,
-        "has_cue": 0.5,
+        "has_cue": 1.0,
         "all_phrasing": 0.3,
         "opening": 0.4,
         "centrality": 2,
@@ -58,6 +58,7 @@ BELIEFS = {
         "claim_instruction": -0.3,
         "all_instruction": -0.7,
         "genre_title": -1.5,
+        "observes": -1.2,
         "instructs": -0.4,
         "pitches": -0.8,
         "opines": -0.3,

@@ -13,7 +13,7 @@ Kind = Literal["paragraph", "entry", "row", "code"]
 HASHED_HEADING = re.compile(r"(#{1,6}) +(\S.*)")
 ADORNMENT = re.compile(r"([=\-~^\"'#*+_])\1{2,}")
 FENCE = re.compile(r"(`{3,})[^`]*|(~{3,})[^~]*")
-BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)]|#\.)[ \t]+(?=\S)")
+BULLET = re.compile(r"(?:[-*+•●▪]|\d{1,3}[.)]|#\.)[ \t]+(?=\S)")
 COLUMNS_BORDER = re.compile(r"=+(?: +=+)+")
 TABLE_RULE = re.compile(r"[|+][-=:+| ]{3,}")
 DIRECTIVE = re.compile(r"\.\. +([\w:-]+)::")

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 
 ABBREVIATION = r"(?<!\be\.g)(?<!\bi\.e)(?<!\bal)(?<!\bvs)(?<!\b[A-Z])"
-END = re.compile(rf"""{ABBREVIATION}[.!?]["')”]*(?=\s+[^a-z\s])|[。！？]|\n(?=[ \t\r]*(?:\n|(?:[-*•|]|#+|\d+\.) ))""")
+END = re.compile(
+    rf"""{ABBREVIATION}[.!?]["')”_*]*(?=\s+[^a-z\s])|[。！？]|\n(?=[ \t\r]*(?:\n|(?:[-*•●|]|#+|\d+\.) ))"""
+)
 """A paragraph, heading, list item or table row ends a sentence too."""
 NUMBER = re.compile(r"\d+\.")
 

@@ -17,7 +17,7 @@ def _cue(weight: float, *phrases: str) -> Cue:
 
 ADDS = _cue(
     1.5,
-    r"^(?:add(?:s|ed)?|new|a new|allows?|enables?|supports?|introduc\w+|implement\w*|expose\w*|feat)\b",
+    r"^(?:add(?:s|ed)?|new(?! in )|a new|allows?|enables?|supports?|introduc\w+|implement\w*|expose\w*|feat)\b",
     r"(?:adds?|added|adding|introduces?|introduced|brings) (?:a |an |the )?(?:new|support|ability|option|`)",
     r"(?:experimental|initial|native|full|basic|added|adds|new) support for\b",
     r"now (?:also )?(?:supports?|accepts?|allows?|has|can|possible|available|includes?|provides?)\b",
@@ -31,7 +31,7 @@ OFFERS = _cue(
     r"(?:provides|offers|supports|allows|enables|lets|helps|ensures|prevents|protects|detects|manages)\b",
     r"automatically\b",
     r"(?:a|has|with) built-in\b",
-    r"(?:a|one) (?:way|mechanism|technique|method|tool|protocol|standard|feature) (?:to|for|that|of)\b",
+    r"(?<!used as )(?:a|one) (?:way|mechanism|technique|method|tool|protocol|standard|feature) (?:to|for|that|of)\b",
     r"(?:is|are) designed to\b",
     r"makes it (?:possible|easy)\b",
     r"can be (?:used|configured) to\b",
@@ -39,8 +39,15 @@ OFFERS = _cue(
 PROPOSES = _cue(
     1.8,
     r"(?:we|paper|work|study) (?:\w+ )?(?:proposes?|introduces?|presents?|develops?|designs?)\b",
-    r"^(?:proposes|introduces|presents)\b",
+    r"^(?:.{0,100} [-–—] )?(?:proposes|introduces|presents)\b",
 )
+OBSERVES = _cue(
+    -2.0,
+    r"(?:shows|finds|demonstrates|argues|reveals|suggests) that\b",
+    r"(?:explores|investigates|examines|studies|surveys|analy[sz]es|evaluates) (?:the|how|whether|if|why)\b",
+    r"(?:an?|the|this|first) (?:\S+ ){0,3}(?:study|survey|analysis of|benchmark|leaderboard|overview|report)\b",
+)
+"""A study or a benchmark tells how things are, and gives nothing to build."""
 CONTRASTS = _cue(0.6, r"instead\b", r"rather than\b", r"replac(?:e|es|ed|ing)\b", r"switch(?:ed|ing)? (?:from|to)\b")
 HAS_EFFECT = _cue(
     0.7,
@@ -69,7 +76,8 @@ INSTRUCTS = _cue(
     r"(?:you['’]ll|you will (?:need|see|learn|get)|make sure|pip install|npm install|sudo)\b",
     r"(?:click|navigate to|go to|open (?:the|your) |run (?:the following|this))\b",
     r"(?:as follows|shown (?:below|above)|(?:example|code|snippet|command|screenshot|image|table)s? (?:below|above))\b",
-    r"(?:the (?:following|above)|here['’]?s (?:an?|the|how|what)|here is|previous (?:section|command|step|lesson)s?)\b",
+    r"(?:the (?:following|above)|here['’]?s (?:an?|the|how|what)|here is|below is)\b",
+    r"previous (?:section|command|step|lesson)s?\b",
     r"(?:for more (?:information|details)|see also|refer to|check out|read more|learn more|stay tuned)\b",
     r"(?:this|the) example (?:uses|shows|demonstrates|illustrates)\b",
     r"^(?:see|first|next|then|finally|now|once|after that|step \d|install\w*|note)\b",
@@ -89,7 +97,14 @@ LEANS = _cue(
 )
 """The start of a sentence that makes little sense alone."""
 DEFINES = _cue(
-    0.7, r"^(?:\S+ ){1,5}(?:is|are) (?:an?|the (?:process|practice|act|best)) (?!good|bad|great|very|common|lot)"
+    0.7,
+    r"^(?!below|here|there|the following)(?:\S+ ){1,5}(?:is|are) (?:an?|the (?:process|practice|act|best)) "
+    r"(?!good|bad|great|very|common|lot|example)",
+)
+PRESENTS_PRODUCT = _cue(-2.2, r"^(?:\S+ ){1,5}is an? (?:\S+ ){0,4}(?:library|package|application|crate|module)\b")
+"""What a whole product is, which is no feature."""
+TRAINS = _cue(
+    0.0, r"(?:fine-?tun\w+|pre-?train\w*|reinforcement learning|for training|(?:we|to|is|are) train(?:ed)?)\b"
 )
 INTRODUCES_TEXT = _cue(
     -1.2, r"^(?:in )?this (?:guide|page|section|document|post|article|chapter|cheat sheet)\b(?!.{0,30} how (?:to|you))"
@@ -105,7 +120,8 @@ STATES_PROBLEM = _cue(
 )
 OF_SENTENCES = (
     *(ADDS, OFFERS, PROPOSES, CONTRASTS, HAS_EFFECT, ADVISES, DEFINES),
-    *(FIXES, CHORES, INSTRUCTS, PITCHES, OPINES, LEANS, INTRODUCES_TEXT, REPORTS_TRIALS, LIMITS, STATES_PROBLEM),
+    *(OBSERVES, PRESENTS_PRODUCT, FIXES, CHORES, INSTRUCTS, PITCHES, OPINES, LEANS),
+    *(INTRODUCES_TEXT, REPORTS_TRIALS, LIMITS, STATES_PROBLEM),
 )
 
 ANNOUNCES = _cue(

@@ -15,6 +15,7 @@ from graftwork.classifiers.profile import Profile, Score
 from graftwork.classifiers.vectors import Vectors, unit
 from graftwork.text.wording import wording
 
+FIRST_SENTENCE = 200
 OPENING = 4000
 IDLE = 0.4
 """Below this importance a text is chatter or promotion."""
@@ -94,6 +95,8 @@ def _of_text(profile: Profile, text: str, score: Score) -> Signs:
         "importance": score.importance,
         "idle": max(0.0, IDLE - score.importance),
         "genre_title": float(cues.has(score.reading.text.title, cues.PROPOSES_NOTHING)),
+        "speaks_of_training": float(cues.has(opening, cues.TRAINS)),
+        "observes": float(cues.has(text[:FIRST_SENTENCE], cues.OBSERVES)),
         "instructs": math.log1p(len(cues.INSTRUCTS.pattern.findall(opening))),
         "pitches": math.log1p(len(cues.PITCHES.pattern.findall(opening))),
         "opines": math.log1p(len(cues.OPINES.pattern.findall(opening))),

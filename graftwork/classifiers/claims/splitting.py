@@ -90,11 +90,12 @@ def claims_of(title: str, text: str) -> list[Claim]:
     """In the text's order, and all of them, however little each proposes."""
     prose = [block for block in blocks(text) if _is_prose(text, block)]
     prose = [block for block in prose if text[block.start] != ">"] or prose
-    entries = [block for block in prose if block.kind == "entry"]
+    entries = [_entry(title, text, block) for block in prose if block.kind == "entry"]
+    found = [claim for claim in entries if claim]
     sections = {block.section_start for block in prose}
-    if len(text) <= ONE_POINT_LENGTH and len(sections) <= 1 and len(entries) <= 1:
+    lists_changes = sum(claim.is_change for claim in found) > 1 or len(found) == len(prose) > 1
+    if len(text) <= ONE_POINT_LENGTH and len(sections) <= 1 and not lists_changes:
         return _one_point(title, text, prose)
-    found = [claim for entry in entries if (claim := _entry(title, text, entry))]
     for position, paragraphs in enumerate(_sections(prose)):
         if point := _point(title, text, paragraphs, FEWEST_WORDS_OF_PROSE):
             is_introduction = position == 1 and is_stock(point.headings[-1] if point.headings else "")

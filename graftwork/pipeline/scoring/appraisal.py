@@ -100,7 +100,8 @@ def _signs(engine: Engine, profile: Profile, case: Case) -> list[Signs]:
     found = signs_of(profile, case.subject.text, case.score, case.shortlist, np.array(case.vectors))
     for signs, seen in zip(found, case.presences, strict=True):
         signs |= shared | code_signs.of_presence(seen)
-        signs["needs_training"] = 0.0 if signs.pop("trains") else max(signs["training"], -0.3)
+        is_about_training = max(signs["training"], -0.3) + signs["speaks_of_training"] / 2
+        signs["needs_training"] = 0.0 if signs["trains"] else is_about_training
         signs["of_our_stack"] = signs["off_subject"] * max(signs["vouched"], signs["names_language"])
     add_pooled(case.shortlist, found)
     return found

@@ -9,6 +9,7 @@ from graftwork.pipeline.news import Finding
 from graftwork.text.markup import plain
 
 MOST_TERMS = 4
+SHORT_CLAIM = 90
 ALREADY_THERE = 0.3
 """The most that a claim is worth once the project is seen to have it."""
 
@@ -25,7 +26,7 @@ def unscored(claim: Claim, text: str, source_type: str, found: Presence) -> Clai
     verdict["novelty"] = found.novelty
     verdict["already_there"] = found.already_there
     verdict["found"] = [Mention(term=seen.term, path=seen.path, line=seen.line) for seen in found.found[:MOST_TERMS]]
-    verdict["missing"] = found.missing[:MOST_TERMS]
+    verdict["missing"] = [term for term in found.missing if _is_telling(term, claim, text)][:MOST_TERMS]
     verdict["evidence"] = novelty_sentence(verdict)
     return verdict
 
@@ -72,6 +73,14 @@ def novelty_sentence(claim: ClaimVerdict) -> str:
     if claim["missing"]:
         return f"The project has no {' or '.join(f'“{term}”' for term in claim['missing'][:2])}."
     return ""
+
+
+def _is_telling(term: str, claim: Claim, text: str) -> bool:
+    """That the project lacks a name says something. An ordinary word does only if the text dwells on it."""
+    if not (term.isalpha() and term.islower()):
+        return True
+    around = " ".join([*claim.headings, text[claim.context_start : claim.context_end]]).lower()
+    return around.count(term) > 1 or len(claim.words) == len(claim.said) < SHORT_CLAIM
 
 
 def _quoting(text: str, start: int, end: int) -> ClaimVerdict:
