@@ -122,7 +122,8 @@ def _reason_to_wait(touch: Touch) -> str:
         return IN_PART
     if entry.said.is_stricter and entry.topic != "upkeep":
         return ""
-    is_breaking = entry.topic == "breaking" and not touch.package.runtime  # whose porting notes list the least detail
+    # A runtime's notes on porting list the least detail, so there the heading says little.
+    is_breaking = entry.topic == "breaking" and entry.said.is_reshaped and not touch.package.runtime
     return "" if is_breaking else "nothing shows that the change breaks it"
 
 

@@ -113,7 +113,8 @@ def _quote(group: list[Touch], text: str) -> tuple[int, int]:
     start = entries[0].start
     end = max(entry.end for entry in entries if entry is entries[0] or entry.end - start <= LONGEST_QUOTE)
     introduction = entries[0].introduction
-    found = text.rfind(introduction, max(start - len(introduction) - NEAR, 0), start) if introduction else -1
+    reach = len(introduction) + (LONGEST_QUOTE if entries[0].is_row else NEAR)
+    found = text.rfind(introduction, max(start - reach, 0), start) if introduction else -1
     return (found if found >= 0 else start), end
 
 

@@ -20,7 +20,7 @@ def name_of(named: list[Touch]) -> str:
     is_vague = best.api.is_module or best.change == "behaviour"
     replacements = [touch.api.replacements for touch in named]
     if all(len(each) == 1 for each in replacements) and len(named) <= 2 and not is_vague:
-        return f"{source} {verb} {apis}: use {listed(list(dict.fromkeys(_short(each[0]) for each in replacements)))}"
+        return f"{source} {verb} {apis}: use {listed(list(dict.fromkeys(map(_advised, named))))}"
     return f"{source} {verb} {apis}"
 
 
@@ -51,6 +51,12 @@ def why_of(named: list[Touch], uses: set[Use]) -> str:
     if not dependency.manifest:
         return f"{why}."
     return f"{why}; {standing(best.package.label, dependency).replace('the project', 'it')}."
+
+
+def _advised(touch: Touch) -> str:
+    """In full where only its module tells it from the old name."""
+    new = touch.api.replacements[0]
+    return new.shown if touch.api.keeps_its_name else _short(new)
 
 
 def _shown(api: Api) -> str:

@@ -7,11 +7,12 @@ _EVERYDAY_MEMBERS = """
 __call__ __class__ __dict__ __doc__ __enter__ __eq__ __exit__ __init__ __iter__ __len__ __name__ __repr__ __str__ add
 all any append apply args as_ref as_str assertEqual body build call check clear clone close code config contains
 content context copy count create data debug decode delete done empty encode end equals error execute exists extend
-field fields file filter find first flush forEach format from get getClass getName getValue has hashCode headers id
-index indexOf info init insert into is_empty isEmpty items iter join json key keys kind last len length list load lock
-log map match max message method min name new next on open options params parse path pop print push put query read
-remove render replace request reset response result run save send set size slice sort split start state status stop str
-string text time to_string toString type unwrap update url user valid validate value values version wait warn write
+field fields file filename lineno filter find first flush forEach format from get getClass getName getValue has
+hashCode headers id index indexOf info init insert into is_empty isEmpty items iter join json key keys kind last len
+length list load lock log map match max message method min name new next on open options params parse path pop print
+push put query read remove render replace request reset response result run save send set size slice sort split start
+state status stop str string text time to_string toString type unwrap update url user valid validate value values
+version wait warn write
 """
 EVERYDAY_MEMBERS = frozenset(_EVERYDAY_MEMBERS.split())
 """So many types have these that the name alone says nothing of the receiver."""

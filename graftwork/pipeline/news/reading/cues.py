@@ -61,8 +61,9 @@ BEHAVES = re.compile(
 CONTRASTS = re.compile(r"(?i)\bin (?:previous|earlier|older) (?:versions|releases)|\. Now\b")
 CHANGES = re.compile(r"(?i)^change[sd]? (?!to |in )")
 DEFAULT_OF = re.compile(r"(?i)^(?:the )?(?:default(?: value)?|return (?:type|value)|behaviou?r|signature) (?:of|for) ")
+RESHAPED = re.compile(r"\bnow (?:always )?(?:take|return|accept)|changed from|no longer (?:accept|support|take|return)")
 STRICTER = re.compile(
-    r"no longer (?:accept|support|allow|return|take)|now (?:reject|rais|throw|panic|requir|default|fail)"
+    r"no longer (?:accept|support|allow|return|take)|now (?:reject|rais|throw|panic|requires?\b|default|fail)"
     r"|now returns? (?:an error|.* (?:instead|rather))"
     r"|\bdefault\b.*\bchange|[Cc]hange.*\bdefault\b"
 )

@@ -37,6 +37,7 @@ class Entry:
     said: Statement
     introduction: str = ""
     """The words above it that say what happens to it, where it is only a name in a list."""
+    is_row: bool = False
 
     @property
     def verb(self) -> Verb:
@@ -116,7 +117,7 @@ def _entry(block: Block, setting: Setting, said: Statement, replacements: list[M
     introduction = outline.introduction_of(block)
     if not said.is_implied or introduction.count(" ") < 4:
         introduction = ""
-    return Entry(start, end, start, tuple(apis), block.headings, setting.topic, said, introduction)
+    return Entry(start, end, start, tuple(apis), block.headings, setting.topic, said, introduction, block.kind == "row")
 
 
 def _paired(apis: list[Api], replacements: list[Mention]) -> list[tuple[Mention, ...]]:

@@ -25,6 +25,8 @@ class Statement:
     """Its verb is that of its heading or its list."""
     is_stricter: bool = False
     """It says that something is now refused, or that a default or a result is another."""
+    is_reshaped: bool = False
+    """It says that a function takes or returns something else."""
     is_passive: bool = False
     """It says that the API "is deprecated", and not that the writer "removed" it, perhaps from code of their own."""
     replacements: list[Mention] = field(default_factory=list)
@@ -156,6 +158,7 @@ class _Reader:
             self._subject(clause)
             return None
         statement.is_conditional = bool(re.search(r"\b(?:if|when|unless|where|in case|on Windows)\b", clause))
+        statement.is_reshaped = bool(cues.RESHAPED.search(clause))
         statement.is_stricter = self.is_flagged or bool(cues.STRICTER.search(clause))
         return statement
 
@@ -235,7 +238,8 @@ class _Reader:
         if cues.REPLACEMENT.match(words) or (is_sentence and inherited != "changes"):
             return None
         verb = "changes" if cues.CONTRASTS.search(self.passage.words) else inherited
-        return Statement(verb, apis_in(subject, self.passage), words=subject)
+        is_reshaped = bool(cues.RESHAPED.search(words))
+        return Statement(verb, apis_in(subject, self.passage), words=subject, is_reshaped=is_reshaped)
 
     def _advised_against(self, words: str) -> list[Api]:
         """Each old name of "Prefer `b` over `a` and `d` over `c`", with the name that is advised for it."""
