@@ -51,9 +51,9 @@ def rising(engine: Engine, since: str, earlier: str) -> list[Rising]:
         expected = before[name] * len(recent) / max(1, len(past))
         if len(heard) >= max(LEAST_ITEMS, LEAST_RISE * expected) and len(set(heard)) >= least_voices:
             rises[name] = len(heard) - expected
-    names = [name for name in rises if _is_worth_telling(engine, name, has_past=bool(past))]
-    names.sort(key=lambda name: (-rises[name], name))
-    return [Rising(name=name, items=len(voices[name]), before=before[name]) for name in names[:MOST_CONCEPTS]]
+    told = [name for name in rises if _is_worth_telling(engine, name, has_past=bool(past))]
+    told.sort(key=lambda name: (-rises[name], name))
+    return [Rising(name=name, items=len(voices[name]), before=before[name]) for name in told[:MOST_CONCEPTS]]
 
 
 def _distinct(store: Store, span: Where) -> dict[tuple[str, ...], Node]:

@@ -12,7 +12,9 @@ WEB = re.compile(r"https?://[^\s<>`]+")
 
 def inline(text: str) -> str:
     """On one line, with all markup escaped."""
-    text, pieces, start = _line(text), list[str](), 0
+    text = _line(text)
+    pieces: list[str] = []
+    start = 0
     for live in LIVE.finditer(text):
         gap = " " if pieces and live.start() == start else ""  # two spans that touch would read as one
         pieces += [SPECIAL.sub(r"\\\g<0>", text[start : live.start()]), gap, code(live[0])]
@@ -22,7 +24,8 @@ def inline(text: str) -> str:
 
 def code(text: str) -> str:
     text = _line(text)
-    ticks, pad = _ticks(text, 1), " " if "`" in text else ""
+    ticks = _ticks(text, 1)
+    pad = " " if "`" in text else ""
     return f"{ticks}{pad}{text}{pad}{ticks}"
 
 

@@ -36,7 +36,9 @@ def search_in_surroundings(
         k: Hops. At 1, each neighbour names the edges that join it to the main node.
         limit: The most neighbours to give.
     """
-    store, start = engine.store, require(engine.store, nodeId)
-    labels, types = stored_labels(store, [nodeType] if nodeType else []), [edgeType] if edgeType else []
+    store = engine.store
+    start = require(store, nodeId)
+    labels = stored_labels(store, [nodeType] if nodeType else [])
+    types = [edgeType] if edgeType else []
     neighbors, truncated = surroundings(store, start, (query or "").strip(), labels, types, int(k), limit)
     return Surroundings(mainNode=views(store, [start])[0], neighbors=neighbors, truncated=truncated)

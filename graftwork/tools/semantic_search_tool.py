@@ -29,7 +29,8 @@ def semantic_search_tool(
         min_score: From 0 to 1. At 0.5 a text is on the query's subject; at 1 it is the same text.
         sources: Only from these sites, URL starts, files or folders; or of these kinds, such as research_paper.
     """
-    start, scope = time.perf_counter(), scope_of(engine, sources=sources)
+    start = time.perf_counter()
+    scope = scope_of(engine, sources=sources)
     if not hybrid.has_vectors(engine) and engine.store.unembedded(1, [KNOWLEDGE]):
         raise UsageError(NO_VECTORS)
     matches = hybrid.semantic(engine, query, scope.spaces, limit + SPARE, scope.where)

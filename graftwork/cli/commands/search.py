@@ -71,10 +71,12 @@ def _print_for_reading(hits: list[Hit], wanted: set[str]) -> None:
     from rich.text import Text
 
     width = min(shutil.get_terminal_size().columns, WIDEST)
-    console, room = Console(width=width, highlight=False), max(width - INDENT, 10)
+    console = Console(width=width, highlight=False)
+    room = max(width - INDENT, 10)
     titles = {hit["document_id"]: hit["metadata"]["title"] for hit in hits}
     for number, hit in enumerate(hits, 1):
-        about, title = hit["metadata"], _one_line(hit["metadata"]["title"])
+        about = hit["metadata"]
+        title = _one_line(about["title"])
         excerpt = _excerpt(hit["content"], wanted, LINES * room - 20)
         body = Text(excerpt)
         for word in re.finditer(r"[^\W_]+", excerpt):

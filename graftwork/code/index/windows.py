@@ -20,7 +20,8 @@ class Spread(NamedTuple):
 
     def within(self, reach: int, weights: Scores) -> Scores:
         """For each anchor, the weight of the terms that are at most so many lines away."""
-        return weights @ (self.distances <= reach).astype(np.float64)
+        found: Scores = weights @ (self.distances <= reach)
+        return found
 
     def near(self, weights: Scores) -> Scores:
         """For each anchor, the weight of the terms around it, of which the further count less."""
