@@ -37,7 +37,7 @@ class Source(NamedTuple):
     parts: set[str]
     """Whole names in a row, anywhere in a path, with a slash at each end."""
     in_project: str | None
-    """Its path from the project's folder, if it lies there."""
+    """Its path from the project's folder, if it lies there; empty if it holds the whole project."""
 
     def has(self, place: str) -> bool:
         if WEB.match(place):
@@ -76,8 +76,13 @@ def _source(engine: Engine, given: str) -> Source:
         path = os.path.realpath(os.path.expanduser(path))
         parts.update(map(_enclosed, project.every_path(engine, path)))
     root = project.load(engine).root
-    is_in_project = root and os.path.isabs(path) and _enclosed(path).startswith(_enclosed(root))
-    return Source(_address(text), parts, path.removeprefix(root) if is_in_project else None)
+    return Source(_address(text), parts, _in_project(path, root) if root and os.path.isabs(path) else None)
+
+
+def _in_project(path: str, root: str) -> str | None:
+    if _enclosed(root).startswith(_enclosed(path)):
+        return ""
+    return path.removeprefix(root) if _enclosed(path).startswith(_enclosed(root)) else None
 
 
 def _address(text: str) -> Address:

@@ -86,4 +86,5 @@ def test_whatever_a_hit_shows_as_its_source_is_a_filter(courier, tmp_path):
     for source in "localhost:8123", "localhost", "http://localhost:8123/loc", "https://feeds.example/all.xml":
         assert origins(source) == {"local"}, source
     assert origins("site.example") == origins("www.site.example/") == {"list.jsonl#relayed"}
+    assert origins(str(tmp_path)) >= {"one.md", "download.py"}
     assert origins("note") == origins("localhost:81") == origins("ite.example") == set()
