@@ -9,9 +9,11 @@ from itertools import pairwise
 from graftwork.classifiers.reading import model_input
 from graftwork.classifiers.vectors import Vectors, unit
 from graftwork.core.engine import Engine
+from graftwork.evolution.merging.features import Telling, telling_of
 from graftwork.graph.model import Edge, Node
 from graftwork.pipeline.candidates import states
 from graftwork.pipeline.candidates.shapes import Candidate
+from graftwork.pipeline.excerpts import excerpt_in
 from graftwork.pipeline.scoring.subjects import readings_of_claims, stored_subjects
 from graftwork.text.terms import stems
 
@@ -57,6 +59,13 @@ class Carrier:
     def thread(self) -> str:
         """The first post of its thread, else the item itself."""
         return str(self.item.props.get("thread", self.item.id))
+
+    @cached_property
+    def telling(self) -> Telling | None:
+        """Set if it is a feature of an outside repository."""
+        excerpt = excerpt_in(self.item.props)
+        claim = self.candidate.claim
+        return telling_of(excerpt, claim) if excerpt and claim and not claim["dependency"] else None
 
     @cached_property
     def words(self) -> set[str]:

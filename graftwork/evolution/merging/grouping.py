@@ -75,9 +75,13 @@ def _root(position: int, leads: Sequence[int]) -> int:
 
 def _themes(carriers: Sequence[Carrier], vectors: Vectors) -> dict[str, str]:
     founders: list[int] = []
+    first_to_lack: dict[tuple[str, str], str] = {}
     themes = {}
     for own, carrier in enumerate(carriers):
         if carrier.candidate.kind == "dependency" or "theme" in carrier.candidate.props:
+            continue
+        if (first := _first_to_lack(carrier, first_to_lack)) != carrier.candidate.id:
+            themes[carrier.candidate.id] = first
             continue
         cosines = vectors[founders] @ carrier.vector if carrier.is_fresh else np.empty(0)
         if cosines.max(initial=0) >= AKIN:
@@ -85,6 +89,16 @@ def _themes(carriers: Sequence[Carrier], vectors: Vectors) -> dict[str, str]:
         else:
             founders.append(own)
     return themes
+
+
+def _first_to_lack(carrier: Carrier, known: dict[tuple[str, str], str]) -> str:
+    """A repository's features that turn on one missing word, such as the name of a library, are one theme."""
+    telling = carrier.telling
+    gaps = [(telling.repository, term) for term in sorted(telling.missing)] if telling else []
+    first = next((known[gap] for gap in gaps if gap in known), carrier.candidate.id)
+    for gap in gaps:
+        known.setdefault(gap, first)
+    return first
 
 
 def _precedence(carrier: Carrier) -> tuple[object, ...]:
@@ -98,4 +112,6 @@ def _precedence(carrier: Carrier) -> tuple[object, ...]:
     is_post = item.label == "SocialPost"
     is_reply = carrier.thread != item.id
     is_comment = any(edge.type == "QUOTES" for edge in carrier.links)
-    return is_open, is_weak, carrier.is_fresh, is_copy, is_post, is_reply, is_comment, -candidate.score, candidate.id
+    # A feature's own page tells it better than a passing mention does, whichever scores higher.
+    merit = candidate.score + (candidate.claim["substance"] if carrier.telling and candidate.claim else 0)
+    return is_open, is_weak, carrier.is_fresh, is_copy, is_post, is_reply, is_comment, -merit, candidate.id

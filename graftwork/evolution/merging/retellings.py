@@ -1,5 +1,6 @@
 """Which pairs of candidates say the same."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from graftwork.classifiers.vectors import Vectors
 from graftwork.evolution.merging.carriers import COPIES, PAGE, Carrier
+from graftwork.evolution.merging.features import SAME_SUBJECT, Telling, is_same_feature
 from graftwork.graph.model import ANY, KNOWLEDGE
 from graftwork.graph.store import Store
 from graftwork.text.terms import stems
@@ -41,6 +43,7 @@ class Pair(NamedTuple):
 def pairs(store: Store, carriers: Sequence[Carrier], vectors: Vectors) -> Iterator[Pair]:
     yield from _identical(carriers)
     yield from _linked(carriers, vectors)
+    yield from _of_one_repository(carriers, vectors)
     yield from _retold(store, carriers, vectors)
 
 
@@ -88,6 +91,23 @@ def _linked(carriers: Sequence[Carrier], vectors: Vectors) -> Iterator[Pair]:
                 yield Pair(own, other, cosine)
 
 
+def _of_one_repository(carriers: Sequence[Carrier], vectors: Vectors) -> Iterator[Pair]:
+    """One feature, told in several places. Two with one subject count as copies, so that all on it come together."""
+    repositories = defaultdict[str, dict[int, Telling]](dict)
+    for position, carrier in enumerate(carriers):
+        if carrier.telling:
+            repositories[carrier.telling.repository][position] = carrier.telling
+    for tellings in repositories.values():
+        positions = list(tellings)
+        for own in (position for position in positions if carriers[position].is_fresh):
+            cosines = vectors[positions] @ vectors[own]
+            for near in np.flatnonzero(cosines >= SAME_SUBJECT).tolist():
+                other = positions[near]
+                if is_same_feature(tellings[own], tellings[other], float(cosines[near])):
+                    is_copy = tellings[own].subject == tellings[other].subject
+                    yield Pair(own, other, 1.0 if is_copy else min(float(cosines[near]), SAME))
+
+
 def _retold(store: Store, carriers: Sequence[Carrier], vectors: Vectors) -> Iterator[Pair]:
     """For each fresh carrier, those of its nearest that say the same."""
     fresh = [position for position, carrier in enumerate(carriers) if carrier.is_fresh]
@@ -111,6 +131,8 @@ def _says_the_same(store: Store, a: Carrier, b: Carrier, cosine: float, crowd: V
     excess = cosine + _wording(a, b) - SAME
     if (excess < 0 and cosine < COPY) or must_stay_apart(a, b):
         return False
+    if a.telling and b.telling and a.telling.repository == b.telling.repository:
+        return False  # see _of_one_repository
     if a.is_terse and b.is_terse and len(a.words & b.words) < CONTAINED * min(len(a.words), len(b.words)):
         return False
     if cosine >= COPY:

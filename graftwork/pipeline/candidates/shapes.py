@@ -6,6 +6,7 @@ from typing_extensions import TypedDict
 
 from graftwork.classifiers.verdict import WHOLE, ClaimVerdict, Kind
 from graftwork.graph.model import Node, digest
+from graftwork.pipeline.excerpts import repository_of
 
 CANDIDATE = "EvolutionCandidate"
 Status = Literal[
@@ -102,8 +103,8 @@ class Candidate(NamedTuple):
 
     @property
     def origin(self) -> str:
-        """The dependency that it is about, else its item."""
-        return str(self.props.get("package", self.item))
+        """The dependency that it is about, else its outside repository, else its item."""
+        return str(self.props.get("package", repository_of(self.item)))
 
     @property
     def is_decided(self) -> bool:

@@ -16,8 +16,10 @@ from graftwork.code import presence
 from graftwork.code.presence import Presence
 from graftwork.core.engine import Engine
 from graftwork.pipeline import news
+from graftwork.pipeline.excerpts import excerpt_in
 from graftwork.pipeline.news import News, NewsItem
 from graftwork.pipeline.scoring import claim_verdicts, code_signs, identity, vouching
+from graftwork.pipeline.scoring.features.appraising import claims_of_excerpt
 from graftwork.pipeline.scoring.subjects import Subject, embed_claims
 
 OFF_SUBJECT = -6.0
@@ -52,6 +54,8 @@ class Case:
     vectors: list[Vectors] = field(default_factory=list)
     presences: list[Presence] = field(default_factory=list)
     signs: list[Signs] = field(default_factory=list)
+    features: list[ClaimVerdict] = field(default_factory=list)
+    """Of an excerpt of an outside repository, which then has no shortlist."""
 
 
 def appraise(engine: Engine, profile: Profile, subjects: Sequence[Subject]) -> list[Verdict]:
@@ -64,7 +68,7 @@ def cases_of(engine: Engine, profile: Profile, subjects: Sequence[Subject]) -> l
     scores = profile.score([subject.reading for subject in subjects])
     if not profile.code:
         return [Case(subject, score, News()) for subject, score in zip(subjects, scores, strict=True)]
-    cases = [_opened(engine, subject, score) for subject, score in zip(subjects, scores, strict=True)]
+    cases = [_opened(engine, profile, subject, score) for subject, score in zip(subjects, scores, strict=True)]
     wanted = [(case.subject, claim.statement) for case in cases for claim in case.shortlist]
     vectors = iter(embed_claims(engine, wanted))
     said = [claim.said for case in cases for claim in case.shortlist]
@@ -114,7 +118,7 @@ def as_one_claim(engine: Engine, title: str, text: str, source_type: str) -> Cla
     return claim_verdicts.unscored(claim, text, source_type, found)
 
 
-def _opened(engine: Engine, subject: Subject, score: Score) -> Case:
+def _opened(engine: Engine, profile: Profile, subject: Subject, score: Score) -> Case:
     item = NewsItem(subject.title, subject.text, subject.props.get("url") or subject.props["source"], subject.props)
     case = Case(subject, score, news.assess(engine, item))
     if score.margin < OFF_SUBJECT and not case.news.about:
@@ -126,6 +130,10 @@ def _opened(engine: Engine, subject: Subject, score: Score) -> Case:
         case.ruled_out = "It is from the project's own site."
     if case.ruled_out:
         return case
+    if excerpt := excerpt_in(subject.props):
+        case.features = claims_of_excerpt(engine, profile, subject, score, excerpt)
+        if case.features or excerpt.role != "readme":  # a README that lists no features makes its pitch
+            return case
     claims = [claim for claim in claims_of(subject.title, subject.text) if not _is_news(claim, case.news)]
     if case.news.about:
         case.is_vouched = vouching.is_used_in_code(engine, case.news.about)
@@ -177,7 +185,7 @@ def _verdict(profile: Profile, case: Case) -> Verdict:
     verdict["already_there"] = bool(case.ruled_out)
     verdict["dependency_news"] = case.news.watch
     findings = [claim_verdicts.of_finding(finding, case.subject.text) for finding in case.news.findings]
-    verdict["claims"] = findings + _scored_claims(profile, case, verdict["relevance_reasoning"])
+    verdict["claims"] = findings + case.features + _scored_claims(profile, case, verdict["relevance_reasoning"])
     if not verdict["claims"]:
         verdict["ruled_out"] = case.ruled_out or case.news.why_quiet
     elif case.news.why_quiet:

@@ -25,7 +25,7 @@ DOCS_FOLDER = re.compile(r"(?i)(?:^|/)(?:docs?|documentation|guides?|manual|book
 TEACHES = re.compile(
     r"(?i)(?:^|[/_. -])(?:tutorials?|intro(?:duction)?|quick[_-]?start|getting[_-]?started|first[_-]steps|examples?"
     r"|samples?|demos?|recipes|cookbook|faq|frequently|\w*install\w*|prerequisites|deploy(?:ment|ing)?|troubleshooting"
-    r"|upgrad\w+|migrat(?:ion|ing)|terminology|glossary|architecture)(?=[/_. -])"
+    r"|docker|upgrad\w+|migrat(?:ion|ing)|terminology|glossary|architecture)(?=[/_. -])"
 )
 HOUSEKEEPING = re.compile(
     r"(?i)(?:^|[/_. -])(?:contribut\w+|licen[cs]e|conduct|authors|credits|releases?|policy|roadmap|todo|deprecat\w+"

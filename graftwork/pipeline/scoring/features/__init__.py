@@ -1,0 +1,1 @@
+"""What an outside repository can do, and whether the project can too."""
