@@ -70,6 +70,8 @@ COMMON = f"""
 (catch_clause parameter: (_) @bind)
 (assignment_expression left: (_) @assign right: (_) @value)
 (for_in_statement left: (_) @bind "of" right: (_) @each)
+(for_in_statement left: (_) @bind "in")
+(function_expression name: (_) @bind)
 (if_statement
   condition: (parenthesized_expression (binary_expression left: (identifier) @bind "instanceof" right: (_) @type))
   consequence: (_) @within)
@@ -123,6 +125,7 @@ TYPED = f"""
 (nested_type_identifier) @use
 (type_identifier) @bare
 (type_query (identifier) @bare)
+(assignment_expression "using" left: (_) @bind right: (_) @value)
 """
 GENERICS = forms.table(
     {
@@ -131,17 +134,29 @@ GENERICS = forms.table(
         forms.mapping: "Map ReadonlyMap WeakMap Record",
     }
 )
-LONE_GLOBALS = "Buffer URL URLSearchParams __dirname __filename fetch process global window document navigator"
+LONE_GLOBALS = "__dirname __filename fetch process global window document navigator"
+GLOBAL_TYPES = """
+    AbortController AbortSignal ArrayBuffer Blob Buffer Date Document Element Error Event EventTarget File FormData
+    Headers HTMLElement Intl NodeJS Promise ReadableStream RegExp Request Response TextDecoder TextEncoder Uint8Array
+    URL URLSearchParams WebSocket Window Worker WritableStream XMLHttpRequest
+"""
+"""Any value that a file does not bind is global. A type may as well be a parameter or an alias, so only these count."""
 CONFIGS = "tsconfig.json", "tsconfig.app.json", "tsconfig.base.json", "jsconfig.json"
 DECLARATIONS = "lexical_declaration", "variable_declaration"
 WRAPPERS = {"await_expression", "as_expression", "satisfies_expression", "parenthesized_expression"}
 NOT_FACTORIES = {"require", "import", "Symbol", "Symbol.for"}
-NOT_GLOBALS = {"undefined", "arguments", "require", "module", "exports"}
+NOT_GLOBALS = {"undefined", "arguments", "require", "import", "module", "exports"}
 SUFFIXES = ".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts", ".d.ts"
 
 
 def _quoted(node: Node | None) -> str:
     return text(node)[1:-1] if node and node.type == "string" else ""
+
+
+def _type_name(scopes: Scopes, node: Node, at: int) -> Term:
+    name = text(node)
+    is_known = scopes.is_bound(name, at) or name.encode() in scopes.language.followed_builtins
+    return scopes.look_up(name, at) if is_known else UNKNOWN
 
 
 def _required(scopes: Scopes, call: Node) -> Term:
@@ -368,6 +383,7 @@ JAVASCRIPT = Language(
         "this": forms.this,
         "this_type": lambda scopes, node, at: scopes.terms.of(TYPE, scopes.receiver(at)),
         "super": forms.parent,
+        "type_identifier": _type_name,
         "member_expression": _member,
         "nested_type_identifier": forms.attribute("module", "name"),
         "call_expression": _call,
@@ -383,7 +399,7 @@ JAVASCRIPT = Language(
         "tuple_type": forms.combined(forms.fixed),
         "type_query": forms.wrap(TYPE),
         "generic_type": forms.generic("name", "type_arguments", GENERICS),
-        **dict.fromkeys(["identifier", "type_identifier", "shorthand_property_identifier"], forms.name),
+        **dict.fromkeys(["identifier", "shorthand_property_identifier"], forms.name),
         **dict.fromkeys(["object", "object_type"], _object),
         **dict.fromkeys(["union_type", "intersection_type"], forms.combined(forms.either)),
         **dict.fromkeys(["parenthesized_expression", "await_expression", "non_null_expression"], forms.inner()),
@@ -398,7 +414,7 @@ JAVASCRIPT = Language(
         **dict.fromkeys(["assignment_pattern", "object_assignment_pattern"], _defaulted),
     },
     special_names=frozenset({"this", "super", "call", "apply", "prototype"}),
-    followed_builtins=frozenset(name.encode() for name in LONE_GLOBALS.split()),
+    followed_builtins=frozenset(name.encode() for name in (LONE_GLOBALS + GLOBAL_TYPES).split()),
     constants=_constants,
     handed=_handed,
     statements={

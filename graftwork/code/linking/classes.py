@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from graftwork.code import facts as op
 from graftwork.code.facts import EXTENSION, Term
+from graftwork.code.linking import outside
 from graftwork.code.linking.values import File, Place, Value, Values, has_own, is_function
 
 if TYPE_CHECKING:
@@ -72,8 +73,11 @@ def outside_bases(resolver: "Resolver", place: Place) -> list[Value]:
     for level in lineage(resolver, place):
         for file, position in level:
             symbol = file.symbols[position]
-            extended = [symbol.value] if symbol.kind == EXTENSION else []
-            found += outsiders_among(resolver, file, [*extended, *symbol.bases])
+            bases = outsiders_among(resolver, file, symbol.bases)
+            if symbol.kind == EXTENSION:  # a type has many traits, and most are derived or implied
+                found += outsiders_among(resolver, file, [symbol.value])
+                bases = [outside.named(base[1], sure=False) for base in bases]
+            found += bases
     bases = resolver.outside_bases[place] = [base for base in dict.fromkeys(found) if base[1] not in EMPTY_BASES]
     return bases
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from graftwork.code import facts as op
-from graftwork.code.facts import Kind, Site, Term, without_arity
+from graftwork.code.facts import EXTENSION, Kind, Site, Term, without_arity
 from graftwork.code.linking import classes
 from graftwork.code.linking.resolver import Resolver
 
@@ -56,7 +56,12 @@ def _keyword(resolver: Resolver, site: Site) -> list[Usage]:
 def _member(resolver: Resolver, site: Site) -> list[Usage]:
     """A member of a class with bases. Whether the outside ones have a member of that name is not known."""
     kind, term, name, places = site
-    bases = classes.outside_bases(resolver, (resolver.root, resolver.root.terms[term][1]))
+    file = resolver.root
+    position = file.terms[term][1]
+    if file.symbols[position].kind == EXTENSION:
+        bases = classes.outsiders_among(resolver, file, file.symbols[position].bases)
+    else:
+        bases = classes.outside_bases(resolver, (file, position))
     if not bases and kind == Kind.ASSIGNMENT:
         return [(name, kind, False, places)]
     return [(f"{base[1]}.{name}", kind, False, places) for base in bases]

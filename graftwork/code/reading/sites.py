@@ -82,6 +82,7 @@ class _Sites:
         """Of `a.b.c`, only the whole counts."""
         source = self.scopes.source
         defining = {start for start, _ in self.outline.names_at}
+        defining.update(node.start_byte for kind, _, node in self.scopes.noted if kind == Kind.IMPORT)
         wanted = []
         for node in (*self.matches.nodes("use"), *self._followed_names()):
             start, end = span = node.byte_range
