@@ -116,8 +116,8 @@ class Uses:
 
     def names_containing(self, written: str) -> list[str]:
         wanted = parts_of(written)
-        run = f" {' '.join(wanted)} "
-        return [name for name in self._by_part.get(wanted[-1], ()) if run in f" {' '.join(parts_of(name))} "]
+        run = f".{'.'.join(wanted)}."
+        return [name for name in self._by_part.get(wanted[-1], ()) if run in f".{'.'.join(parts_of(name))}."]
 
     def files_using(self, names: Iterable[str]) -> frozenset[str]:
         """It does not read the store."""

@@ -19,7 +19,7 @@ class Manifest(NamedTuple):
     state: list[tuple[str, str]]
 
     def contents(self) -> bytes:
-        return orjson.dumps([self.nodes, self.edges, self.state], tuple)
+        return orjson.dumps([self.nodes, list(map(tuple, self.edges)), self.state], tuple)
 
     @classmethod
     def parse(cls, ownership: Ownership, contents: str | bytes) -> "Manifest":

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 WORD = re.compile(r"[^\W_]+")
 HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -26,13 +27,18 @@ def indexable(text: str) -> str:
         text = UNSPACED.sub(_pairs, unicodedata.normalize("NFKC", text))
     if not HAS_HUMP.search(text):
         return text
-    humped = [word for word in WORD.findall(text) if HAS_HUMP.search(word)]
-    return " ".join([text, *split(" ".join(humped))])
+    return text + "".join([_parts(word) for word in WORD.findall(text) if not word.islower()])
 
 
 def terms(query: str) -> list[str]:
     """A query as plain words. No character of it has a meaning to either index."""
     return list(dict.fromkeys(WORD.findall(indexable(query).lower())))
+
+
+@lru_cache(1 << 14)
+def _parts(word: str) -> str:
+    """Those of a camelCase word, each after a space. Empty for any other word."""
+    return f" {HUMP.sub(' ', word)}" if HAS_HUMP.search(word) else ""
 
 
 def _pairs(run: re.Match[str]) -> str:

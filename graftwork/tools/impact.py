@@ -10,6 +10,8 @@ from graftwork.code.uses import Use, outside_uses
 from graftwork.core.engine import Engine
 from graftwork.core.tool import Limit, Text, tool
 
+ONLY_BY_NAME = "No function, class or known outside API has this name, so these places match by name alone."
+
 
 class Reached(Place):
     depth: int
@@ -86,6 +88,8 @@ def impact(
     answer["uses"] = [_used(use) for use in sorted(uses, key=lambda use: not use.sure)[:limit]]
     answer["calls_read"] = coverage.family(target) not in coverage.WITHOUT_CALLS
     answer["blind_spots"] = coverage.blind_spots_of(store, target)
+    if uses and not any(use.sure for use in uses):
+        answer["blind_spots"].append(ONLY_BY_NAME)
     answer["truncated"] = found.truncated or len(uses) > limit
     return answer
 

@@ -136,3 +136,5 @@ def test_the_impact_command_lists_each_line(repo, cli):
     lines = ["io/ioutil.ReadAll", "", "Used (1)", "  a.go", "       5  run  calls io/ioutil.ReadAll"]
     assert cli("impact", "ReadAll").stdout.splitlines()[:5] == lines
     assert "pickle.loads  outside:python:pickle.loads" in cli("impact", "loads", status=2).stdout
+    repo.ingest({"b.py": "DEBUG = True"})
+    assert "match by name alone" in cli("impact", "DEBUG").stdout

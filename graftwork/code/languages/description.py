@@ -127,7 +127,7 @@ class Language:
 
 
 def text(node: Node | None) -> str:
-    return (node.text or b"").decode("utf-8", "replace") if node is not None else ""
+    return node.text.decode() if node is not None else ""  # type: ignore[union-attr]
 
 
 def field_text(node: Node, name: str) -> str:

@@ -66,7 +66,6 @@ QUERY = """
 (call function: (_) @callee arguments: (argument_list (keyword_argument name: (_) @keyword)))
 (attribute) @use
 (type (string)) @use
-(type (generic_type)) @use
 (member_type) @use
 (primary_expression/identifier) @bare
 (generic_type (identifier) @bare)
@@ -108,6 +107,7 @@ BUILTINS = forms.table(
 BUILTIN_NAMES = {name: f"builtins.{name}" for name in dir(builtins) if not name.startswith("_")}
 BUILTIN_TYPES = {name for name in BUILTIN_NAMES if isinstance(getattr(builtins, name), type)} - {"type", "super"}
 USUAL_ROOTS = "", "src/"
+PLAIN_PARAMETERS = re.compile(r"\(\w+((?:, \w+)*)\)")
 QUOTES = re.compile(r"""(?s)[rRuU]?("{3}|'{3}|"|')(.*)\1""")
 INDENT = re.compile(r"\n[ \t]+")
 
@@ -229,8 +229,12 @@ def _docstring(body: Node) -> str:
 
 def _shape(method: Node) -> str:
     """The positional parameters after `self`. Optional ones end in `=`, and `*` stands for any more."""
-    marked = []
-    for parameter in parts(method.child_by_field_name("parameters"))[1:]:
+    parameters = method.child_by_field_name("parameters")
+    plain = PLAIN_PARAMETERS.fullmatch(text(parameters))
+    if plain:
+        return plain[1].replace(",", "").strip()
+    marked: list[str] = []
+    for parameter in parts(parameters)[1:]:
         name = text(parameter).partition(":")[0].partition("=")[0].strip()
         if name.startswith("*"):
             marked += ["*"] if name[1:2].isidentifier() else []

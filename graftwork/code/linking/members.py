@@ -93,16 +93,22 @@ def free(resolver: "Resolver", file: File, name: str) -> Values:
     return tuple([outside.member(guess, name, language) for guess in guesses])
 
 
+def includes(resolver: "Resolver", file: File) -> list[str]:
+    """The paths of the project's headers that a file itself names."""
+    values = joined([resolver.values(file, term) for term in file.wildcards])
+    return [value[1] for value in values if value[0] == op.MODULE]
+
+
 def included(resolver: "Resolver", file: File) -> list[File]:
     """The headers that a file includes, directly or not."""
     if file not in resolver.included:
         found = [file]
         seen = {file.path}
         for includer in found:  # it grows meanwhile
-            for value in joined([resolver.values(includer, term) for term in includer.wildcards]):
-                if value[0] == op.MODULE and value[1] not in seen:
-                    seen.add(value[1])
-                    found.append(resolver.file(value[1]))
+            for path in includes(resolver, includer):
+                if path not in seen:
+                    seen.add(path)
+                    found.append(resolver.file(path))
         resolver.included[file] = found[1:]
     return resolver.included[file]
 

@@ -3,7 +3,7 @@
 from graftwork.code.facts import FUNCTION, PROTOTYPE, STATIC, unnumbered
 from graftwork.code.kinds import is_test
 from graftwork.code.languages import family_of
-from graftwork.code.linking.members import included
+from graftwork.code.linking.members import included, includes
 from graftwork.code.linking.resolver import Resolver
 from graftwork.code.linking.values import File, Place
 
@@ -13,7 +13,8 @@ def definitions(resolver: Resolver, prototype: Place) -> list[Place]:
     header, position = prototype
 
     def sees_header(place: Place) -> bool:
-        return place[0] is header or header in included(resolver, place[0])
+        file = place[0]
+        return file is header or header.path in includes(resolver, file) or header in included(resolver, file)
 
     def has_same_parameters(place: Place) -> bool:
         return _parameters(place) == _parameters(prototype)

@@ -30,11 +30,12 @@ def bind(scopes: Scopes, matches: Matches, outline: Outline) -> None:
         # Where two patterns bind one name, the one that knows more comes last, and so wins.
         for captures in sorted(matches.of[role], key=len):
             pattern = captures[role][0]
-            start = pattern.start_byte
+            start, end = pattern.byte_range
+            scope = scopes.at(start)
             if start in receivers:
-                binder.enter_receiver(scopes.at(start), pattern)
+                binder.enter_receiver(scope, scopes.source[start:end].decode())
             elif role == "assign" or "value" not in captures or captures["value"][0].id not in scopes.defined:
-                binder.enter(scopes.at(start), role, captures)
+                binder.enter(scope, role, captures)
     scopes.sort_bindings()
     binder.enter_members()
 
@@ -61,8 +62,8 @@ class _Binder:
             if scope.kind in (TOP, CLASS) and "value" in captures:
                 self._assign(scope, node, binding)
 
-    def enter_receiver(self, method: Scope, parameter: Node) -> None:
-        method.names[text(parameter)] = [Binding(method.body, None, None, self._receiver(method))]
+    def enter_receiver(self, method: Scope, name: str) -> None:
+        method.names[name] = [Binding(method.body, None, None, self._receiver(method))]
 
     def enter_members(self) -> None:
         for target, value in self._members:

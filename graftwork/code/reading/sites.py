@@ -113,15 +113,21 @@ class _Sites:
         """The bare names that may be more than a local variable."""
         scopes = self.scopes
         names = {*scopes.top.names, *scopes.imported, *(definition.name for definition in self.outline.definitions)}
-        nodes = self.matches.nodes("bare")
-        if not nodes:
-            return []
-        if scopes.wildcards:
-            bound = set().union(*(scope.names for scope in set(scopes.scopes)))
-            variables = {name.encode() for name in bound - names}
-            return [node for node in nodes if node.text not in variables]
-        wanted = {name.encode() for name in names} | scopes.language.followed_builtins
-        return [node for node in nodes if node.text in wanted]
+        source = scopes.source
+        found = self.matches.of["bare"]
+        is_open = bool(scopes.wildcards)  # then any name may come from another file
+        if is_open:
+            names = set().union(*(scope.names for scope in set(scopes.scopes))) - names
+        listed = {name.encode() for name in names}
+        if not is_open:
+            listed |= scopes.language.followed_builtins
+        followed = []
+        for captures in found:
+            node = captures["bare"][0]
+            start, end = node.byte_range
+            if (source[start:end] in listed) != is_open:
+                followed.append(node)
+        return followed
 
     def _add_assigned(self, scope: Scope) -> None:
         subject = scope.subject if scope.has_bases else UNKNOWN
