@@ -45,13 +45,19 @@ except ImportError:
 
 lid = OldLid()
 """,
-    "orchard/chat.py": """from sieve_sdk import Client
+    "orchard/chat.py": """import sieve_sdk
+from sieve_sdk import Client
 
 MODEL = "sifter-2-large"
 
 
 def ask():
     return Client().beta.chat.parse()
+
+
+def upload():
+    answer = sieve_sdk.files.send()
+    return answer.strip()
 """,
     "orchard/settings.py": 'BACKEND = "kettle.backends.stove.Stove"\n',
     "tests/test_brew.py": """import kettle

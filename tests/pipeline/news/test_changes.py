@@ -24,6 +24,7 @@ NODE = "# Node.js 22.0.0\n\n"
             "# What's new in Python 3.11\n\nThe `cgi` module is deprecated.",
             ["import cgi", 'return cgi.parse_header("")'],
         ),
+        ("# sieve-sdk 1.0.0\n\n`sieve_sdk.files` is removed.", ["answer = sieve_sdk.files.send()"]),
         ("# Python 3.10\n\n- `threading.Thread.setDaemon` => `daemon`", ["threading.Thread().setDaemon(True)"]),
         (NODE + "`new Buffer()` is deprecated.", ['Dom.render(new Buffer("a"), Buffer.from("b"));']),
         (NODE + "`request.connection` is deprecated.", ["return [req.connection, db.connection];"]),

@@ -33,7 +33,10 @@ SEVERITY = re.compile(
 )
 NOT_SENTENCES = re.compile(r"(?ms)^```.*?^```|^#[^\n]*|^\w+:$")
 DEFINITION = re.compile(r"(?:\S+ ){1,3}is (?:an?|the) ")
-PREAMBLE = re.compile(r"^(?:In|Prior to|Before|Starting)\b[^,]{0,80}(?:\d|versions)[^,]{0,30}, ")
+PREAMBLE = re.compile(
+    r"^(?:In|Prior to|Before|Starting)\b[^,]{0,80}(?:\d|versions)[^,]{0,30}, "
+    r"|^[^,]{0,80}\d\.\d+ (?:contains|has|is vulnerable to) "
+)
 NOT_THE_FLAW = re.compile(r"(?i)workaround|patch|reference|credit|reproduc|mitigat|proof|\bpoc\b|resolution|timeline")
 IS_SAFE = re.compile(r"(?i)\b(?:not|n't|un) ?(?:affected|vulnerable|impacted)|\binstead\b|\bwork ?around")
 NOT_PROSE = re.compile(

@@ -64,9 +64,9 @@ class Matcher:
         return any(len(new) > 1 and new != old and ends_with(parts, new) for new in advised)
 
     def _covers(self, api: Api, rest: str) -> bool:
-        """A module or class takes its members with it. A constructor does not, nor does `math/rand` take `v2`."""
+        """A module or class takes its members with it, but not what they return. Nor does `math/rand` take `v2`."""
         is_subpackage = rest.startswith("/") and self.package.language == "go"
-        return not (is_subpackage or api.is_callable or api.is_keyword or rest.startswith("()"))
+        return not (is_subpackage or api.is_callable or api.is_keyword or "()" in rest)
 
     def _fits_kind(self, api: Api, use: Use, before: Parts) -> bool:
         if api.is_keyword:
