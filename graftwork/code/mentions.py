@@ -32,7 +32,10 @@ def mentioned(store: "Store", written: Mapping[str, Sequence[str]], paths: Colle
         meant = _without_doubles(ids)
         if len(meant) == 1:
             meanings[name] = meant[0]
-    return {path: sorted({meanings[name] for name in names if name in meanings}) for path, names in written.items()}
+    found = {}
+    for path, names in written.items():
+        found[path] = sorted({meanings[name] for name in names if name in meanings})
+    return found
 
 
 def _without_doubles(ids: Sequence[str]) -> list[str]:

@@ -10,12 +10,15 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from graftwork.code import child, children, parsing
+from graftwork.code import child, children, parsing, survey
+from graftwork.code.facts import LINKS_GROUP
 from graftwork.code.linking import patches, relink
 from graftwork.code.messages import Job
 from graftwork.code.sync import sync
+from graftwork.code.uses import outside_uses
 from graftwork.core import project
 from graftwork.errors import StoreError
+from graftwork.graph import tables
 from graftwork.graph.model import CODE, Edge, Node, Patch
 from tests.conftest import embedded_only, graph_of, write_files
 from tests.engines import open_engine
@@ -243,3 +246,18 @@ def test_what_describes_the_code_has_a_vector_and_keeps_it(repo):
     assert repo.store.vectors(CODE)[0] == described
     repo.ingest({"a.py": code.format(2)})
     assert repo.store.vectors(CODE)[0] == described
+
+
+@embedded_only
+def test_a_store_of_an_earlier_version_is_read_again(repo, monkeypatch):
+    with monkeypatch.context() as earlier:
+        for module in parsing, survey:
+            earlier.setattr(module, "VERSION", 1)
+        repo.ingest(FILES | {"d.py": "import cgi"})
+    for table in tables.CODE_BODIES, tables.CODE_USES, tables.CODE_USED_NAMES:
+        table.delete(repo.store, table.all(repo.store))
+    links = repo.store.patches(repo.store.group(LINKS_GROUP))
+    repo.store.apply([Patch(patch.owner, "old", group=patch.group, edges=patch.edges) for patch in links])
+    assert repo.ingest()["updated"] == 4
+    assert [use.path for use in outside_uses(repo.engine).named("cgi")] == ["d.py"]
+    assert snapshot(repo.engine) == clean_build(repo.root)

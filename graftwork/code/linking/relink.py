@@ -41,21 +41,31 @@ def relink(
     store: Store, children: Children, layout: Layout, paths: Collection[str], stale: Collection[str] | None
 ) -> dict[str, str]:
     """Link the stale files, or with None all, and unlink those that are gone. Returns why any could not be linked."""
-    owners = store.group(LINKS_GROUP) if stale is None else store.owners([links_owner(path) for path in stale])
-    fingerprints = {owner: ownership.fingerprint for owner, ownership in owners.items()}
+    fingerprints = _fingerprints(store, stale)
     kept = sorted(paths if stale is None else (path for path in stale if path in paths))
-    batch = [Patch(owner) for owner in owners.keys() - set(map(links_owner, kept))]
+    batch = [Patch(owner) for owner in fingerprints.keys() - set(map(links_owner, kept))]
     code = [path for path in kept if path in layout.paths]
     failed = {}
     for page in children.link(_Stored(store, layout), _pages(store, code, fingerprints), len(code)):
-        failed.update({file.path: file.failed for file in page if file.failed})
-        batch += [file.patch for file in page if file.patch]
+        for file in page:
+            if file.patch:
+                batch.append(file.patch)
+            elif file.failed:
+                failed[file.path] = file.failed
         if sum(len(patch.edges) + 1 for patch in batch) >= BATCH_EDGES:
             store.apply(batch)
             batch = []
-    documents = _document_patches(store, paths, [path for path in kept if path not in layout.paths])
-    store.apply(batch + [patch for patch in documents if fingerprints.get(patch.owner) != patch.fingerprint])
+    for patch in _document_patches(store, paths, kept):
+        if patch.fingerprint != fingerprints.get(patch.owner):
+            batch.append(patch)
+    store.apply(batch)
     return failed
+
+
+def _fingerprints(store: Store, paths: Collection[str] | None) -> dict[str, str]:
+    """Of the stored links of these files, or of all, by owner."""
+    owners = store.group(LINKS_GROUP) if paths is None else store.owners([links_owner(path) for path in paths])
+    return {owner: ownership.fingerprint for owner, ownership in owners.items()}
 
 
 def _pages(store: Store, paths: list[str], fingerprints: Mapping[str, str]) -> Iterator[list[Unlinked]]:

@@ -40,7 +40,8 @@ class Comments:
     def opening(self) -> str:
         """The first run of comments at the top of the file that is not a licence."""
         starting = {first: (last, words) for last, (first, words) in self._ending.items()}
-        row, run = 0, list[str]()
+        row = 0
+        run: list[str] = []
         while row < len(self._lines):
             if row in starting:
                 row, words = starting[row]

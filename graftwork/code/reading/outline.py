@@ -119,7 +119,7 @@ class Outline:
                 self._name_namespace(scope, outer, text(captures["name"][0]))
             elif start in redundant and outer.kind != CLASS:
                 scope.kind = CLOSURE
-            elif kind != CLOSURE and (name := text(captures["name"][0])):
+            elif kind != CLOSURE and (name := _name(captures["name"][0])):
                 self._define(scope, outer, name, body, captures)
         self.scopes.close_before(len(self.scopes.source))
 
@@ -224,6 +224,14 @@ class Outline:
                 decorators.append((position, node))
                 _apply_decorator(self.drafts[position], text(node))
         return decorators
+
+
+def _name(node: Node) -> str:
+    """On one line, and for a specialised template, without its arguments."""
+    written = text(node)
+    if written.isidentifier():
+        return written
+    return " ".join((written if written.startswith("operator") else written.partition("<")[0]).split())
 
 
 def _kind(scope: Scope, captures: Captures) -> str:
