@@ -15,6 +15,7 @@ from graftwork.pipeline.patches import is_relayed
 
 FOLLOWS = 0.62
 """The least cosine between a lead and a post that joins it through a supporter."""
+HEADED = 0.2
 AKIN = 0.72
 """Two ideas this close are not merged, but a short list is better off with only one of them."""
 
@@ -112,6 +113,7 @@ def _precedence(carrier: Carrier) -> tuple[object, ...]:
     is_post = item.label == "SocialPost"
     is_reply = carrier.thread != item.id
     is_comment = any(edge.type == "QUOTES" for edge in carrier.links)
-    # A feature's own page tells it better than a passing mention does, whichever scores higher.
-    merit = candidate.score + (candidate.claim["substance"] if carrier.telling and candidate.claim else 0)
+    merit = candidate.score
+    if carrier.telling and candidate.claim:  # its own page or heading tells a feature better than a passing mention
+        merit += candidate.claim["substance"] + HEADED * (len(candidate.claim["headings"]) > 1)
     return is_open, is_weak, carrier.is_fresh, is_copy, is_post, is_reply, is_comment, -merit, candidate.id

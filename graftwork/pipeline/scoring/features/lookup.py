@@ -26,7 +26,7 @@ NEAREST = 16
 USUAL_COSINE = 0.5
 BIAS, ABSENT_WORD, UNSAID, SAID, WORDS_APART, COSINE = -1.1, 3.0, 0.6, -1.0, 0.45, -7.0
 """Log odds that the feature is lacking. Set by hand."""
-PROPER, RECURRING, SINGLE, PASSING = 1.0, 0.8, 0.5, 0.25
+PROPER, RECURRING, SINGLE, PASSING = 1.2, 0.8, 0.5, 0.25
 """How much an absent word says: a name, a word that the text keeps to, one that it has once, and a mere verb or
 part of an identifier."""
 ONLY_IN_DOCS = 0.65
@@ -40,6 +40,8 @@ ALIKE = 0.52
 LEAST_SHARE = 0.66
 """Of the feature's terms, that place must have so many."""
 INNER_CAPITAL = re.compile(r".[A-Z]")
+MINOR = re.compile(r"^_|\.")
+"""The name of a member, or of something private. A reader would rather be shown the class."""
 SHORT_LINE = 60
 LABEL = re.compile(r"\s*\.\. ")
 """A line of reStructuredText that no reader sees."""
@@ -107,13 +109,14 @@ def _telling_words(index: Index, told: Told, terms: Sequence[str]) -> dict[str, 
     """For each term: how much its absence would say, and the word that has it."""
     feature = told.feature
     opening_verb = VERB.match(feature.label or feature.words)
+    own_names = set(stems(" ".join(found[0] for found in COMPOUND.finditer(f"{feature.label} {feature.words}"))))
     wanted: dict[str, tuple[float, str]] = {}
     for word in WORD.findall(f"{feature.label} {feature.words}"):
         for term in set(parts(word)).intersection(terms):
             if len(parts(word)) > 1 or (opening_verb and word == opening_verb[0]):
                 strength = PASSING
             else:
-                strength = RECURRING if told.prose[term] > 1 else SINGLE
+                strength = RECURRING if told.prose[term] > 1 and term not in own_names else SINGLE
             wanted[term] = max(wanted.get(term, (0.0, "")), (strength, word))
     for name in (*proper_names(feature.words), *filter(INNER_CAPITAL.search, proper_names(feature.label))):
         if key_terms(name, told.product) and not _is_identifier(index, name):
@@ -134,8 +137,10 @@ def _evidence(index: Index, terms: Sequence[str], matches: Sequence[Match]) -> M
         path = split_id(passage.node)[0].removeprefix("file:")
         in_title = _share(terms, f"{path} {passage.title}")
         in_all = _share(terms, f"{path} {passage.title} {passage.text}")
-        if role_of(path) in (Role.CODE, Role.DOCS) and in_all >= LEAST_SHARE and cosine + in_title / 10 >= ALIKE:
-            options.append((cosine + 0.2 * in_title + 0.1 * in_all, path, passage))
+        is_about_it = in_title > 0 and in_all >= LEAST_SHARE and cosine + in_title / 10 >= ALIKE
+        if is_about_it and role_of(path) in (Role.CODE, Role.DOCS):
+            is_minor = bool(MINOR.search(split_id(passage.node)[1]))
+            options.append((cosine + 0.2 * in_title + 0.1 * in_all - 0.1 * is_minor, path, passage))
     for _, path, passage in sorted(options, key=lambda option: -option[0]):
         node = index.store.node(passage.node)
         if node and "qualname" in node.props:

@@ -15,14 +15,14 @@ from graftwork.text.blocks import Block, blocks
 from graftwork.text.sentences import sentences
 from graftwork.text.terms import stems
 
-LISTED, PAGE, ADDITION, SECTION, CLASS, LABELLED, FUNCTION = 1.6, 1.6, 0.7, 0.3, 0.0, -0.3, -0.6
+LISTED, PAGE, ADDITION, SECTION, CLASS, LABELLED, FUNCTION = 1.6, 2.0, 0.6, 0.3, 0.0, -0.3, -0.6
 """How much it says for a feature's weight where it is told, in log odds."""
 NAMES_MODULE = 0.5
 """For the class after which its module is named."""
 UNANNOUNCED = -0.4
 """For an entry under a heading such as "Features" that does not itself say that it adds anything."""
 STEP = -1.2
-"""For an addition that only extends one of the product's own classes."""
+"""For an addition that only extends one of the product's own classes, or only names one."""
 HOPELESS = -1.3
 MOST: dict[Role, int] = {"readme": 60, "changelog": 120, "docs": 10, "api": 30}
 FUNCTIONS_FROM = 1400
@@ -31,8 +31,8 @@ LONGEST_LABEL = 60
 FEWEST_WORDS = 4
 NO_FEATURE = re.compile(
     r"(?i)^\W*(?:when|why|what|which|where|how|who|by|with|via|before|after|about|your|step|get|examples?|table of"
-    r"|choosing|writing|extending|turning|disabling|configuring|customi[sz]\w+|switching|deploy\w*|creating an?"
-    r"|custom|more|other|general|advanced|basic|common|built-in)\b"
+    r"|choosing|writing|extending|turning|disabling|configuring|customi[sz]\w+|switching|deploy\w*|creating (?:an?|custom)"
+    r"|(?:using )?custom|more|other|general|advanced|basic|common|built-in)\b"
     r"|\b(?:examples?|tutorials?|usage|faq|tips|best practices|debugging|comparison|versus|index|requirements"
     r"|documentation|screenshots?|demo|disclaimer|bugs|feedback|platform|upgrad\w+|updating|configuration|options"
     r"|implementation|limitations|licen[cs]e)$"
@@ -98,7 +98,7 @@ def features_of(excerpt: Excerpt, text: str) -> list[Feature]:
 
 def _addition(text: str, block: Block) -> Feature | None:
     feature = _stated(text, block, "", ADDITION, fewest_words=2)
-    if feature and EXTENDS_OWN.search(feature.words):
+    if feature and (EXTENDS_OWN.search(feature.words) or len(feature.words.split()) < 3):
         return feature._replace(weight=ADDITION + STEP)
     if feature and not cues.has(feature.words, cues.ADDS):
         return feature._replace(weight=ADDITION + UNANNOUNCED)
