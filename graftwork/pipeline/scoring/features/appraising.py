@@ -20,8 +20,9 @@ from graftwork.pipeline.scoring.features.wording import product_terms, spoken
 from graftwork.pipeline.scoring.subjects import Subject, embed_claims
 from graftwork.text.wording import wording
 
-RELEVANCE_BIAS, RELEVANCE_SLOPE = 2.5, 1.1
+RELEVANCE_BIAS, RELEVANCE_SLOPE = 2.4, 0.95
 """What the project lacks is bound to be less like it than what it has, so the bar is lower than for a whole text."""
+FARTHEST = -12.0
 DETAIL = -1.6
 """For a section of a page whose whole subject the project lacks."""
 WHOLLY_NEW = 0.55
@@ -46,7 +47,7 @@ def claims_of_excerpt(
     prose = prose_terms(subject.text)
     lookups = []
     for feature, vector, seen in zip(features, vectors, presence.check(engine, statements, close=False), strict=True):
-        lookups.append(look_up(index, Told(feature, vector, seen.novelty, product, prose)))
+        lookups.append(look_up(index, Told(feature, vector, seen.novelty, product, prose, profile.background.rarity)))
     claims: dict[str, ClaimVerdict] = {}
     for position, weight in enumerate(_weights(excerpt, features, lookups)):
         worth = _worth((margins[position] + max(margins[position], score.margin)) / 2, lookups[position], weight)
@@ -69,7 +70,7 @@ def _weights(excerpt: Excerpt, features: Sequence[Feature], lookups: Sequence[Lo
 
 
 def _worth(margin: float, lookup: Lookup, weight: float) -> Worth:
-    relevance = _chance(RELEVANCE_BIAS + RELEVANCE_SLOPE * math.asinh(margin))
+    relevance = _chance(RELEVANCE_BIAS + RELEVANCE_SLOPE * max(margin, FARTHEST))
     substance = _chance(weight + 0.4)
     if_new = relevance * substance
     return Worth(relevance, lookup.novelty, substance, _on_scale(if_new * lookup.novelty), _on_scale(if_new))

@@ -7,7 +7,7 @@ the feature, the standards and products that it names, and what the project's ne
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from graftwork.classifiers.claims.worth import log_odds
@@ -29,6 +29,8 @@ BIAS, ABSENT_WORD, UNSAID, SAID, WORDS_APART, COSINE = -1.1, 3.0, 0.6, -1.0, 0.4
 PROPER, RECURRING, SINGLE, PASSING = 1.2, 0.8, 0.5, 0.25
 """How much an absent word says: a name, a word that the text keeps to, one that it has once, and a mere verb or
 part of an identifier."""
+EVERYDAY = 4.5
+"""A word of less rarity than this has other words that would do as well, so its absence says little."""
 ONLY_IN_DOCS = 0.65
 """The share of that which is left if the project's docs have the word, though its code does not."""
 MOST_MENTIONS = 40
@@ -67,6 +69,8 @@ class Told(NamedTuple):
     product: Collection[str]
     prose: Counter[str]
     """How often its whole text has each term, outside of identifiers."""
+    rarity: Callable[[str], float]
+    """Of a term in ordinary text."""
 
 
 def prose_terms(text: str) -> Counter[str]:
@@ -77,10 +81,12 @@ def look_up(index: Index, told: Told) -> Lookup:
     feature = told.feature
     terms = key_terms(feature.label or feature.words, told.product)
     absent = _absent_words(index, told, terms)
-    matches = index.store.search_vector(told.vector, [CODE, PROJECT_DOCS], ANY, NEAREST)
+    nearest = index.store.search_vector(told.vector, [CODE, PROJECT_DOCS], ANY, NEAREST)
+    matches = [match for match in nearest if _path_of(match.passage) in index.positions]
     odds = BIAS + ABSENT_WORD * max(absent.values(), default=0.0)
     odds += WORDS_APART * min(max(log_odds(told.words_novelty), -2.5), 2.0)
-    odds += COSINE * (max(matches[0].score, USUAL_COSINE - 0.15) - USUAL_COSINE) if matches else 1.0
+    nearest_cosine = matches[0].score if matches else 0.0
+    odds += COSINE * min(max(nearest_cosine - USUAL_COSINE, -0.15), 0.15)
     if len(index.lines_with(terms)):
         odds += SAID
     elif feature.label:
@@ -115,11 +121,16 @@ def _telling_words(index: Index, told: Told, terms: Sequence[str]) -> dict[str, 
         for term in set(parts(word)).intersection(terms):
             if len(parts(word)) > 1 or (opening_verb and word == opening_verb[0]):
                 strength = PASSING
+            elif term in own_names:
+                strength = SINGLE
+            elif told.rarity(term) < EVERYDAY:
+                strength = SINGLE if told.prose[term] > 2 else PASSING
             else:
-                strength = RECURRING if told.prose[term] > 1 and term not in own_names else SINGLE
+                strength = RECURRING if told.prose[term] > 1 else SINGLE
             wanted[term] = max(wanted.get(term, (0.0, "")), (strength, word))
     for name in (*proper_names(feature.words), *filter(INNER_CAPITAL.search, proper_names(feature.label))):
-        if key_terms(name, told.product) and not _is_identifier(index, name):
+        is_own = feature.label.startswith("`") and name in feature.label
+        if key_terms(name, told.product) and not is_own and not _is_identifier(index, name):
             wanted[terms_of(name)[-1]] = (PROPER, name)
     return wanted
 
@@ -134,7 +145,7 @@ def _evidence(index: Index, terms: Sequence[str], matches: Sequence[Match]) -> M
     """Of the definitions and passages of docs that are nearest in meaning, the one that best names the feature."""
     options = []
     for passage, cosine in matches:
-        path = split_id(passage.node)[0].removeprefix("file:")
+        path = _path_of(passage)
         in_title = _share(terms, f"{path} {passage.title}")
         in_all = _share(terms, f"{path} {passage.title} {passage.text}")
         is_about_it = in_title > 0 and in_all >= LEAST_SHARE and cosine + in_title / 10 >= ALIKE
@@ -148,6 +159,10 @@ def _evidence(index: Index, terms: Sequence[str], matches: Sequence[Match]) -> M
         if mention := _best_line(index, terms, path, passage):
             return mention
     return None
+
+
+def _path_of(passage: Passage) -> str:
+    return split_id(passage.node)[0].removeprefix("file:")
 
 
 def _share(terms: Sequence[str], text: str) -> float:

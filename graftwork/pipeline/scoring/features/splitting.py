@@ -1,7 +1,7 @@
 """Splits an excerpt of an outside repository into the features that it tells of."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -14,8 +14,9 @@ from graftwork.pipeline.scoring.features.wording import key_terms, product_terms
 from graftwork.text.blocks import Block, blocks
 from graftwork.text.sentences import sentences
 from graftwork.text.terms import stems
+from graftwork.text.wording import wording
 
-LISTED, PAGE, ADDITION, SECTION, CLASS, LABELLED, FUNCTION = 1.6, 2.0, 0.6, 0.3, 0.0, -0.3, -0.6
+LISTED, PAGE, ADDITION, SECTION, CLASS, LABELLED, FUNCTION = 1.6, 2.0, 0.6, 0.3, 0.0, -0.3, -0.3
 """How much it says for a feature's weight where it is told, in log odds."""
 NAMES_MODULE = 0.5
 """For the class after which its module is named."""
@@ -31,15 +32,23 @@ LONGEST_LABEL = 60
 FEWEST_WORDS = 4
 NO_FEATURE = re.compile(
     r"(?i)^\W*(?:when|why|what|which|where|how|who|by|with|via|before|after|about|your|step|get|examples?|table of"
-    r"|choosing|writing|extending|turning|disabling|configuring|customi[sz]\w+|switching|deploy\w*|creating (?:an?|custom)"
-    r"|(?:using )?custom|more|other|general|advanced|basic|common|built-in)\b"
+    r"|choosing|writing|extending|turning|disabling|configuring|customi[sz]\w+|switching|deploy\w*"
+    r"|creating (?:an?|custom)|(?:using )?custom|more|other|general|advanced|basic|common|built-in)\b"
     r"|\b(?:examples?|tutorials?|usage|faq|tips|best practices|debugging|comparison|versus|index|requirements"
     r"|documentation|screenshots?|demo|disclaimer|bugs|feedback|platform|upgrad\w+|updating|configuration|options"
     r"|implementation|limitations|licen[cs]e)$"
     r"|^(?:settings|api|reference|parameters|arguments|properties|methods|support|status)$|\?"
 )
 """The heading of a section that teaches, or that lists details."""
-LISTS_FEATURES = re.compile(r"(?i)\b(?:features?|highlights|capabilities|why|supports?|provides?|offers?|benefits)\b")
+TOOLCHAIN = re.compile(
+    r"(?i)\b(?:readme|badges?|lint\w*|eslint\w*|prettier|typescript|ecmascript|[cm]js|esm|npm|yarn|node(?:\.js)?|php"
+    r"|composer|pip|poetry|uv|cargo|maven|gradle|docker\w*|type hints?|typings?|policy document|fork(?:ed)?)\b"
+)
+"""A feature that speaks of these is about how that product is built or shipped."""
+ABOUT_PROJECT = re.compile(r"(?i)support|help|contact|feedback.*|who.*|users|used by|roadmap|to-?do|planned.*")
+ONLY_A_LINK = re.compile(r"\[[^\]]*\]\([^)]*\)\W*")
+LISTS_FEATURES = re.compile(r"(?i)\b(?:features?|highlights|capabilities|why|supports|provides?|offers?|benefits)\b")
+STATES_ABILITY = re.compile(r"\b(?:supports|supported|offers|provides|is able to|there is an?)\b")
 LABEL = re.compile(r"\*\*([^*]{3,60})\*\*\s*(?:[:–—(-]|(?<=:\*\*))")
 EXTENDS_OWN = re.compile(
     r"\b(?:to|for|in|into|on|of|extend) (?:the )?(?:`|(?-i:[A-Z][a-z]+[A-Z]))"
@@ -91,9 +100,15 @@ def features_of(excerpt: Excerpt, text: str) -> list[Feature]:
     else:
         found = list(_of_document(excerpt, text, prose))
     product = product_terms(excerpt.product)
-    features = [one for one in found if one and one.weight > HOPELESS and key_terms(one.label or one.words, product)]
+    features = [one for one in found if one and _may_matter(one, product)]
     features.sort(key=lambda feature: -feature.weight)
     return features[: MOST[excerpt.role]]
+
+
+def _may_matter(feature: Feature, product: Collection[str]) -> bool:
+    if feature.weight <= HOPELESS or not key_terms(feature.label or feature.words, product):
+        return False
+    return not TOOLCHAIN.search(f"{feature.label} {feature.words}") and not wording(feature.words).foreign
 
 
 def _addition(text: str, block: Block) -> Feature | None:
@@ -127,12 +142,24 @@ def _of_document(excerpt: Excerpt, text: str, prose: Sequence[Block]) -> Iterato
         below_title = headings[1:] if len(headings) > 1 or not position else headings
         if any(cues.has(heading, cues.HOUSEKEEPING) for heading in (below_title if is_readme else headings)):
             continue
+        if any(map(ABOUT_PROJECT.fullmatch, headings)):
+            continue
         for block in members:
             if block.kind == "entry":
                 yield _entry(text, block, [*below_title, readable(block.lead_in)], is_readme)
         paragraphs = [block for block in members if block.kind == "paragraph"]
-        if paragraphs and headings and not (position == 0 and excerpt.role == "readme"):
+        if position == 0 and excerpt.role == "readme":
+            yield from _of_pitch(text, paragraphs[1:])
+        elif paragraphs and headings:
             yield _section(text, paragraphs, headings[-1], SECTION if position else PAGE)
+
+
+def _of_pitch(text: str, paragraphs: Sequence[Block]) -> Iterator[Feature | None]:
+    """After its slogan, a README may give its features a paragraph each."""
+    for paragraph in paragraphs:
+        feature = _stated(text, paragraph, "", ADDITION)
+        if feature and STATES_ABILITY.search(feature.words) and not cues.has(feature.words, cues.PITCHES):
+            yield feature
 
 
 def _section(text: str, paragraphs: Sequence[Block], heading: str, weight: float) -> Feature | None:
@@ -146,6 +173,8 @@ def _section(text: str, paragraphs: Sequence[Block], heading: str, weight: float
 
 
 def _entry(text: str, block: Block, above: Sequence[str], is_readme: bool) -> Feature | None:
+    if ONLY_A_LINK.fullmatch(text, block.start, block.end):
+        return None
     labelled = LABEL.match(text, block.start)
     label = readable(labelled[1]).rstrip(": ") if labelled else ""
     if any(map(LISTS_FEATURES.search, above)) and (is_readme or any(cues.has(one, cues.ANNOUNCES) for one in above)):

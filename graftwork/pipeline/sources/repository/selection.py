@@ -30,7 +30,8 @@ TEACHES = re.compile(
 HOUSEKEEPING = re.compile(
     r"(?i)(?:^|[/_. -])(?:contribut\w+|licen[cs]e|conduct|authors|credits|releases?|policy|roadmap|todo|deprecat\w+"
     r"|blog|community|governance|sponsors?|templates?|versioned|i18n|locales?|translations?|rfcs?|proposals?|adrs?"
-    r"|internals?|dev|develop(?:ers?|ment)|agents|claude|gemini|requirements|third[_-]party)(?=[/_. -])|^security\."
+    r"|internals?|changelog|dev|develop(?:ers?|ment)|agents|claude|gemini|requirements|third[_-]party)(?=[/_. -])"
+    r"|^security\."
 )
 TRANSLATED = re.compile(r"(?i)[/_.-](?:ar|de|es|fa|fr|it|ja|ko|nl|pl|pt|ru|tr|uk|vi|zh)(?:[_-][a-z]{2,4})?(?:/|\.\w+$)")
 BESIDE_PRODUCT = re.compile(
@@ -38,6 +39,8 @@ BESIDE_PRODUCT = re.compile(
     r"|scripts|tools|tests?|testing|fixtures|migrations|i18n|locales?|static|dist|build|fuzz)/"
     r"|(?:^|/)(?:setup|conf|noxfile|__main__)\.py$|\.(?:config|min|pb|test-d)\.\w+$"
 )
+BUNDLED = re.compile(r"(?i)((?:libs?|deps|ext|extern(?:al)?s?)/(?:[^/]+/){1,2}?)(?:licen[cs]es?|copying)\b")
+"""A library that has a licence of its own is someone else's work."""
 INNER = re.compile(r"(?i)(?:^|/)_?(?:internal|private|utils?|helpers?|common|compat|errors?|exceptions?|types)[/.]")
 
 
@@ -52,8 +55,9 @@ def select(files: Mapping[str, File]) -> Selection:
     wanted = defaultdict[Role, list[str]](list)
     passed_over = Counter[str]()
     readme = readme_among(files)
+    bundled = tuple({found[1] for path in files if (found := BUNDLED.match(path))})
     for path, file in files.items():
-        role = None if path == readme else _role_of(path, file)
+        role = None if path == readme or path.startswith(bundled) else _role_of(path, file)
         if role == "docs" and TEACHES.search(path):
             passed_over["tutorials, examples and guides to installing or upgrading, which tell of no feature"] += 1
         elif role and file.size > LARGEST_FILE:
