@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice, repeat
 from typing import NamedTuple
 
@@ -24,6 +24,8 @@ NOTABLE = -1.5
 SLIGHT = 0.5
 """Below this importance a text loses relevance, however close its subject."""
 BEST_PART, CHANCE = 0.85, 0.3
+FOR_NO_PART = 1.5
+"""A text whose margin with the whole project exceeds that with every part by this much is for none of them."""
 AT_ONCE = 256
 
 
@@ -62,8 +64,42 @@ class Profile:
     description: str = ""
     code: Code | None = None
     interests: Interests | None = None
+    parts: Sequence["Profile"] = ()
+    """In a monorepo, a profile for each part."""
+    part: str | None = None
+    """The folder of the part that this one stands for."""
+
+    def by_part(self, readings: Sequence[Reading]) -> list[tuple["Profile", list[int]]]:
+        """Each profile by which some of these texts are to be judged, with their positions. None of them has parts."""
+        if not self.parts:
+            return [(self, list(range(len(readings))))]
+        groups: dict[tuple[str | None, int], tuple[Profile, list[int]]] = {}
+        for position, reading in enumerate(readings):
+            profile = self._nearest_part(reading)
+            groups.setdefault((profile.part, id(profile.code)), (profile, []))[1].append(position)
+        return list(groups.values())
+
+    def _nearest_part(self, reading: Reading) -> "Profile":
+        """A text that is nearer to the whole project than to any part is judged by the whole."""
+        wordings = [wording(f"{reading.text.title}\n{passage}") for passage in reading.text.passages]
+
+        def margin(profile: Profile) -> float:
+            return _pooled(profile.code.margins(reading.vectors, wordings).tolist()) if profile.code else UNRELATED
+
+        nearest = max(self.parts, key=margin)
+        lead_of_whole = margin(self) - margin(nearest)
+        if lead_of_whole > FOR_NO_PART:
+            return replace(self, parts=())
+        code = self.code if lead_of_whole > 0 else nearest.code
+        return replace(nearest, code=code, interests=self.interests)
 
     def score(self, readings: Sequence[Reading]) -> list[Score]:
+        scores: dict[int, Score] = {}
+        for profile, positions in self.by_part(readings):
+            scores.update(zip(positions, profile._scores([readings[at] for at in positions]), strict=True))
+        return [scores[position] for position in range(len(readings))]
+
+    def _scores(self, readings: Sequence[Reading]) -> list[Score]:
         passages: list[tuple[Text, str, Vectors]] = []
         for reading in readings:
             passages += zip(repeat(reading.text), reading.text.passages, reading.vectors)
@@ -108,6 +144,8 @@ class Profile:
 
     def question(self, reading: Reading, claims: Sequence[ClaimVerdict]) -> str:
         """For the LLM judge."""
+        if self.parts:
+            return self._nearest_part(reading).question(reading, claims)
         best = self.score([reading])[0].best
         code = self.code.nearest(reading.vectors[best], 5) if self.code else []
         interests = self.interests.names if self.interests else []

@@ -7,7 +7,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import median
 from typing import Any, NamedTuple, Self
@@ -27,6 +27,7 @@ SHARPNESS = 6
 OWN_SHARE, README_SHARE = 0.2, 0.2
 """The share of a relevant text's words that come from the project, and the README's share of those."""
 CODE_BAR, CODE_SLOPE = 0.42, 14
+CHANCE_MATCH = 0.4
 FOCUSED = 2.5
 """The wordiness of a typical part of a project with one subject. A broader project's words tell less, in its own parts
 and in texts about it alike, so its bar is lower."""
@@ -81,6 +82,10 @@ class Code:
             words,
             round(CODE_BAR - 0.15 * breadth, 4),
         )
+
+    def among(self, rivals: int) -> Self:
+        """As one of several parts of a project. The more there are, the likelier one matches a text by chance."""
+        return replace(self, bar=round(self.bar + CHANCE_MATCH * math.log(rivals) / CODE_SLOPE, 4))
 
     def dump(self) -> list[Any]:
         return [self.names, to_text(self.parts), to_text(self.weights), to_text(self.summary), self.words, self.bar]

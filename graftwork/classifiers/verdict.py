@@ -1,6 +1,6 @@
 """The verdict, and the one function that turns scores into an action."""
 
-from typing import Literal
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -82,6 +82,8 @@ class ClaimVerdict(TypedDict):
     is_idea: bool
     is_set_aside: bool
     """It would be an idea, if the project did not have it."""
+    part: NotRequired[str]
+    """In a monorepo, the folder of the part that it is for."""
 
 
 class Verdict(TypedDict):

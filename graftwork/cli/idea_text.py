@@ -10,6 +10,7 @@ from graftwork.cli import attempt_text
 from graftwork.evolution.documents import (
     RELAYED,
     counted,
+    kind_of,
     place,
     preview,
     quotes,
@@ -55,7 +56,7 @@ def _card(idea: Idea) -> Iterator[str]:
     if idea["plan"] and (targets := idea["plan"]["targets"]):
         more = f" and {counted(len(targets) - 1, 'more line')}" if idea["dependency"] and len(targets) > 1 else ""
         yield from wrap(f"{_named(targets[0])}{more}", f"{margin}→ ", f"{margin}  ")
-    facts = [f"{idea['evolution_score']:.2f}", idea["kind"]]
+    facts = [f"{idea['evolution_score']:.2f}", kind_of(idea)]
     if idea["support"]:
         facts.append(counted(idea["support"] + 1, "item"))
     yield from wrap(" · ".join([*facts, _credit(idea, short=True)]), margin)
@@ -64,7 +65,7 @@ def _card(idea: Idea) -> Iterator[str]:
 
 def page(idea: Shown) -> Iterator[str]:
     plan = idea["plan"]
-    standing = f"{idea['status']} · {idea['kind']}" if idea["status"] else "not an idea"
+    standing = f"{idea['status']} · {kind_of(idea)}" if idea["status"] else "not an idea"
     yield from wrap(idea["name"])
     yield from wrap(f"{idea['id']} · {standing} · score {idea['evolution_score']:.2f}")
     yield from wrap(_credit(idea))

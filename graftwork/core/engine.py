@@ -3,7 +3,7 @@
 import copy
 import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self, TypeVar
 
 from graftwork import graph
 from graftwork.core.actor import OPERATOR, ActorContext
@@ -29,6 +29,13 @@ class ToolRunner(Protocol):
     def execute(self, engine: "Engine", name: str, arguments: Mapping[str, Any]) -> Any: ...
 
 
+class CodeView(NamedTuple):
+    """Some of the project's files."""
+
+    name: str
+    sees: Callable[[str], bool]
+
+
 class Engine:
     """Safe to share between threads. Nothing is opened or loaded until it is used."""
 
@@ -51,6 +58,8 @@ class Engine:
         """Whether something other than the caller runs queued jobs."""
         self.is_direct = True
         """Whether a call's arguments are the operator's own, rather than a remote caller's or a stored plan's."""
+        self.code_view: CodeView | None = None
+        """If set, the index of the code has only these files."""
         self._held: dict[str, tuple[Hashable, Any]] = {}
         self._locks: dict[str, threading.RLock] = {}
 
@@ -59,6 +68,12 @@ class Engine:
         view = copy.copy(self)
         view.actor = actor
         view.is_direct = False
+        return view
+
+    def viewing(self, code_view: CodeView | None) -> Self:
+        """A view that looks things up in some of the code, or in all of it. It shares all else."""
+        view = copy.copy(self)
+        view.code_view = code_view
         return view
 
     def cached(self, name: str, version: Hashable, build: Callable[[], T]) -> T:

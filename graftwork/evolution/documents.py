@@ -30,6 +30,13 @@ def place(symbol: Symbol) -> str:
     return f"{symbol['path']}:{symbol['line']}"
 
 
+def kind_of(idea: Idea) -> str:
+    """With the part of a monorepo that it is for."""
+    if idea["part"] == ".":
+        return f"{idea['kind']} for the part at the top"
+    return f"{idea['kind']} for {idea['part']}" if idea["part"] else idea["kind"]
+
+
 def preview(text: str) -> str:
     return text if len(text) <= PREVIEW else f"{text[:PREVIEW]}…"
 
@@ -75,7 +82,10 @@ def scores(idea: Idea) -> str:
 
 def markdown(idea: Idea, supporters: Sequence[Origin] = (), text: str = "") -> str:
     plan = idea["plan"]
-    parts = [f"# {_prose(idea['name'])}", f"{credit(idea)} · {idea['kind']} · score {idea['evolution_score']:.2f}"]
+    parts = [
+        f"# {_prose(idea['name'])}",
+        f"{credit(idea)} · {inline(kind_of(idea))} · score {idea['evolution_score']:.2f}",
+    ]
     parts += [inline(state(idea)).replace(r"\`graftwork evolve\`", "`graftwork evolve`"), "## The claim"]
     if idea["relayed"]:
         parts.append(RELAYED)

@@ -61,8 +61,10 @@ def _in_project(engine: Engine, path: str) -> str:
 
 
 def _touches(candidate: Candidate, path: str) -> bool:
+    """By its plan or, until it has one, by the part of a monorepo that it is for."""
     folder = "" if path == "." else f"{path}/"
-    return any(touched == path or touched.startswith(folder) for touched in candidate.props.get("paths", ()))
+    places = candidate.props.get("paths") or filter(None, [candidate.props.get("part")])
+    return any(place == path or place.startswith(folder) for place in places)
 
 
 def _matching_items(store: Store, candidates: Sequence[Candidate], filters: Filters) -> set[str]:

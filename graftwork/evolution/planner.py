@@ -7,6 +7,7 @@ from typing import NamedTuple
 from graftwork.classifiers.claims.naming import is_stock
 from graftwork.classifiers.verdict import ClaimVerdict
 from graftwork.code import index as code_index
+from graftwork.code import parts
 from graftwork.code.coverage import blind_spots
 from graftwork.code.impact import radius
 from graftwork.code.locate.ranking import is_beside, locate
@@ -47,7 +48,7 @@ def brief(engine: Engine, item: Node, claim: ClaimVerdict | None) -> Brief:
     if claim["dependency"]:
         chosen, objection = targets.at_uses(engine.store, claim["dependency"]["uses"]), ""
     else:
-        chosen, objection = _place(engine, _described(item, claim))
+        chosen, objection = _place(parts.within(engine, claim.get("part")), _described(item, claim))
     if not chosen and not claim["dependency"]:
         return Brief(None, objection)
     findings = _findings(engine, item, claim, chosen)
@@ -99,6 +100,8 @@ def _findings(engine: Engine, item: Node, claim: ClaimVerdict, chosen: list[Targ
         draft=None,
         planned_at=clock.now(),
     )
+    if chosen and (part := parts.current(engine).of(chosen[0]["path"])):
+        findings["part"] = part
     findings["checks"] = _checks(findings, claim, [test.node.props["path"] for test in tests])
     return findings
 

@@ -80,6 +80,8 @@ class Findings(TypedDict):
     checks: list[str]
     draft: Draft | None
     planned_at: str
+    part: NotRequired[str]
+    """In a monorepo, the part that its first target is in."""
 
 
 class Plan(Findings):
@@ -114,6 +116,8 @@ class Idea(Origin):
     novelty: float
     substance: float
     urgent: bool
+    part: str | None
+    """In a monorepo, the folder of the part that it is for; `.` for the one at the top."""
     dependency: DependencyChange | None
     why: str
     support: int

@@ -136,6 +136,7 @@ def _ideas(store: Store, named: Sequence[Named], support: Mapping[str, list[Cand
         if candidate and (plan := stored.get(plan_id(candidate.id))):
             is_stale = plan.id in stale or plans.lists_other_uses(plan, candidate)
             idea["plan"] = shown = Plan(**_checked_findings(item, plan), stale=is_stale, markdown="")
+            idea["part"] = plan.props.get("part", idea["part"])
             shown["markdown"] = plan.props.get("markdown") or documents.markdown(idea)
         found.append(idea)
     return found
@@ -156,6 +157,7 @@ def _not_an_idea(item: Node) -> Idea:
         novelty=item.props.get("novelty", 0.0),
         substance=0.0,
         urgent=False,
+        part=None,
         dependency=None,
         why=item.props.get("evolution_reasoning", ""),
         support=0,
@@ -190,6 +192,7 @@ def _with_claim(idea: Idea, item: Node, claim: ClaimVerdict) -> Idea:
         "novelty": claim["novelty"],
         "substance": claim["substance"],
         "dependency": claim["dependency"],
+        "part": claim.get("part"),
     }
 
 

@@ -126,7 +126,7 @@ def held_posts(rows: Rows, erased: Erased) -> Rows:
 
 def learnt_weights(rows: Rows, erased: Erased) -> Rows:
     """What was learnt from decisions holds the items' words. It is learnt afresh from what is left."""
-    return {key: None for key in rows if key not in ("profile.code", "profile.interests")}
+    return {key: None for key in rows if key not in ("profile.code", "profile.parts", "profile.interests")}
 
 
 def _runs(text: str, step: int) -> Iterator[tuple[str, ...]]:

@@ -21,7 +21,7 @@ def ideas(
 
     Args:
         status: Only ideas in this state. By default the open ones: urgent, then with a plan, then waiting for one.
-        path: Only ideas whose plan touches this file or folder of the project.
+        path: Only ideas whose plan touches this file or folder of the project, or that are for a part in it.
         limit: The most ideas to return.
         kind: Only news of a dependency, what another product can do, or a method.
         source: Only ideas from this item, file or folder, or from addresses that contain this.

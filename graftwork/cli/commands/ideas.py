@@ -19,7 +19,7 @@ from graftwork.tools import execute
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--status", choices=get_args(Status), help="only these; by default the open ones")
-    parser.add_argument("--path", help="only ideas for this file or folder of the project")
+    parser.add_argument("--path", help="only ideas for this file, folder or part of the project")
     parser.add_argument("--kind", choices=get_args(Kind), help="only ideas of this kind")
     parser.add_argument(
         "--source", help="only ideas from this item, file or folder, or from addresses that contain this"

@@ -13,7 +13,7 @@ from graftwork.code.index import segments, upkeep
 from graftwork.code.index.roles import Role, role_of
 from graftwork.code.index.segments import NOTHING, Numbers, Shard
 from graftwork.core import project
-from graftwork.core.engine import Engine
+from graftwork.core.engine import CodeView, Engine
 from graftwork.graph.store import Store
 from graftwork.graph.tables import INDEX_MERGES, INDEX_SHARDS
 
@@ -57,6 +57,13 @@ class Index:
     @cached_property
     def is_code(self) -> NDArray[np.bool_]:
         return self.having_role(Role.CODE, Role.EXAMPLE, Role.TEST)
+
+    def narrowed(self, view: CodeView) -> "Index":
+        """The index of only these files. It has a version of its own."""
+        parts = []
+        for part in self._parts:
+            parts.append(part._replace(live=[file for file in part.live if view.sees(part.segment.paths[file])]))
+        return Index(self.store, f"{self.version}:{view.name}", parts)
 
     def having_role(self, *roles: Role) -> NDArray[np.bool_]:
         return np.isin(self.roles, roles)
@@ -158,7 +165,9 @@ def current(engine: Engine) -> Index:
     version = project.load(engine).code_version
     # An edit that was undone leaves the version as it was, but another process may have merged segments meanwhile.
     state = version, INDEX_MERGES.get(store)
-    return engine.cached("code_index", state, lambda: Index(store, version, upkeep.catch_up(store)))
+    whole = engine.cached("code_index", state, lambda: Index(store, version, upkeep.catch_up(store)))
+    view = engine.code_view
+    return engine.cached(f"code_index:{view.name}", state, lambda: whole.narrowed(view)) if view else whole
 
 
 def distinct(lines: Numbers) -> Numbers:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from graftwork.classifiers.verdict import ClaimVerdict
+from graftwork.code import parts
 from graftwork.code.locate.ranking import is_beside, locate
 from graftwork.core.engine import Engine
 from graftwork.evolution import ranking
@@ -76,6 +77,7 @@ def _with_mentions(tellings: Sequence[Told], everything: Iterable[Told]) -> list
 
 def _gap(engine: Engine, lead: Candidate, score: float, tellings: Sequence[Told]) -> Gap:
     claim = tellings[0].claim
+    where = _place(parts.within(engine, claim.get("part")), claim)
     return Gap(
         id=lead.id,
         name=claim["name"],
@@ -84,8 +86,8 @@ def _gap(engine: Engine, lead: Candidate, score: float, tellings: Sequence[Told]
         why=claim["evidence"],
         quote=claim["quote"],
         sources=_citations(tellings),
-        where=_place(engine, claim),
-        part=None,
+        where=where,
+        part=parts.current(engine).of(where["path"]) if where else claim.get("part"),
     )
 
 

@@ -12,13 +12,13 @@ from graftwork.pipeline.patches import is_relayed
 
 OF_ITEM = "EVOLUTION_CANDIDATE_OF"
 DESCRIPTION = (
-    *("name", "item", "claim_key", "claim", "kind", "package", "urgent"),
+    *("name", "item", "claim_key", "claim", "kind", "package", "urgent", "part"),
     *("evolution_score", "evolution_reasoning", "matching_concepts"),
 )
 """The properties that follow from the item's verdict. The others are the candidate's state."""
 SUMMARY = (
     *("item", "claim_key", "kind", "package", "urgent", "evolution_score"),
-    *("status", "compared", "merged_into", "theme", "code_version", "paths"),
+    *("status", "compared", "merged_into", "theme", "code_version", "paths", "part"),
 )
 """Enough to rank and group candidates."""
 
@@ -75,6 +75,7 @@ def description(item: Node, claim: ClaimVerdict | None) -> Props:
     props["claim"] = claim
     props["kind"] = claim["kind"]
     props["package"] = claim["package"] or None
+    props["part"] = claim.get("part")
     props["urgent"] = bool(claim["dependency"] and claim["dependency"]["urgent"]) or None
     props["evolution_score"] = claim["evolution_potential"]
     props["evolution_reasoning"] = f"{claim['remarks']} {claim['evidence']}".strip()

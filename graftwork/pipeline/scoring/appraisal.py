@@ -12,7 +12,7 @@ from graftwork.classifiers.claims.worth import Signs, worth_of
 from graftwork.classifiers.profile import Profile, Score
 from graftwork.classifiers.vectors import Vectors
 from graftwork.classifiers.verdict import ClaimVerdict, Verdict, tier_of, wordless_verdict
-from graftwork.code import presence
+from graftwork.code import parts, presence
 from graftwork.code.presence import Presence
 from graftwork.core.engine import Engine
 from graftwork.pipeline import news
@@ -60,7 +60,21 @@ class Case:
 
 def appraise(engine: Engine, profile: Profile, subjects: Sequence[Subject]) -> list[Verdict]:
     """Verdicts that are still to be weighed."""
-    return [_verdict(profile, case) for case in cases_of(engine, profile, subjects)]
+    verdicts: dict[int, Verdict] = {}
+    for own, positions in profile.by_part([subject.reading for subject in subjects]):
+        cases = cases_of(parts.within(engine, own.part), own, [subjects[position] for position in positions])
+        verdicts.update(zip(positions, (_verdict(own, case) for case in cases), strict=True))
+        for position in positions if profile.parts else ():
+            _name_parts(engine, verdicts[position], own.part)
+    return [verdicts[position] for position in range(len(subjects))]
+
+
+def _name_parts(engine: Engine, verdict: Verdict, part: str | None) -> None:
+    """Say which part of a monorepo each claim is for. News of a dependency is for the part that uses it."""
+    for claim in verdict["claims"]:
+        uses = claim["dependency"]["uses"] if claim["dependency"] else []
+        if own := parts.current(engine).of(uses[0]["path"]) if uses else part:
+            claim["part"] = own
 
 
 def cases_of(engine: Engine, profile: Profile, subjects: Sequence[Subject]) -> list[Case]:
@@ -120,7 +134,7 @@ def as_one_claim(engine: Engine, title: str, text: str, source_type: str) -> Cla
 
 def _opened(engine: Engine, profile: Profile, subject: Subject, score: Score) -> Case:
     item = NewsItem(subject.title, subject.text, subject.props.get("url") or subject.props["source"], subject.props)
-    case = Case(subject, score, news.assess(engine, item))
+    case = Case(subject, score, news.assess(engine.viewing(None), item))
     if score.margin < OFF_SUBJECT and not case.news.about:
         return case
     case.copied_share, path = presence.copied_share(engine, subject.text)

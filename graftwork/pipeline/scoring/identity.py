@@ -52,11 +52,14 @@ class Identity:
 
 def current(engine: Engine) -> Identity:
     settings = project.load(engine)
-    return engine.cached("identity", settings.code_version, lambda: _read(engine, settings.name))
+    name = f"identity:{engine.code_view.name}" if engine.code_view else "identity"
+    return engine.cached(name, settings.code_version, lambda: _read(engine, settings.name))
 
 
 def _read(engine: Engine, folder: str) -> Identity:
     declared = {path: found.name for path, found in stored.declarations(engine.store).items() if found.name}
+    if view := engine.code_view:
+        declared = {path: name for path, name in declared.items() if view.sees(path)}
     package = declared[min(declared, key=lambda path: (path.count("/"), path))] if declared else folder
     languages = Counter(map(language_name, code_index.current(engine).paths))
     files = sum(count for language, count in languages.items() if language in LANGUAGE_NAMES)

@@ -1,5 +1,7 @@
 """Builds the classifier's profile from what the store holds, once per version, and keeps it there."""
 
+import posixpath
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -10,6 +12,8 @@ from graftwork.classifiers.cache import cache_folder
 from graftwork.classifiers.profile import Profile
 from graftwork.classifiers.relevance import Code, Interests, Part, prose
 from graftwork.classifiers.vectors import from_text, to_text, unpack
+from graftwork.code import parts
+from graftwork.code.dependencies import stored
 from graftwork.code.facts import split_id
 from graftwork.core import project
 from graftwork.core.engine import Engine
@@ -23,6 +27,9 @@ from graftwork.pipeline.scoring.versions import METHOD, versions
 SUMMARY, DESCRIPTION, README = 300, 1200, 3000
 """Characters of the README that are embedded as its summary, shown to the judge, and read for its words."""
 MOST_AT_ONCE = 1024
+MOST_PARTS = 30
+"""Of a monorepo's parts, the largest so many have a profile of their own."""
+FEWEST_PASSAGES = 3
 
 
 def current(engine: Engine) -> Profile:
@@ -35,7 +42,9 @@ def current(engine: Engine) -> Profile:
         profile = Profile(settings.threshold, background(engine))
         if settings.root:
             description, code = engine.cached("profile.code", version.code, lambda: load_code(profile.background))
-            profile = replace(profile, description=description, code=code)
+            of_parts = engine.cached("profile.parts", version.code, lambda: load_parts(profile.background))
+            part_profiles = [replace(profile, description=text, code=own, part=part) for part, text, own in of_parts]
+            profile = replace(profile, description=description, code=code, parts=part_profiles)
         if settings.interests:
             vectors = kept(engine, "interests", version.interests, embed_interests)
             profile = replace(profile, interests=Interests(profile.background, settings.interests, from_text(vectors)))
@@ -44,6 +53,13 @@ def current(engine: Engine) -> Profile:
     def load_code(background: Background) -> tuple[str, Code | None]:
         description, code = kept(engine, "code", version.code, lambda: _fit_code(engine, settings.name))
         return description, Code.parse(background, code) if code else None
+
+    def load_parts(background: Background) -> list[tuple[str, str, Code]]:
+        if not parts.current(engine).kin:
+            return []
+        fitted = kept(engine, "parts", version.code, lambda: _fit_parts(engine))
+        rivals = max(1, len(fitted) - 1)
+        return [(part, description, Code.parse(background, code).among(rivals)) for part, description, code in fitted]
 
     def embed_interests() -> list[Any]:
         return to_text(engine.embedder.embed(settings.interests))
@@ -68,9 +84,9 @@ def background(engine: Engine) -> Background:
 def kept(engine: Engine, part: str, version: str, build: Callable[[], Any]) -> Any:
     """A part of the profile from the store, or built and put there."""
     store = engine.store
-    stored = tables.PROFILE.get(store, f"profile.{part}")
-    if stored and stored["version"] == version:
-        return stored["value"]
+    row = tables.PROFILE.get(store, f"profile.{part}")
+    if row and row["version"] == version:
+        return row["value"]
     built = []
 
     def keep(_: None) -> None:
@@ -89,17 +105,46 @@ def _fit_code(engine: Engine, name: str) -> tuple[str, list[Any] | None]:
     store = engine.store
     while waiting := store.unembedded(MOST_AT_ONCE, (CODE, PROJECT_DOCS)):
         embedding.embed(engine, waiting)
-    files = store.select(where("File"), fields=["path", "test"])
-    tests = {file.props["path"] for file in files if file.props.get("test")}
+    files, tests = _files(store)
     passages = _embedded(store, CODE, tests) or _embedded(store, PROJECT_DOCS, tests)
-    readme = _readme(store, files)
     if not passages:
         return name, None
-    parts = [Part(_label(passage.node), f"{passage.title} {passage.text}") for passage in passages]
+    repository = store.node(project.PROJECT_ID)
+    readme = _readme(store, files, "", repository.props.get("description", "") if repository else "")
+    return f"{name}: {readme[:DESCRIPTION]}", _fit(engine, passages, readme)
+
+
+def _fit_parts(engine: Engine) -> list[tuple[str, str, list[Any]]]:
+    """Each part's folder, description and code, as if it were a project of its own."""
+    store = engine.store
+    known = parts.current(engine)
+    files, tests = _files(store)
+    passages = defaultdict[str, list[Passage]](list)
+    for passage in _embedded(store, CODE, tests):
+        if part := known.of(_path(passage.node)):
+            passages[part].append(passage)
+    manifests = sorted(stored.declarations(store).items())
+    fitted = []
+    for part in sorted(passages, key=lambda part: (-len(passages[part]), part))[:MOST_PARTS]:
+        if len(passages[part]) >= FEWEST_PASSAGES:
+            folder = "" if part == parts.TOP else part
+            described = [one.description for path, one in manifests if posixpath.dirname(path) == folder]
+            readme = _readme(store, files, folder, max(described, key=len, default=""))
+            fitted.append((part, f"{part}: {readme[:DESCRIPTION]}", _fit(engine, passages[part], readme)))
+    return fitted
+
+
+def _fit(engine: Engine, passages: list[Passage], readme: str) -> list[Any]:
+    described = [Part(_label(passage.node), f"{passage.title} {passage.text}") for passage in passages]
     vectors = unpack([passage.vector or b"" for passage in passages])
     summary = engine.embedder.encode(readme[:SUMMARY]).vector if len(readme.split()) > 3 else None
-    code = Code.fit(background(engine), parts, vectors, readme[:README], summary)
-    return f"{name}: {readme[:DESCRIPTION]}", code.dump()
+    return Code.fit(background(engine), described, vectors, readme[:README], summary).dump()
+
+
+def _files(store: Store) -> tuple[list[Node], set[str]]:
+    """All of them, and the paths of the tests."""
+    files = store.select(where("File"), fields=["path", "test"])
+    return files, {file.props["path"] for file in files if file.props.get("test")}
 
 
 def _embedded(store: Store, space: str, without: set[str]) -> list[Passage]:
@@ -107,11 +152,14 @@ def _embedded(store: Store, space: str, without: set[str]) -> list[Passage]:
     return [passage for passage in store.passages(ids) if passage.vector and passage.space == space]
 
 
-def _readme(store: Store, files: list[Node]) -> str:
-    repository = store.node(project.PROJECT_ID)
-    readmes = [file.id for file in files if file.id.lower().startswith("file:readme") and "/" not in file.id]
+def _readme(store: Store, files: list[Node], folder: str, description: str) -> str:
+    """The prose of a folder's README, after its manifest's description."""
+    readmes = []
+    for file in files:
+        parent, name = posixpath.split(file.props["path"])
+        if parent == folder and name.lower().startswith("readme"):
+            readmes.append(file.id)
     text = prose("\n\n".join(passage.text for passage in store.passages(sorted(readmes, key=len)[:1])))
-    description: str = repository.props.get("description", "") if repository else ""
     return text if description in text[:SUMMARY] else f"{description} {text}"
 
 
