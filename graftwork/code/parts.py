@@ -79,7 +79,7 @@ def _nearest(path: str, folders: Collection[str]) -> str | None:
 
 def _kin(folders: list[str], declared: Mapping[str, list[Declaration]]) -> dict[str, frozenset[str]]:
     """Parts belong together if one depends on the other, or holds it and is of its ecosystem, as a workspace does."""
-    providers = {}
+    providers: dict[tuple[str, str], str] = {}
     for folder in folders:
         providers |= {package_key(one.ecosystem, one.name): folder for one in declared[folder] if one.name}
     kin = {folder: frozenset([folder]) for folder in folders}

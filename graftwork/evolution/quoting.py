@@ -18,7 +18,7 @@ def evidence_of(item: Node, claim: ClaimVerdict, passages: Sequence[Passage]) ->
         quote = claim["quote"] or item.props.get("title", "")
         return [cite(item, quote)] if is_quotable(item, quote) else []
     excerpt = excerpt_in(item.props)
-    found = []
+    found: list[Evidence] = []
     for start, end in (claim["context"], *sorted(claim["support"])):
         quote = text[start:end]
         if not is_quotable(item, quote):

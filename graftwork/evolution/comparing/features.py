@@ -93,7 +93,7 @@ def _gap(engine: Engine, lead: Candidate, score: float, tellings: Sequence[Told]
 
 def _place(engine: Engine, claim: ClaimVerdict) -> Symbol | None:
     for place in locate(engine, claim["statement"], FILES_CONSIDERED):
-        if place.symbols and not is_beside(place.path):
+        if place.symbols and "qualname" in place.symbols[0].props and not is_beside(place.path):
             return symbol(place.symbols[0]) if place.score >= STANDS_OUT else None
     return None
 

@@ -33,10 +33,7 @@ def group(engine: Engine, ids: Sequence[str]) -> Groups:
     if not any(carrier.is_fresh for carrier in carriers):
         return Groups({}, {})
     vectors = np.array([carrier.vector for carrier in carriers])
-    earlier = defaultdict[int, list[tuple[float, int]]](list)
-    for one, other, cosine in pairs(engine.store, carriers, vectors):
-        if one != other and (carriers[one].is_fresh or carriers[other].is_fresh):
-            earlier[max(one, other)].append((cosine, min(one, other)))
+    earlier = _earlier_tellings(engine, carriers, vectors)
     ordered = [carrier.candidate.id for carrier in carriers]
     positions = {id: position for position, id in enumerate(ordered)}
     before = [positions.get(carrier.candidate.lead or "", own) for own, carrier in enumerate(carriers)]
@@ -47,6 +44,17 @@ def group(engine: Engine, ids: Sequence[str]) -> Groups:
     roots = [_root(own, leads) for own in range(len(carriers))]
     moves = {ordered[own]: ordered[root] for own, root in enumerate(roots) if root != before[own]}
     return Groups(moves, _themes(carriers, vectors))
+
+
+def _earlier_tellings(
+    engine: Engine, carriers: Sequence[Carrier], vectors: Vectors
+) -> defaultdict[int, list[tuple[float, int]]]:
+    """For each carrier, the cosine and position of those before it that say the same."""
+    earlier = defaultdict[int, list[tuple[float, int]]](list)
+    for one, other, cosine in pairs(engine.store, carriers, vectors):
+        if one != other and (carriers[one].is_fresh or carriers[other].is_fresh):
+            earlier[max(one, other)].append((cosine, min(one, other)))
+    return earlier
 
 
 def _lead_for(

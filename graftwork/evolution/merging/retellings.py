@@ -129,10 +129,8 @@ def _neighbours(cosines: Vectors) -> set[int]:
 
 def _says_the_same(store: Store, a: Carrier, b: Carrier, cosine: float, crowd: Vectors) -> bool:
     excess = cosine + _wording(a, b) - SAME
-    if (excess < 0 and cosine < COPY) or must_stay_apart(a, b):
+    if (excess < 0 and cosine < COPY) or must_stay_apart(a, b) or _share_repository(a, b):
         return False
-    if a.telling and b.telling and a.telling.repository == b.telling.repository:
-        return False  # see _of_one_repository
     if a.is_terse and b.is_terse and len(a.words & b.words) < CONTAINED * min(len(a.words), len(b.words)):
         return False
     if cosine >= COPY:
@@ -142,6 +140,11 @@ def _says_the_same(store: Store, a: Carrier, b: Carrier, cosine: float, crowd: V
     if not (_has_title_of(a, b) or _has_title_of(b, a)):  # they may only share a template
         return False
     return excess >= MOST_MARGIN or excess >= _document_margin(store, a.vector)
+
+
+def _share_repository(a: Carrier, b: Carrier) -> bool:
+    """One product's features are all alike, so they are compared by rules of their own."""
+    return bool(a.telling and b.telling and a.telling.repository == b.telling.repository)
 
 
 def _has_title_of(a: Carrier, b: Carrier) -> bool:

@@ -87,7 +87,7 @@ def kept(engine: Engine, part: str, version: str, build: Callable[[], Any]) -> A
     row = tables.PROFILE.get(store, f"profile.{part}")
     if row and row["version"] == version:
         return row["value"]
-    built = []
+    built: list[Any] = []
 
     def keep(_: None) -> None:
         tables.PROFILE.put(store, {f"profile.{part}": {"version": version, "value": built[0]}})

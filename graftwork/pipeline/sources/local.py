@@ -31,7 +31,7 @@ LARGEST_PACK = 20 << 20
 NOTES = {
     "project": "read as part of the project",
     "repository": "read as an outside repository; `--as folder` reads its documents one by one",
-    "folder": "read as a folder of documents; `--as repository` reads it as one item",
+    "folder": "read as a folder of documents; `--as repository` reads it for its features",
     "pack": "read as a knowledge pack",
 }
 

@@ -18,6 +18,7 @@ from graftwork.pipeline.scoring.features.lookup import Lookup, Told, look_up, pr
 from graftwork.pipeline.scoring.features.splitting import PAGE, Feature, features_of
 from graftwork.pipeline.scoring.features.wording import product_terms, spoken
 from graftwork.pipeline.scoring.subjects import Subject, embed_claims
+from graftwork.text.terms import stems
 from graftwork.text.wording import wording
 
 RELEVANCE_BIAS, RELEVANCE_SLOPE = 2.4, 0.95
@@ -36,13 +37,14 @@ def claims_of_excerpt(
 ) -> list[ClaimVerdict]:
     """Best first. The profile has code."""
     assert profile.code
-    features = features_of(excerpt, subject.text)
+    code = profile.code
+    features = features_of(excerpt, subject.text, lambda word: bool(code.telling(stems(word), 1)))
     if not features:
         return []
     product = product_terms(excerpt.product)
     statements = [_statement(feature, product) for feature in features]
     vectors = embed_claims(engine, [(subject, statement) for statement in statements])
-    margins = profile.code.margins(np.array(vectors), [wording(statement) for statement in statements]).tolist()
+    margins = code.margins(np.array(vectors), [wording(statement) for statement in statements]).tolist()
     index = code_index.current(engine)
     prose = prose_terms(subject.text)
     lookups = []
@@ -52,7 +54,7 @@ def claims_of_excerpt(
     for position, weight in enumerate(_weights(excerpt, features, lookups)):
         worth = _worth((margins[position] + max(margins[position], score.margin)) / 2, lookups[position], weight)
         claim = _unscored(subject, features[position], statements[position], lookups[position])
-        why_relevant = f"Nearest to {', '.join(profile.code.nearest(vectors[position], 2))}."
+        why_relevant = f"Nearest to {', '.join(code.nearest(vectors[position], 2))}."
         claims.setdefault(claim["key"], claim_verdicts.scored(claim, worth, why_relevant, profile.threshold))
     return sorted(claims.values(), key=lambda claim: -claim["prior"])
 

@@ -16,11 +16,13 @@ from graftwork.classifiers.verdict import Mention
 from graftwork.code.facts import split_id
 from graftwork.code.index import Index
 from graftwork.code.index.roles import Role, role_of
+from graftwork.code.index.segments import Numbers
 from graftwork.code.presence.denials import DENIAL
 from graftwork.graph.model import ANY, CODE, PROJECT_DOCS, Match, Passage
 from graftwork.pipeline.scoring.features.splitting import Feature
 from graftwork.pipeline.scoring.features.wording import COMPOUND, key_terms, proper_names
-from graftwork.text.terms import WORD, parts, stems, terms_of
+from graftwork.text.terms import WORD, parts, stem, stems, terms_of
+from graftwork.text.words import split
 
 NEAREST = 16
 USUAL_COSINE = 0.5
@@ -35,6 +37,8 @@ ONLY_IN_DOCS = 0.65
 """The share of that which is left if the project's docs have the word, though its code does not."""
 MOST_MENTIONS = 40
 """Docs that have a word more often than this are about it."""
+FEW_COMMENTS = 2
+COMMENT = re.compile(r"\s*(?://|#|/?\*)")
 THERE = 0.3
 """Under this novelty, a feature that a line of the project shows is there."""
 ALIKE = 0.52
@@ -81,64 +85,86 @@ def look_up(index: Index, told: Told) -> Lookup:
     feature = told.feature
     terms = key_terms(feature.label or feature.words, told.product)
     absent = _absent_words(index, told, terms)
+    missing = [word for word in sorted(absent, key=lambda word: -absent[word]) if absent[word] > PASSING]
     nearest = index.store.search_vector(told.vector, [CODE, PROJECT_DOCS], ANY, NEAREST)
     matches = [match for match in nearest if _path_of(match.passage) in index.positions]
-    odds = BIAS + ABSENT_WORD * max(absent.values(), default=0.0)
-    odds += WORDS_APART * min(max(log_odds(told.words_novelty), -2.5), 2.0)
     nearest_cosine = matches[0].score if matches else 0.0
-    odds += COSINE * min(max(nearest_cosine - USUAL_COSINE, -0.15), 0.15)
-    if len(index.lines_with(terms)):
+    # If the telling word is missing, it says little that the others stand together.
+    words_apart = _between(-1.0 if missing else -2.5, log_odds(told.words_novelty), 2.0)
+    odds = BIAS + ABSENT_WORD * max(absent.values(), default=0.0) + WORDS_APART * words_apart
+    odds += COSINE * _between(-0.15, nearest_cosine - USUAL_COSINE, 0.15)
+    if len(index.lines_with(terms)) and not missing:
         odds += SAID
     elif feature.label:
         odds += UNSAID
     novelty = round(1 / (1 + math.exp(-odds)), 3)
-    missing = [word for word in sorted(absent, key=lambda word: -absent[word]) if absent[word] > PASSING]
     may_be_there = novelty < THERE and not missing and (bool(feature.label) or len(terms) > 1)
-    evidence = _evidence(index, terms, matches) if may_be_there else None
-    return Lookup(novelty, missing, evidence)
+    return Lookup(novelty, missing, _evidence(index, terms, matches) if may_be_there else None)
+
+
+def _between(least: float, value: float, most: float) -> float:
+    return min(max(value, least), most)
 
 
 def _absent_words(index: Index, told: Told, terms: Sequence[str]) -> dict[str, float]:
     """How much each word says that the project's code does not have."""
-    wanted = _telling_words(index, told, terms)
+    wanted = _plain_words(told, terms) | _names(index, told, terms)
     absent: dict[str, float] = {}
     for term, lines in index.lines(wanted).items():
         strength, word = wanted[term]
         roles = index.roles[index.files_of(lines)]
         mentions = int((roles == Role.DOCS).sum())
-        if not (roles == Role.CODE).any() and mentions <= MOST_MENTIONS:
+        if mentions <= MOST_MENTIONS and not _is_in_code(index, lines[roles == Role.CODE], strength):
             absent[word] = max(absent.get(word, 0.0), strength * (ONLY_IN_DOCS if mentions else 1.0))
     return absent
 
 
-def _telling_words(index: Index, told: Told, terms: Sequence[str]) -> dict[str, tuple[float, str]]:
-    """For each term: how much its absence would say, and the word that has it."""
+def _is_in_code(index: Index, lines: Numbers, strength: float) -> bool:
+    """A standard that a comment or two name is not one that the code implements."""
+    if strength < PROPER or len(lines) > FEW_COMMENTS:
+        return len(lines) > 0
+    return not all(COMMENT.match(index.text(line)) for line in lines.tolist())
+
+
+def _plain_words(told: Told, terms: Sequence[str]) -> dict[str, tuple[float, str]]:
+    """For each of these terms: how much its absence would say, and the word that has it."""
     feature = told.feature
+    text = f"{feature.label} {feature.words}"
     opening_verb = VERB.match(feature.label or feature.words)
-    own_names = set(stems(" ".join(found[0] for found in COMPOUND.finditer(f"{feature.label} {feature.words}"))))
+    of_identifiers = set(stems(" ".join(found[0] for found in COMPOUND.finditer(text))))
     wanted: dict[str, tuple[float, str]] = {}
-    for word in WORD.findall(f"{feature.label} {feature.words}"):
+    for word in WORD.findall(text):
         for term in set(parts(word)).intersection(terms):
             if len(parts(word)) > 1 or (opening_verb and word == opening_verb[0]):
                 strength = PASSING
-            elif term in own_names:
+            elif term in of_identifiers:
                 strength = SINGLE
             elif told.rarity(term) < EVERYDAY:
                 strength = SINGLE if told.prose[term] > 2 else PASSING
             else:
                 strength = RECURRING if told.prose[term] > 1 else SINGLE
             wanted[term] = max(wanted.get(term, (0.0, "")), (strength, word))
+    return wanted
+
+
+def _names(index: Index, told: Told, terms: Sequence[str]) -> dict[str, tuple[float, str]]:
+    """The like for the standards and other products that it names."""
+    feature = told.feature
+    wanted = {}
     for name in (*proper_names(feature.words), *filter(INNER_CAPITAL.search, proper_names(feature.label))):
-        is_own = feature.label.startswith("`") and name in feature.label
-        if key_terms(name, told.product) and not is_own and not _is_identifier(index, name):
+        is_own = _is_identifier(index, name) or (feature.label.startswith("`") and name in feature.label)
+        is_aside = feature.is_section and set(parts(name)).isdisjoint(terms)
+        if key_terms(name, told.product) and not is_own and not is_aside:
             wanted[terms_of(name)[-1]] = (PROPER, name)
     return wanted
 
 
 def _is_identifier(index: Index, name: str) -> bool:
-    """`ErrorTracker` ends in a whole word that the project has. `OpenTelemetry` and `WebSub` do not."""
-    pieces = parts(name)
-    return "_" in name or len(pieces) > 2 or (len(pieces) == 2 and len(pieces[1]) > 3 and index.has(pieces[1]))
+    """`ErrorTracker` ends in a whole word that the project has. `OpenTelemetry`, `WebSub` and `XPath` do not."""
+    pieces = split(name)
+    if len(pieces) != 2:
+        return len(pieces) > 2
+    return len(pieces[0]) > 1 and len(pieces[1]) > 3 and index.has(stem(pieces[1].lower()))
 
 
 def _evidence(index: Index, terms: Sequence[str], matches: Sequence[Match]) -> Mention | None:
@@ -148,7 +174,7 @@ def _evidence(index: Index, terms: Sequence[str], matches: Sequence[Match]) -> M
         path = _path_of(passage)
         in_title = _share(terms, f"{path} {passage.title}")
         in_all = _share(terms, f"{path} {passage.title} {passage.text}")
-        is_about_it = in_title > 0 and in_all >= LEAST_SHARE and cosine + in_title / 10 >= ALIKE
+        is_about_it = in_title >= 0.5 and in_all >= LEAST_SHARE and cosine + in_title / 10 >= ALIKE
         if is_about_it and role_of(path) in (Role.CODE, Role.DOCS):
             is_minor = bool(MINOR.search(split_id(passage.node)[1]))
             options.append((cosine + 0.2 * in_title + 0.1 * in_all - 0.1 * is_minor, path, passage))

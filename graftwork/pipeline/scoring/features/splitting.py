@@ -1,7 +1,7 @@
 """Splits an excerpt of an outside repository into the features that it tells of."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import groupby
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -32,20 +32,26 @@ LONGEST_LABEL = 60
 FEWEST_WORDS = 4
 NO_FEATURE = re.compile(
     r"(?i)^\W*(?:when|why|what|which|where|how|who|by|with|via|before|after|about|your|step|get|examples?|table of"
+    r"|notes?|check|test|debugging|enabling|declaring|alternative"
     r"|choosing|writing|extending|turning|disabling|configuring|customi[sz]\w+|switching|deploy\w*"
     r"|creating (?:an?|custom)|(?:using )?custom|more|other|general|advanced|basic|common|built-in)\b"
     r"|\b(?:examples?|tutorials?|usage|faq|tips|best practices|debugging|comparison|versus|index|requirements"
     r"|documentation|screenshots?|demo|disclaimer|bugs|feedback|platform|upgrad\w+|updating|configuration|options"
-    r"|implementation|limitations|licen[cs]e)$"
+    r"|implementation|limitations|licen[cs]e|terminology|guide)$"
     r"|^(?:settings|api|reference|parameters|arguments|properties|methods|support|status)$|\?"
 )
 """The heading of a section that teaches, or that lists details."""
 TOOLCHAIN = re.compile(
-    r"(?i)\b(?:readme|badges?|lint\w*|eslint\w*|prettier|typescript|ecmascript|[cm]js|esm|npm|yarn|node(?:\.js)?|php"
-    r"|composer|pip|poetry|uv|cargo|maven|gradle|docker\w*|type hints?|typings?|policy document|fork(?:ed)?)\b"
+    r"(?i)\b(?:readme|badges?|lint\w*|eslint\w*|prettier|typescript|ecmascript|[cm]js|esm|npm|yarn|node(?:\.js)?"
+    r"|php\w*|composer|pip|poetry|uv|cron|cargo|maven|gradle|docker\w*|reverse proxy|type hints?|typings?"
+    r"|fork(?:ed)?)\b"
 )
-"""A feature that speaks of these is about how that product is built or shipped."""
+"""A feature that speaks of these is about how that product is built, shipped or hosted, unless they are the
+project's own subject."""
 ABOUT_PROJECT = re.compile(r"(?i)support|help|contact|feedback.*|who.*|users|used by|roadmap|to-?do|planned.*")
+ORNAMENT = re.compile(r"^[^\w`\"']*(?:\d[\d.]*[.)] )?")
+"""An emoji or a number before a heading."""
+UNCLOSED = re.compile(r"\s*\([^()]*$")
 ONLY_A_LINK = re.compile(r"\[[^\]]*\]\([^)]*\)\W*")
 LISTS_FEATURES = re.compile(r"(?i)\b(?:features?|highlights|capabilities|why|supports|provides?|offers?|benefits)\b")
 STATES_ABILITY = re.compile(r"\b(?:supports|supported|offers|provides|is able to|there is an?)\b")
@@ -81,6 +87,8 @@ class Feature(NamedTuple):
     context_end: int
     weight: float
     """How much it reads as a feature of note, in log odds."""
+    is_section: bool = False
+    """Its sentence only opens a section, and may stray from its heading."""
 
     @property
     def name(self) -> str:
@@ -90,8 +98,8 @@ class Feature(NamedTuple):
         return said if opens_with_label or not self.label else f"{self.label}: {said}"
 
 
-def features_of(excerpt: Excerpt, text: str) -> list[Feature]:
-    """The weightiest first."""
+def features_of(excerpt: Excerpt, text: str, is_our_subject: Callable[[str], bool]) -> list[Feature]:
+    """The weightiest first. `is_our_subject` says whether the project is about a word."""
     prose = [block for block in blocks(text) if block.kind in ("paragraph", "entry")]
     if excerpt.role == "changelog":
         found = [_addition(text, block) for block in prose]
@@ -100,15 +108,16 @@ def features_of(excerpt: Excerpt, text: str) -> list[Feature]:
     else:
         found = list(_of_document(excerpt, text, prose))
     product = product_terms(excerpt.product)
-    features = [one for one in found if one and _may_matter(one, product)]
+    features = [one for one in found if one and _may_matter(one, product, is_our_subject)]
     features.sort(key=lambda feature: -feature.weight)
     return features[: MOST[excerpt.role]]
 
 
-def _may_matter(feature: Feature, product: Collection[str]) -> bool:
+def _may_matter(feature: Feature, product: Collection[str], is_our_subject: Callable[[str], bool]) -> bool:
     if feature.weight <= HOPELESS or not key_terms(feature.label or feature.words, product):
         return False
-    return not TOOLCHAIN.search(f"{feature.label} {feature.words}") and not wording(feature.words).foreign
+    tools = TOOLCHAIN.findall(f"{feature.label} {feature.words}")
+    return all(map(is_our_subject, tools)) and not wording(feature.words).foreign
 
 
 def _addition(text: str, block: Block) -> Feature | None:
@@ -135,23 +144,27 @@ def _definition(path: str, text: str, block: Block) -> Feature | None:
 
 def _of_document(excerpt: Excerpt, text: str, prose: Sequence[Block]) -> Iterator[Feature | None]:
     """A page's first section tells of the page's feature. A README's tells of the whole product, which is none."""
-    is_readme = excerpt.role == "readme" or "readme" in excerpt.path.lower().rpartition("/")[2]
+    is_readme = "readme" in excerpt.path.lower().rpartition("/")[2]
     for position, (_, section) in enumerate(groupby(prose, lambda block: block.section_start)):
         members = list(section)
-        headings = [re.sub(r"^[\W\d]+(?<!`)", "", readable(heading)) for heading in members[0].headings]
-        below_title = headings[1:] if len(headings) > 1 or not position else headings
-        if any(cues.has(heading, cues.HOUSEKEEPING) for heading in (below_title if is_readme else headings)):
+        headings = [ORNAMENT.sub("", readable(heading)) for heading in members[0].headings]
+        below_title = headings if position and len(headings) == 1 else headings[1:]
+        if any(map(_is_housekeeping, below_title if is_readme else headings)):
             continue
-        if any(map(ABOUT_PROJECT.fullmatch, headings)):
-            continue
+        paragraphs = []
         for block in members:
             if block.kind == "entry":
                 yield _entry(text, block, [*below_title, readable(block.lead_in)], is_readme)
-        paragraphs = [block for block in members if block.kind == "paragraph"]
+            else:
+                paragraphs.append(block)
         if position == 0 and excerpt.role == "readme":
             yield from _of_pitch(text, paragraphs[1:])
         elif paragraphs and headings:
-            yield _section(text, paragraphs, headings[-1], SECTION if position else PAGE)
+            yield _section(text, paragraphs[0], headings[-1], SECTION if position else PAGE)
+
+
+def _is_housekeeping(heading: str) -> bool:
+    return cues.has(heading, cues.HOUSEKEEPING) or bool(ABOUT_PROJECT.fullmatch(heading))
 
 
 def _of_pitch(text: str, paragraphs: Sequence[Block]) -> Iterator[Feature | None]:
@@ -162,14 +175,14 @@ def _of_pitch(text: str, paragraphs: Sequence[Block]) -> Iterator[Feature | None
             yield feature
 
 
-def _section(text: str, paragraphs: Sequence[Block], heading: str, weight: float) -> Feature | None:
+def _section(text: str, opening: Block, heading: str, weight: float) -> Feature | None:
     if is_stock(heading) or NO_FEATURE.search(heading) or len(heading) > LONGEST_LABEL:
         return None
-    feature = _stated(text, paragraphs[0], heading.rstrip(":."), weight)
+    feature = _stated(text, opening, heading.rstrip(":."), weight)
     if feature is None or weight == PAGE:
         return feature
     phrasing = cues.weigh(feature.words, (cues.OFFERS, cues.INSTRUCTS, cues.PITCHES, cues.LIMITS, cues.OPINES))
-    return feature._replace(weight=weight + phrasing / 2)
+    return feature._replace(weight=weight + phrasing / 2, is_section=True)
 
 
 def _entry(text: str, block: Block, above: Sequence[str], is_readme: bool) -> Feature | None:
@@ -181,6 +194,7 @@ def _entry(text: str, block: Block, above: Sequence[str], is_readme: bool) -> Fe
         feature = _stated(text, block, label, LISTED, fewest_words=2)
     elif label and "`" not in label and not NO_FEATURE.search(label):
         feature = _stated(text, block, label, LABELLED)
+        feature = feature._replace(is_section=True) if feature else None
     else:
         return None
     return None if feature and cues.has(feature.words, cues.CHORES) else feature
@@ -192,7 +206,7 @@ def _stated(text: str, block: Block, label: str, weight: float, fewest_words: in
     if not spans:
         return None
     start, end = spans[0]
-    words = without_credits(readable(text[start:end]))
+    words = UNCLOSED.sub("", without_credits(readable(text[start:end])))
     if len(words.split()) < fewest_words or len(words) > QUOTE_LENGTH or words.endswith("?"):
         return None
     context_end = max([end, *(stop for _, stop in spans if stop - start <= QUOTE_LENGTH)])

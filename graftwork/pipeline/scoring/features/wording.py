@@ -22,7 +22,7 @@ COMMON = frozenset(
     """)
 )
 COMPOUND = re.compile(r"`([^`]+)`|\b([A-Z][a-z]+(?:[A-Z][a-z]+)+|[a-z]+(?:_[a-z]+)+)\b")
-PROPER = re.compile(r"(?<=[a-z,`] )[A-Z]\w{2,}|\b[A-Z]\w+[A-Z]\w*")
+PROPER = re.compile(r"(?<=[a-z,`] )[A-Z][A-Za-z]{2,}\b|\b(?=\w{3})[A-Z][a-z]*[A-Z][A-Za-z]*\b")
 ASIDE = re.compile(r"`[^`]*`|\b(?:e\.g\.|such as|like|for example|used by)[^()]*")
 """Code, and examples."""
 OWN_MARKUP = re.compile(r"\{@(?:link|code) +([^}]*)\}|\[(`[^`]+`)\](?![(\[])")

@@ -124,8 +124,11 @@ def _read_file(snapshot: Snapshot, ref: Ref, path: str, role: Role, known: Known
 
 
 def _pieces(path: str, role: Role, text: str) -> list[Piece]:
-    if role == "api":
-        from graftwork.pipeline.sources.repository.modules import of_module
+    if role != "api":
+        return pages.of_changelog(text) if role == "changelog" else pages.of_page(text)
+    from graftwork.pipeline.sources.repository.modules import of_module
 
+    try:
         return of_module(path, text)
-    return pages.of_changelog(text) if role == "changelog" else pages.of_page(text)
+    except Exception as error:  # one file never sinks the others
+        raise SourceError(f"it cannot be parsed: {reason(error)}") from error

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import groupby
 
 from graftwork.classifiers.claims import cues
@@ -23,21 +23,27 @@ TRAILING_CREDITS = re.compile(r"(?s)(?:\s+by @[\w-]+ in \S+|\s*\(?\[(?:#\d+|[0-9
 
 def of_page(text: str) -> list[Piece]:
     """Its title and description, and of each section the heading, the opening, and the entries that have a label."""
+    pieces = []
+    length = 0
+    for piece in _outlined(text):
+        length += len(plain(piece.text))
+        if length > PAGE_LENGTH:
+            break
+        pieces.append(piece)
+    return pieces
+
+
+def _outlined(text: str) -> Iterator[Piece]:
     fields, body = front_matter.split(text)
-    pieces = _of_fields(text, fields)
+    yield from _of_fields(text, fields)
     line_at = _line_finder(body, text.count("\n") - body.count("\n"))
     headings, blocks = outline(body)
     sections = {start: list(some) for start, some in groupby(blocks, lambda block: block.section_start)}
     if not headings or headings[0].start > 0:
-        pieces += _of_section(body, sections.get(0, []), line_at)
-    length = 0
+        yield from _of_section(body, sections.get(0, []), line_at)
     for heading in headings:
-        section = [_heading(heading, line_at), *_of_section(body, sections.get(heading.start, []), line_at)]
-        length += sum(len(plain(piece.text)) for piece in section)
-        if length > PAGE_LENGTH:
-            break
-        pieces += section
-    return pieces
+        yield _heading(heading, line_at)
+        yield from _of_section(body, sections.get(heading.start, []), line_at)
 
 
 def of_changelog(text: str) -> list[Piece]:
@@ -88,16 +94,14 @@ def _of_fields(text: str, fields: dict[str, object]) -> list[Piece]:
     return pieces
 
 
-def _of_section(text: str, blocks: list[Block], line_at: Callable[[int], int]) -> list[Piece]:
-    pieces = []
+def _of_section(text: str, blocks: list[Block], line_at: Callable[[int], int]) -> Iterator[Piece]:
     has_opening = False
     for block in blocks:
         if block.kind == "entry" and LABELLED.match(text, block.start):
-            pieces.append(Piece(line_at(block.start), f"- {_opening(text, block)}"))
+            yield Piece(line_at(block.start), f"- {_opening(text, block)}")
         elif block.kind == "paragraph" and not has_opening and _is_prose(text[block.start : block.end]):
-            pieces.append(Piece(line_at(block.start), _opening(text, block)))
+            yield Piece(line_at(block.start), _opening(text, block))
             has_opening = True
-    return pieces
 
 
 def _is_prose(paragraph: str) -> bool:

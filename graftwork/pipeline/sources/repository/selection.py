@@ -29,9 +29,9 @@ TEACHES = re.compile(
 )
 HOUSEKEEPING = re.compile(
     r"(?i)(?:^|[/_. -])(?:contribut\w+|licen[cs]e|conduct|authors|credits|releases?|policy|roadmap|todo|deprecat\w+"
-    r"|blog|community|governance|sponsors?|templates?|versioned|i18n|locales?|translations?|rfcs?|proposals?|adrs?"
+    r"|blog|community|governance|sponsors?|(?:issue|request)_template|versioned|rfcs?|proposals?|adrs?"
     r"|internals?|changelog|dev|develop(?:ers?|ment)|agents|claude|gemini|requirements|third[_-]party)(?=[/_. -])"
-    r"|^security\."
+    r"|^security\.|(?:^|/)(?:i18n|locales?|translations?)/"
 )
 TRANSLATED = re.compile(r"(?i)[/_.-](?:ar|de|es|fa|fr|it|ja|ko|nl|pl|pt|ru|tr|uk|vi|zh)(?:[_-][a-z]{2,4})?(?:/|\.\w+$)")
 BESIDE_PRODUCT = re.compile(
@@ -52,18 +52,7 @@ class Selection(NamedTuple):
 
 def select(files: Mapping[str, File]) -> Selection:
     """The README is not among them, since the repository's own item holds it."""
-    wanted = defaultdict[Role, list[str]](list)
-    passed_over = Counter[str]()
-    readme = readme_among(files)
-    bundled = tuple({found[1] for path in files if (found := BUNDLED.match(path))})
-    for path, file in files.items():
-        role = None if path == readme or path.startswith(bundled) else _role_of(path, file)
-        if role == "docs" and TEACHES.search(path):
-            passed_over["tutorials, examples and guides to installing or upgrading, which tell of no feature"] += 1
-        elif role and file.size > LARGEST_FILE:
-            passed_over[f"files of more than {LARGEST_FILE // 10**6} MB"] += 1
-        elif role:
-            wanted[role].append(path)
+    wanted, passed_over = _by_role(files)
     roles: dict[str, Role] = {}
     bytes_left = MOST_BYTES
     for role, most in MOST_FILES.items():
@@ -76,6 +65,23 @@ def select(files: Mapping[str, File]) -> Selection:
                 roles[path] = role
                 bytes_left -= files[path].size
     return Selection(roles, [f"Not read: {what} ({count:,})." for what, count in sorted(passed_over.items())])
+
+
+def _by_role(files: Mapping[str, File]) -> tuple[defaultdict[Role, list[str]], Counter[str]]:
+    """The files that are worth reading, and how many of each kind are passed over though a user might expect them."""
+    wanted = defaultdict[Role, list[str]](list)
+    passed_over = Counter[str]()
+    readme = readme_among(files)
+    bundled = tuple({found[1] for path in files if (found := BUNDLED.match(path))})
+    for path, file in files.items():
+        role = None if path == readme or path.startswith(bundled) else _role_of(path, file)
+        if role == "docs" and TEACHES.search(path):
+            passed_over["tutorials, examples and guides to installing or upgrading"] += 1
+        elif role and file.size > LARGEST_FILE:
+            passed_over[f"files of more than {LARGEST_FILE // 10**6} MB"] += 1
+        elif role:
+            wanted[role].append(path)
+    return wanted, passed_over
 
 
 def readme_among(paths: Iterable[str]) -> str | None:
