@@ -116,7 +116,9 @@ def test_a_private_repository_is_read_through_the_api_alone(engine, web, github)
 
 
 def test_what_a_search_finds_is_read_in_depth_only_if_its_readme_is_promising(engine, web, github):
-    execute(engine, "interests", {"action": "add", "texts": ["HTTP clients: retries, circuit breakers and response caches"]})
+    execute(
+        engine, "interests", {"action": "add", "texts": ["HTTP clients: retries, circuit breakers and response caches"]}
+    )
     pastry = {"README.md": "# Pastry\n\nRecipes for croissants with chilled butter.", "docs/dough.md": PAGE}
     hits = [github("invented/courier", RIVAL, "a" * 40), github("invented/pastry", pastry, "b" * 40)]
     web.routes["/search/repositories"] = {"total_count": 2, "items": hits}

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from graftwork.classifiers.claims.splitting import Claim, fingerprint_of
 from graftwork.classifiers.claims.worth import Worth, log_odds
 from graftwork.classifiers.profile import Profile, Score
+from graftwork.classifiers.relevance import Code
 from graftwork.classifiers.verdict import THRESHOLD, ClaimVerdict
 from graftwork.code import index as code_index
 from graftwork.code import presence
@@ -38,7 +40,7 @@ def claims_of_excerpt(
     """Best first. The profile has code."""
     assert profile.code
     code = profile.code
-    features = features_of(excerpt, subject.text, lambda word: bool(code.telling(stems(word), 1)))
+    features = features_of(excerpt, subject.text, partial(_is_about, code))
     if not features:
         return []
     product = product_terms(excerpt.product)
@@ -57,6 +59,11 @@ def claims_of_excerpt(
         why_relevant = f"Nearest to {', '.join(code.nearest(vectors[position], 2))}."
         claims.setdefault(claim["key"], claim_verdicts.scored(claim, worth, why_relevant, profile.threshold))
     return sorted(claims.values(), key=lambda claim: -claim["prior"])
+
+
+def _is_about(code: Code, words: str) -> bool:
+    terms = set(stems(words.lower()))
+    return len(code.telling(list(terms), len(terms))) == len(terms)
 
 
 def _statement(feature: Feature, product: frozenset[str]) -> str:

@@ -41,10 +41,12 @@ FEW_COMMENTS = 2
 COMMENT = re.compile(r"\s*(?://|#|/?\*)")
 THERE = 0.3
 """Under this novelty, a feature that a line of the project shows is there."""
-ALIKE = 0.52
+ALIKE = 0.6
 """The least cosine of a place that shows a feature."""
 LEAST_SHARE = 0.66
 """Of the feature's terms, that place must have so many."""
+NUMBERED = re.compile(r"\b[A-Z]{3,}/[2-9]\b")
+"""A later version of a protocol, which code spells without the slash."""
 INNER_CAPITAL = re.compile(r".[A-Z]")
 MINOR = re.compile(r"^_|\.")
 """The name of a member, or of something private. A reader would rather be shown the class."""
@@ -156,6 +158,8 @@ def _names(index: Index, told: Told, terms: Sequence[str]) -> dict[str, tuple[fl
         is_aside = feature.is_section and set(parts(name)).isdisjoint(terms)
         if key_terms(name, told.product) and not is_own and not is_aside:
             wanted[terms_of(name)[-1]] = (PROPER, name)
+    for name in NUMBERED.findall(feature.label or feature.words):
+        wanted[terms_of(name.replace("/", ""))[-1]] = (PROPER, name)
     return wanted
 
 
