@@ -83,7 +83,7 @@ def scores(idea: Idea) -> str:
 def markdown(idea: Idea, supporters: Sequence[Origin] = (), text: str = "") -> str:
     plan = idea["plan"]
     parts = [
-        f"# {_prose(idea['name'])}",
+        f"# {prose(idea['name'])}",
         f"{credit(idea)} · {inline(kind_of(idea))} · score {idea['evolution_score']:.2f}",
     ]
     parts += [inline(state(idea)).replace(r"\`graftwork evolve\`", "`graftwork evolve`"), "## The claim"]
@@ -97,7 +97,7 @@ def markdown(idea: Idea, supporters: Sequence[Origin] = (), text: str = "") -> s
         parts.append(f"Also carried by {counted(idea['support'], 'other item')}{':' if supporters else '.'}")
         lines = [f"{inline(other['name'])} ({credit(other)})" for other in supporters]
         parts.append(_list([*lines, *unlisted(idea, len(lines))]))
-    parts += ["## Why", _prose(idea["why"]), inline(scores(idea))]
+    parts += ["## Why", prose(idea["why"]), inline(scores(idea))]
     if plan:
         parts += [*_code(idea, plan), *_prior(plan), *_draft(plan["draft"]), *_checks(plan)]
     if idea["status"]:
@@ -206,18 +206,18 @@ def _draft(draft: Draft | None) -> Iterator[str]:
     if draft is None:
         return
     yield "## The change, as drafted by an LLM"
-    yield _prose(draft["summary"])
-    yield _list([f"{named(step['symbol'])}: {_prose(step['change'])}" for step in draft["steps"]], "1.")
+    yield prose(draft["summary"])
+    yield _list([f"{named(step['symbol'])}: {prose(step['change'])}" for step in draft["steps"]], "1.")
     for heading, lines in ("### Risks", draft["risks"]), ("### Acceptance tests", draft["acceptance_tests"]):
-        yield from [heading, _list([_prose(line) for line in lines])] if lines else []
+        yield from [heading, _list([prose(line) for line in lines])] if lines else []
     if draft["dropped"]:
         yield f"Dropped, for a quote or symbol that could not be verified: {counted(draft['dropped'], 'statement')}."
 
 
-def _prose(text: str) -> str:
+def prose(text: str) -> str:
     """Escaped, but for names and paths in backticks."""
     return ESCAPED_NAME.sub(lambda name: code(name[1].replace("\\", "")), inline(text))
 
 
 def _checks(plan: Plan) -> list[str]:
-    return ["## What to check", _list([_prose(check) for check in plan["checks"]])] if plan["checks"] else []
+    return ["## What to check", _list([prose(check) for check in plan["checks"]])] if plan["checks"] else []

@@ -14,7 +14,7 @@ class Excerpt(NamedTuple):
     repository: str
     """The id of the repository's own item."""
     product: str
-    """The repository's name."""
+    """The names of the repository and of its package, with a space between."""
     path: str
     role: Role
     commit: str | None

@@ -87,6 +87,13 @@ def test_their_code_stays_out_of_the_project_and_forget_removes_all(engine, riva
 
 
 @embedded_only
+def test_the_products_own_name_is_no_gap_whatever_its_folder_is_called(engine, rival):
+    page = "# Retries\n\nFailed HTTP requests are retried by Courier with exponential backoff.\n"
+    found = compare(engine, write_files(rival, {"docs/retries.md": page}).rename(rival.with_name("checkout")))
+    assert named(found["shared"], "retries")["evidence"]["path"] == "shop/retry.py"
+
+
+@embedded_only
 def test_a_decision_holds_in_the_next_comparison(engine, rival):
     found = compare(engine, rival)
     execute(engine, "review", {"id": named(found["ideas"], "breaker")["id"], "decision": "dismiss"})

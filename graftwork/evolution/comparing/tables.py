@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from graftwork.evolution.comparing.shapes import Citation, Comparison, Gap, Licence
+from graftwork.evolution.documents import prose
 from graftwork.text import inert
 
 SOURCES_SHOWN = 4
@@ -29,12 +30,12 @@ def _lines(comparison: Comparison) -> Iterator[str]:
         yield f"**Warning:** {inert.inline(warning)}"
     yield ""
     gaps = [
-        [str(rank), inert.inline(gap["name"]), _sources(gap["sources"]), _where(gap), inert.code(gap["id"])]
+        [str(rank), prose(gap["name"]), _sources(gap["sources"]), _where(gap), inert.code(gap["id"])]
         for rank, gap in enumerate(comparison["ideas"], 1)
     ]
     yield from _table(["", "They have", "Their sources", "Where it would go", "Idea"], gaps) if gaps else [NO_GAPS]
     shared = [
-        [inert.inline(one["name"]), _sources(one["sources"]), inert.code("{path}:{line}".format(**one["evidence"]))]
+        [prose(one["name"]), _sources(one["sources"]), inert.code("{path}:{line}".format(**one["evidence"]))]
         for one in comparison["shared"]
     ]
     if shared:

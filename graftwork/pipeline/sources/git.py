@@ -43,7 +43,7 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
         date = in_clone("log", "--all", "-1", "--format=%ct", "--no-show-signature")
         if not date:
             raise SourceError("the repository is empty")
-        snapshot = _snapshot(url, in_clone)
+        snapshot = _snapshot(url, in_clone).with_package()
         item = overview.describe_from_files(snapshot, ref)
         item.published_at = stamp_of(date.decode())
         yield item

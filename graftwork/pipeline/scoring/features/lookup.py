@@ -41,15 +41,15 @@ FEW_COMMENTS = 2
 COMMENT = re.compile(r"\s*(?://|#|/?\*)")
 THERE = 0.3
 """Under this novelty, a feature that a line of the project shows is there."""
-ALIKE = 0.6
+ALIKE = 0.57
 """The least cosine of a place that shows a feature."""
 LEAST_SHARE = 0.66
 """Of the feature's terms, that place must have so many."""
 NUMBERED = re.compile(r"\b[A-Z]{3,}/[2-9]\b")
 """A later version of a protocol, which code spells without the slash."""
 INNER_CAPITAL = re.compile(r".[A-Z]")
-MINOR = re.compile(r"^_|\.")
-"""The name of a member, or of something private. A reader would rather be shown the class."""
+MINOR = re.compile(r"^_|\.|Error$|Exception$")
+"""The name of a member, an error, or something private. A reader would rather be shown the class that does it."""
 SHORT_LINE = 60
 LABEL = re.compile(r"\s*\.\. ")
 """A line of reStructuredText that no reader sees."""

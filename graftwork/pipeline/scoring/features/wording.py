@@ -37,11 +37,14 @@ def proper_names(text: str) -> list[str]:
     return [found[0] for found in PROPER.finditer(ASIDE.sub("``", text))]
 
 
-def product_terms(repository: str) -> frozenset[str]:
-    """The terms of the product's name, which is the first word of its repository's."""
-    words = WORD.findall(repository.rpartition("/")[2].replace("_", " "))
-    longest = max(words[:2], key=len, default="")
-    return frozenset(stems(longest.lower()))
+def product_terms(names: str) -> frozenset[str]:
+    """What a product is called in its prose, by the names of its repository and package: `acme/rocket-python`."""
+    terms = set()
+    for name in names.lower().split():
+        last = re.split(r"[/:]", re.sub(r"/v\d+$", "", name))[-1]
+        words = WORD.findall(last.replace("_", " "))
+        terms.update(stems(max(words[:2], key=len, default="")))
+    return frozenset(terms)
 
 
 def key_terms(text: str, product: Collection[str] = ()) -> list[str]:

@@ -15,7 +15,7 @@ from graftwork.pipeline.sources.repository.snapshot import File, Snapshot, tree_
 
 
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:
-    snapshot = _snapshot(ref)
+    snapshot = _snapshot(ref).with_package()
     yield overview.describe_from_files(snapshot, ref)
     yield from depth.read(engine, ref, snapshot)
 

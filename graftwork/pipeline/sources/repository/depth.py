@@ -119,7 +119,8 @@ def _read_file(snapshot: Snapshot, ref: Ref, path: str, role: Role, known: Known
     item.group = snapshot.id
     item.edges.append(Edge(snapshot.id, "CONTAINS", id))
     item.url = snapshot.url_of(path)
-    item.props[excerpts.PROPERTY] = Excerpt(snapshot.id, snapshot.name, path, role, commit, version, lines)._asdict()
+    excerpt = Excerpt(snapshot.id, snapshot.product, path, role, commit, version, lines)
+    item.props[excerpts.PROPERTY] = excerpt._asdict()
     return version, item
 
 

@@ -41,7 +41,8 @@ def describe(snapshot: Snapshot, ref: Ref, readme: bytes, about: str = "") -> It
         raise SourceError("the repository has no README and no code")
     path = readme_among(snapshot.files) or "README"
     version = version_of(readme)
-    excerpt = Excerpt(snapshot.id, snapshot.name, path, "readme", snapshot.commit_of(path, version), version, lines)
+    commit = snapshot.commit_of(path, version)
+    excerpt = Excerpt(snapshot.id, snapshot.product, path, "readme", commit, version, lines)
     item = Item(snapshot.id, "Repository", snapshot.name, text, snapshot.source, "github_repo", places=places)
     item.discovered = ref.discovered
     item.group = ref.group

@@ -2,15 +2,19 @@
 
 import hashlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 from urllib.parse import quote
 
+from graftwork.code import manifests
 from graftwork.code.secrets import mask
+from graftwork.errors import SourceError
 from graftwork.pipeline.sources.ids import site_of
 
 FILE_PAGES = {"github.com": "blob", "gitlab.com": "-/blob", "codeberg.org": "src/commit"}
 """What stands between a repository's address and the commit, in the address of a file."""
+LARGEST_MANIFEST = 200_000
 UTF16_MARKS = b"\xff\xfe", b"\xfe\xff"
 
 
@@ -34,6 +38,21 @@ class Snapshot:
     url: str | None = None
     is_complete: bool = True
     """Whether `files` lists them all."""
+    package: str = ""
+    """The name in its manifest. A folder may be called anything."""
+
+    @property
+    def product(self) -> str:
+        return f"{self.name} {self.package}".strip()
+
+    def with_package(self) -> "Snapshot":
+        """For a repository whose files cost nothing to read."""
+        for path in sorted(self.files):
+            if "/" not in path and manifests.is_manifest(path) and self.files[path].size <= LARGEST_MANIFEST:
+                with suppress(SourceError, OSError):
+                    if name := manifests.declaration(path, text_of(self.read(path))).name:
+                        return replace(self, package=name)
+        return self
 
     def commit_of(self, path: str, version: str) -> str | None:
         """The commit at which this version of the file can be cited."""
