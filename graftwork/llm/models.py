@@ -4,14 +4,21 @@ import asyncio
 import re
 from collections.abc import AsyncIterator, Coroutine
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import Any, TypeVar
 
 import httpx2
 import pydantic_ai
 from pydantic_ai import Agent, ModelMessage, ModelResponse, ModelSettings, NativeOutput, UnexpectedModelBehavior
-from pydantic_ai.exceptions import AgentRunError, ModelAPIError, ModelConnectionError, ModelHTTPError, ModelTimeoutError
+from pydantic_ai.exceptions import (
+    AgentRunError,
+    ModelAPIError,
+    ModelConnectionError,
+    ModelHTTPError,
+    ModelTimeoutError,
+    OutputTokenLimitExceeded,
+)
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.models.wrapper import WrapperModel
 from pydantic_ai.output import OutputSpec
@@ -147,7 +154,7 @@ async def answer(
 ) -> T:
     """Ask for the answer as a tool call, which every hosted model can make.
 
-    A local server may pass over the tools without a word, yet hold its model to a JSON schema. So an invalid answer is
+    A local server may refuse the tools or pass over them, yet hold its model to a JSON schema. So the answer is then
     asked for again in that way, and once that has worked this process asks in that way first.
     """
     async with connect(engine, purpose, preference) as model:
@@ -160,12 +167,17 @@ async def answer(
         if engine.settings.read(llm.Llm).provider != "openai":
             return await ask(output_type, retries=1)
         if model.model_name not in needs_schema:
-            with suppress(UnexpectedModelBehavior):
+            try:
                 return await ask(output_type, retries=0)
+            except UnexpectedModelBehavior:
+                pass
+            except ModelHTTPError as error:
+                if not _refuses_tools(error):
+                    raise
         try:
             valid = await ask(NativeOutput(output_type, template=SCHEMA_PROMPT), retries=1)
         except ModelHTTPError as error:
-            if error.status_code not in (400, 422):
+            if error.status_code not in (400, 422) or _is_too_long(error):
                 raise
             return await ask(output_type, retries=0)  # this server takes no schema
         needs_schema.add(model.model_name)
@@ -236,11 +248,21 @@ def _passing(error: ModelHTTPError) -> bool:
     return error.status_code in (408, 429) or error.status_code >= 500
 
 
+def _is_too_long(error: ModelHTTPError) -> bool:
+    return error.status_code == 400 and bool(TOO_LONG.search(str(error.body)))
+
+
+def _refuses_tools(error: ModelHTTPError) -> bool:
+    return error.status_code == 400 and "does not support tools" in str(error.body)
+
+
 def _fix(error: ModelHTTPError, key_setting: str) -> str | None:
     if error.status_code == 401 or (error.status_code == 400 and llm.is_about_key(error.body)):
         return f"check {key_setting}"
-    if error.status_code == 400 and TOO_LONG.search(str(error.body)):
+    if _is_too_long(error):
         return "the request is too long for its context; use a model that holds more"
+    if _refuses_tools(error):
+        return "it cannot call tools; use a model that can"
     return FIXES.get(error.status_code)
 
 
@@ -255,5 +277,7 @@ def _explained(model: str, error: AgentRunError, key_setting: str) -> ModelFaile
             return ModelFailed(f"the model {model} cannot be verified ({refusal}); check tls under [llm]")
         what = "did not answer in time" if isinstance(error, ModelTimeoutError) else "cannot be reached"
         return ModelBusy(f"the model {model} {what}; check its address, and that it is running")
+    if isinstance(error, OutputTokenLimitExceeded):
+        return ModelFailed(f"the model {model} did not finish its answer; raise max_output_tokens under [llm]")
     what = "failed" if isinstance(error, ModelAPIError) else "gave no valid answer"
     return ModelFailed(f"the model {model} {what} ({type(error).__name__})")

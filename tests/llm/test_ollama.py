@@ -51,8 +51,9 @@ def test_only_a_model_that_the_server_runs_itself_is_free(engine, web, monkeypat
         ask(engine, preference="quality")
 
 
-def test_a_model_that_calls_no_tool_is_held_to_the_schema(engine, web):
-    web.routes["/api/chat"] = in_turn(says("It is good."), says('{"value": 0.5}'))
+@pytest.mark.parametrize("first", [says("It is good."), Reply({"error": "local:latest does not support tools"}, 400)])
+def test_a_model_that_calls_no_tool_is_held_to_the_schema(engine, web, first):
+    web.routes["/api/chat"] = in_turn(first, says('{"value": 0.5}'))
     assert ask(engine) == Score(value=0.5) and "value" in asked(web)[1]["format"]["properties"]
 
 
@@ -67,6 +68,6 @@ def test_the_expert_calls_a_tool_and_reads_its_result(engine, web):
 
 
 def test_a_request_that_the_model_cannot_hold_says_so(engine, web):
-    web.routes["/api/chat"] = Reply({"error": "request (9000 tokens) exceeds the available context size"}, 400)
+    web.routes["/api/chat"] = Reply({"error": "the input length exceeds the context length"}, 400)
     with pytest.raises(GraftworkError, match="too long for its context"):
         ask(engine)
