@@ -9,6 +9,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field, fields
 from enum import IntFlag
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from graftwork.graph.model import Edge, Node, Patch, Props, digest
@@ -99,6 +100,19 @@ class Rank(IntFlag):
     WHOLE = 4
 
 
+@cache
+def _rank(whole: bool, first_hand: bool, handed_in: bool) -> Rank:
+    """Cached, since joining flags is slow and every item's rank is read several times."""
+    rank = Rank(0)
+    if whole:
+        rank |= Rank.WHOLE
+    if first_hand:
+        rank |= Rank.FIRST_HAND
+    if handed_in:
+        rank |= Rank.HANDED_IN
+    return rank
+
+
 @dataclass
 class Item:
     """A text to classify and store. It owns its node, its edges and its passages."""
@@ -173,14 +187,7 @@ class Item:
 
     @property
     def rank(self) -> Rank:
-        rank = Rank(0)
-        if self.whole:
-            rank |= Rank.WHOLE
-        if self.first_hand:
-            rank |= Rank.FIRST_HAND
-        if not self.discovered:
-            rank |= Rank.HANDED_IN
-        return rank
+        return _rank(self.whole, self.first_hand, not self.discovered)
 
     @property
     def forgotten_as(self) -> list[str]:

@@ -26,8 +26,9 @@ def redacted(found: Found, secrets: Collection[str]) -> Found:
 
 
 def _redacted_props(props: Props, secrets: Collection[str]) -> Props:
-    addresses = {key: map_strings(props[key], without_credentials) for key in ADDRESSES if key in props}
-    props = props | addresses
+    for key in ADDRESSES:
+        if key in props:
+            props = props | {key: map_strings(props[key], without_credentials)}
     if secrets:
         props = map_strings(props, partial(without_secrets, secrets=secrets))
     return props

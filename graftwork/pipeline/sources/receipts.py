@@ -17,7 +17,7 @@ from graftwork.pipeline.following import stored_links
 from graftwork.text.credentials import credentials_in
 
 MOST_ITEMS = 200_000
-EDITION = 4
+EDITION = 5
 """Raise it when a reader starts to give other items for the same bytes."""
 CARRY_TEXT = ("entry", "member", "bookmark")
 """Such a reference is not copied into a receipt, where `forget` could not reach its text."""

@@ -11,11 +11,11 @@ from typing import Any, BinaryIO, NamedTuple
 from graftwork.core.engine import Engine
 from graftwork.core.items import Found, Item, Outcome, Ref, clean, file_item_id
 from graftwork.errors import SourceError
-from graftwork.graph.model import Node, digest
+from graftwork.graph.model import Edge, Node, digest
 from graftwork.pipeline.sources import as_group, earlier, link_ref, web_ref
 from graftwork.pipeline.sources.formats import NOT_UTF8, WORKBOOK, fields, opening, rows
 from graftwork.pipeline.sources.formats.fields import NO_CONTENT, Record
-from graftwork.pipeline.sources.ids import content_id, credit, is_web, link, url_id
+from graftwork.pipeline.sources.ids import content_id, credit, link, url_id
 
 FIRST_RECORDS = 20
 AT_ONCE = 200
@@ -27,6 +27,12 @@ class Placed(NamedTuple):
     record: Record
     plain_id: str
     """Made from its title and text alone. Format 1 gave this id to every record that had none."""
+
+
+class SavedAs(NamedTuple):
+    url: str
+    excerpt: int
+    """Its hash."""
 
 
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:
@@ -91,6 +97,8 @@ class _Reading:
         """A hash of each record that has an id of its own."""
         self.heirs: dict[str, str] = {}
         """For each plain id that the store holds, the record that keeps it."""
+        self.first_rows: dict[str, SavedAs] = {}
+        """For each saved page."""
         self.noted: set[str] = set()
 
     def items(self, table: Iterable[rows.Row]) -> Iterator[Found]:
@@ -120,11 +128,10 @@ class _Reading:
         if isinstance(row, SourceError):
             raise row
         record = fields.record_of(row)
-        record = record._replace(is_bookmark=record.is_bookmark and is_web(record.url))
         if not (record.said.title or record.said.text or (record.is_bookmark and not self.ref.leaf)):
             raise SourceError(NO_CONTENT)
         if record.id:
-            content = hash((record.said.title, record.said.text, record.url))
+            content = hash((record.said.title, record.said.text, record.url, record.note))
             if self.contents.setdefault(record.id, content) != content:
                 raise SourceError(f"an earlier record with other content has the same id, {record.id}")
             return Placed(place, record, "")
@@ -139,9 +146,13 @@ class _Reading:
         for (place, record, plain_id), id in zip(some, ids, strict=True):
             is_stored = plain_id in stored and self._is_copy_of(record, stored[plain_id])
             keeps_plain_id = plain_id in forgotten or (is_stored and self.heirs.setdefault(plain_id, id) == id)
-            item = self._item(record, plain_id if keeps_plain_id else id)
-            yield from self._notes(place, record)
-            yield self._bookmark(item, record.url) if record.is_bookmark else item
+            item_id = plain_id if keeps_plain_id else id
+            if record.date or record.is_bookmark:
+                yield from self._notes(place, record)
+            if record.is_bookmark:
+                yield from self._saved_page(record, item_id)
+            else:
+                yield self._item(record, item_id)
 
     def _id(self, record: Record) -> str:
         """Records that have no id are one item only if they also agree on where they come from."""
@@ -151,6 +162,8 @@ class _Reading:
         if record.is_bookmark:
             return url_id(record.url)
         content = content_id(" ".join(clean(said.title).split()), clean(said.text).strip())
+        if record.url and record.note:
+            return f"article:{digest(content, url_id(record.url), record.note)}"
         if record.url:
             return f"article:{digest(content, url_id(record.url))}"
         if said.authors or record.date or record.note:
@@ -167,12 +180,44 @@ class _Reading:
 
     def _item(self, record: Record, id: str) -> Item:
         said = record.said
-        props = {"record_id": record.id, "url": record.url, "published_at": said.published_at, "note": record.note}
-        if not said.published_at:
-            props["date"] = record.date
         item = Item(id, "Article", said.title, said.text, self.ref.location, discovered=self.ref.discovered)
-        item.props = {key: clean(value) for key, value in props.items() if value}
-        return link(credit(item, *said.authors), said.links)
+        if record.id:
+            item.props["record_id"] = clean(record.id)
+        if record.url:
+            item.props["url"] = clean(record.url)
+        if said.published_at:
+            item.props["published_at"] = said.published_at
+        if record.note:
+            item.props["note"] = clean(record.note)
+        if record.date and not said.published_at:
+            item.props["date"] = clean(record.date)
+        if said.authors:
+            credit(item, *said.authors)
+        if said.links:
+            link(item, said.links)
+        return item
+
+    def _saved_page(self, record: Record, id: str) -> Iterator[Found]:
+        """The page, once. What its reader wrote or picked out is an item apart, which no copy of the page replaces."""
+        is_repeat = id in self.first_rows
+        row = SavedAs(clean(record.url), hash(record.said.text))
+        own_words = [record.note]
+        if self.first_rows.setdefault(id, row).excerpt != row.excerpt:
+            own_words.insert(0, record.said.text)
+        if text := "\n\n".join(filter(None, own_words)):
+            yield self._annotation(record, text, id)
+        elif is_repeat:
+            yield Outcome("unchanged", id)
+        if not is_repeat:
+            yield self._bookmark(self._item(record._replace(note=""), id), record.url)
+
+    def _annotation(self, record: Record, text: str, page_id: str) -> Item:
+        id = f"article:{digest('note', url_id(record.url), clean(text))}"
+        title = f"Note on {record.said.title}" if record.said.title else ""
+        item = Item(id, "Article", title, text, self.ref.location, discovered=self.ref.discovered)
+        item.props["url"] = self.first_rows[page_id].url
+        item.edges.append(Edge(id, "LINKS_TO", page_id))
+        return item
 
     def _bookmark(self, item: Item, url: str) -> Item | Ref:
         if self.ref.leaf:

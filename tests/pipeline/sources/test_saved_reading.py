@@ -105,7 +105,7 @@ def test_bibtex_keeps_a_repeated_key_and_a_bare_year_and_names_a_broken_entry(en
 EXPORTS = {
     "pocket.csv": "title,url,time_added,tags,status\n{0},{0},1709632800,,unread\n",
     "instapaper.csv": "URL,Title,Selection,Folder,Timestamp\n{0},Saved,A few words,Unread,1709632800\n",
-    "raindrop.csv": "id,title,note,excerpt,url,created\n7,Saved,Try it,A few words,{0},2024-03-05T10:00:00Z\n",
+    "raindrop.csv": "id,title,note,excerpt,url,created\n7,Saved,,A few words,{0},2024-03-05T10:00:00Z\n",
     "pinboard.json": '[{{"href": "{0}", "description": "Saved", "extended": "", "time": "2024-03-05T10:00:00Z"}}]',
     "omnivore.json": '[{{"title": "Saved", "description": "Words", "url": "{0}", "savedAt": "2024-03-05T10:00:00Z"}}]',
     "addresses.csv": "{0}\n",
@@ -121,6 +121,28 @@ def test_a_saved_page_is_fetched_once(engine, web, tmp_path, name):
     node = only(engine)
     assert (node.name, node.props["text"]) == ("Leases", f"# Leases\n\n{prose(1)}")
     assert node.props.get("published_at") == (None if name in ("addresses.csv", "instapaper.html") else DAY)
+
+
+def test_no_note_is_lost_when_a_page_is_saved_twice_or_in_two_services(engine, web, tmp_path):
+    url = web.url("/page")
+    web.routes["/page"] = html_page("Leases", prose(1))
+    rows = [f"Saved,{url},Try it,An opening", f"Saved,{url}/,Ask Ida,", f"Saved,{url},,Later words", f"Saved,{url},,"]
+    pinboard = f'[{{"href": "{url}", "description": "Saved", "extended": "For the queue"}}]'
+    write_files(tmp_path, {"a.csv": "\n".join(["title,url,note,excerpt", *rows]), "b.json": pinboard})
+    assert counts(take(engine, "a.csv")) == {"added": 4, "unchanged": 1}
+    assert counts(take(engine, "a.csv")) == {"unchanged": 5}
+    take(engine, "b.json")
+    take(engine, url)
+    notes = engine.store.nodes([edge.source for edge in engine.store.edges([articles(engine)["Leases"].id], "in")])
+    assert {note.props["text"] for note in notes.values()} == {"Try it", "Ask Ida", "Later words", "For the queue"}
+    engine.call("forget", target=url)
+    assert not articles(engine)
+
+
+def test_equal_highlights_with_different_notes_are_both_kept(engine, tmp_path):
+    rows = "".join(f"One.,https://example.org/queues,{note}\n" for note in ("Try", "Tried", "Tried"))
+    write_files(tmp_path, {"a.csv": f"highlight,url,note\n{rows}"})
+    assert counts(take(engine, "a.csv")) == {"added": 2, "unchanged": 1}
 
 
 def test_rows_with_one_title_keep_their_addresses_when_the_pages_are_gone(engine, web, tmp_path):

@@ -10,6 +10,7 @@ from graftwork.errors import SourceError
 from graftwork.pipeline.sources.formats import NOT_UTF8, Text
 from graftwork.pipeline.sources.formats.dates import date_from_parts, period_of, stamp_of
 from graftwork.pipeline.sources.formats.names import names_in
+from graftwork.pipeline.sources.ids import is_web
 
 ID_TITLES = ("title", "headline")
 ID_TEXTS = ("text", "content", "body", "abstract", "abstract note", "summary", "description")
@@ -17,8 +18,8 @@ ID_TEXTS = ("text", "content", "body", "abstract", "abstract note", "summary", "
 SUMMARIES = ("summary", "description")
 TITLES = (*ID_TITLES, "book title", "article title", "document title", "resolved title", "given title")
 TEXTS = (*ID_TEXTS[:-2], "full text", "content html", "html content", "html", "highlight", "quote", *SUMMARIES)
-EXCERPTS = ("highlights", "selection", "excerpt", "article excerpt", "extended")
-NOTES = ("note", "notes", "annotation")
+EXCERPTS = ("highlights", "selection", "excerpt", "article excerpt")
+NOTES = ("note", "notes", "annotation", "extended")
 URLS = ("url", "link", "href", "uri", "source url", "article url", "resolved url", "given url")
 AUTHORS = ("author", "authors", "book author", "published by", "creator", "creators", "byline")
 DATES = (
@@ -59,24 +60,60 @@ def column(name: str) -> str:
     return " ".join(words.lower().split())
 
 
+class Columns(NamedTuple):
+    """For each field, those of its columns that a row has, best first."""
+
+    id: list[str]
+    url: list[str]
+    doi: list[str]
+    title: list[str]
+    text: list[str]
+    excerpt: list[str]
+    note: list[str]
+    authors: list[str]
+    date: list[str]
+
+
+@lru_cache(256)
+def _columns(header: tuple[str, ...]) -> Columns:
+    """Rows mostly share a header, so the hundred names are tried once."""
+
+    def present(*names: str) -> list[str]:
+        return [name for name in names if name in header]
+
+    return Columns(
+        id=present("id"),
+        url=present(*URLS),
+        doi=present("doi"),
+        title=present(*TITLES),
+        text=present(*TEXTS),
+        excerpt=present(*EXCERPTS),
+        note=present(*NOTES),
+        authors=present(*AUTHORS),
+        date=present(*DATES, *OTHER_DATES),
+    )
+
+
 def record_of(row: Mapping[str, Any]) -> Record:
     if "href" in row and "extended" in row:  # Pinboard calls the title its description
         row = {**row, "title": row.get("description"), "description": None}
-    url = cell(row, URLS)
-    title = cell(row, TITLES)
-    text = cell(row, TEXTS)
-    is_bookmark = bool(url) and _lacks_its_page(row, text)
-    said = _readable(text or cell(row, EXCERPTS), url)
+    columns = _columns(tuple(row))
+    url = cell(row, columns.url)
+    title = cell(row, columns.title)
+    text = cell(row, columns.text)
+    is_bookmark = bool(url) and _lacks_its_page(row, text) and is_web(url)
+    said = _readable(text or cell(row, columns.excerpt), url)
     said.title = "" if title == url else title
-    if said.text != text and "&" in title:
+    if "&" in title and said.text != text:
         said.title = unescape(said.title)
-    said.authors = _authors(row)
-    date = _date(row, DATES) or _date(row, OTHER_DATES)
-    said.published_at = stamp_of(date) if date else None
-    said.period = period_of(date)
-    if not url and (doi := cell(row, ("doi",))):
+    said.authors = _authors(row, columns.authors)
+    date = _date(row, columns.date)
+    if date:
+        said.published_at = stamp_of(date)
+        said.period = period_of(date)
+    if not url and (doi := cell(row, columns.doi)):
         url = doi if "://" in doi else f"https://doi.org/{doi}"
-    return Record(said, cell(row, ("id",)), url, cell(row, NOTES), date, is_bookmark)
+    return Record(said, cell(row, columns.id), url, cell(row, columns.note), date, is_bookmark)
 
 
 def _lacks_its_page(row: Mapping[str, Any], text: str) -> bool:
@@ -129,8 +166,8 @@ def _readable(text: str, url: str) -> Text:
     return fragment(re.sub(r"<(/?)jats:", r"<\1", text.replace("jats:title>", "h2>")), url)
 
 
-def _authors(row: Mapping[str, Any]) -> list[str]:
-    for name in AUTHORS:
+def _authors(row: Mapping[str, Any], columns: Sequence[str]) -> list[str]:
+    for name in columns:
         if row.get(name) and (names := names_in(row[name])):
             return [_checked(name) for name in names]
     return []
