@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from graftwork.classifiers.background import Background
 from graftwork.classifiers.vectors import Exact, Vectors, from_text, to_text, unit
+from graftwork.text.fences import without_fences
 from graftwork.text.wording import Wording, wording
 
 MOST_PARTS = 6000
@@ -32,7 +33,7 @@ FOCUSED = 2.5
 """The wordiness of a typical part of a project with one subject. A broader project's words tell less, in its own parts
 and in texts about it alike, so its bar is lower."""
 INTEREST_BAR, INTEREST_SLOPE, INTEREST_WORDS = 0.25, 14, 0.15
-MARKUP = re.compile(r"(?ms)^```.*?^```|<[^>\n]*>|\[?!\[.*?\)(?:\]\(.*?\))?|\(?https?://\S+|^\s*(?:\.\. |:\w+:)[^\n]*")
+MARKUP = re.compile(r"(?ms)<[^>\n]*>|\[?!\[.*?\)(?:\]\(.*?\))?|\(?https?://\S+|^\s*(?:\.\. |:\w+:)[^\n]*")
 RULE = re.compile(r"[=~#*`_-]{2,}|[#`|]")
 
 
@@ -45,7 +46,7 @@ class Part(NamedTuple):
 
 def prose(readme: str) -> str:
     """Without badges, links, code and rules."""
-    return " ".join(RULE.sub(" ", MARKUP.sub(" ", readme)).split())
+    return " ".join(RULE.sub(" ", MARKUP.sub(" ", without_fences(readme))).split())
 
 
 @dataclass(frozen=True)

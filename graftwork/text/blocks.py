@@ -8,11 +8,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from graftwork.text.fences import OPENING, opening_mark
+
 Kind = Literal["paragraph", "entry", "row", "code"]
 
 HASHED_HEADING = re.compile(r"(#{1,6}) +(\S.*)")
 ADORNMENT = re.compile(r"([=\-~^\"'#*+_])\1{2,}")
-FENCE = re.compile(r"(`{3,})[^`]*|(~{3,})[^~]*")
 BULLET = re.compile(r"(?:[-*+•●▪]|\d{1,3}[.)]|#\.)[ \t]+(?=\S)")
 COLUMNS_BORDER = re.compile(r"=+(?: +=+)+")
 TABLE_RULE = re.compile(r"[|+][-=:+| ]{3,}")
@@ -105,8 +106,8 @@ class _Scanner:
         line = self.lines[position]
         while self.open_entries and self.open_entries[-1][0] >= line.indent:
             self.open_entries.pop()
-        if self._opens_fence(position):
-            return self._read_fenced(position)
+        if mark := opening_mark(line.words, self._words(position + 2)):
+            return self._read_fenced(position, mark)
         if line.words.startswith("<!--"):
             return self._after(position, lambda words: "-->" in words)
         if after_heading := self._read_heading(position):
@@ -122,16 +123,7 @@ class _Scanner:
             return position + 1
         return self._read_paragraph(position)
 
-    def _opens_fence(self, position: int) -> bool:
-        """A row of tildes may instead stand over a heading, and then stands under it too."""
-        words = self.lines[position].words
-        return bool(FENCE.fullmatch(words)) and not (
-            words[0] == "~" and len(words) > 4 and self._words(position + 2) == words
-        )
-
-    def _read_fenced(self, position: int) -> int:
-        opening = self.lines[position].words
-        mark = opening[: len(opening) - len(opening.lstrip(opening[0]))]
+    def _read_fenced(self, position: int, mark: str) -> int:
         after = self._after(position + 1, lambda words: words.startswith(mark))
         self._add("code", self.lines[position].start, after)
         return after
@@ -227,7 +219,7 @@ class _Scanner:
     def _end_of_paragraph(self, position: int) -> int:
         position += 1
         while words := self._words(position):
-            if BULLET.match(words) or HASHED_HEADING.match(words) or FENCE.fullmatch(words):
+            if BULLET.match(words) or HASHED_HEADING.match(words) or OPENING.fullmatch(words):
                 break
             if words.startswith(("|", "<!--", ".. ", ":::")) or ADORNMENT.fullmatch(words):
                 break

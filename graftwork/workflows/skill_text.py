@@ -10,6 +10,7 @@ import orjson
 from graftwork.errors import SourceError, UsageError
 from graftwork.pipeline.sources.formats import front_matter
 from graftwork.pipeline.sources.formats.data import load_yaml
+from graftwork.text.fences import fenced_lines
 
 STEP_HEADING = re.compile(
     r" {0,3}(?P<level>#{2,6})[ \t]+\**step[ \t]+(?P<number>\d{1,6}(?:\.\d{1,3}|[a-z])?)\b(?P<title>.*)", re.I
@@ -62,14 +63,7 @@ def mapping(text: str, first_line: int = 1) -> dict[str, Any]:
 
 
 def _lines(text: str, first: int) -> list[Line]:
-    from markdown_it import MarkdownIt
-
-    # Steps are often indented, or stand inside a tag, and their fences count all the same.
-    parser = MarkdownIt().disable(["code", "html_block", "inline"])
-    fenced: set[int] = set()
-    for token in parser.parse(text):
-        if token.type == "fence" and token.map:
-            fenced.update(range(*token.map))
+    fenced = fenced_lines(text)
     return [Line(first + index, line, index in fenced) for index, line in enumerate(text.split("\n"))]
 
 

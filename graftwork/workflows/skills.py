@@ -14,13 +14,14 @@ from graftwork.core.items import clean
 from graftwork.errors import NotFound, SourceError, UsageError, reason
 from graftwork.graph.model import Edge, Node, Patch, Props
 from graftwork.pipeline.sources import files
+from graftwork.text.fences import fences
 from graftwork.workflows.library import WorkflowStore, check_call
 from graftwork.workflows.plan import MOST_STEPS, CycleFound, GraphPlan, PlanError, Step
 from graftwork.workflows.references import ITEM, TASK
 from graftwork.workflows.skill_text import Draft, mapping, parse
 
 LARGEST_FILE = 1_000_000
-ARGUMENTS = re.compile(r"^ *```(?:json|ya?ml) *\n(.*?)^ *```", re.S | re.M)
+ARGUMENT_LANGUAGES = ("json", "yaml", "yml")
 SUBJECTS = ("query", "text", "task", "url")
 """A tool that requires only one of these is given the run's task for it."""
 
@@ -165,9 +166,10 @@ def _step(tools: ToolRunner, id: str, draft: Draft, needs: Sequence[str]) -> Ste
     except NotFound:
         return step
     required = [name for name, field in tool.input.model_fields.items() if field.is_required()]
-    if block := ARGUMENTS.search(draft.body):
+    blocks = [fence.code for fence in fences(draft.body) if fence.language in ARGUMENT_LANGUAGES]
+    if blocks:
         try:
-            arguments = mapping(block[1])
+            arguments = mapping(blocks[0])
         except UsageError as error:
             raise PlanError(id, f"has arguments that cannot be read (their {reason(error)})") from error
     elif len(required) <= 1 and set(required) <= set(SUBJECTS):

@@ -18,13 +18,13 @@ from graftwork.core.project import PROJECT_ID
 from graftwork.graph import tables
 from graftwork.graph.model import PROJECT_DOCS, where
 from graftwork.pipeline.candidates import decisions
+from graftwork.text.fences import without_fences
 from graftwork.text.stopwords import BOILERPLATE, GENERIC, PRAISE
 from graftwork.text.terms import stems
 
 README_PARAGRAPHS = 3
 SENTENCE_WORDS = 6
 NOT_PROSE = re.compile(r"\[[^][]*\]\([^)]*\)|\]\([^)]*\)|<[^<>]*>|https?://\S+|(?m:^\s*(\.\. |:\w+:|#|\[!).*)")
-FENCED = re.compile(r"(?s)```.*?(```|$)")
 LANGUAGES = {"pypi": " python", "cargo": " rust", "gem": " ruby"}
 KINDS_OF_SOFTWARE = {"framework", "library", "package", "toolkit", "utility"}
 INTRODUCED = re.compile(r"(?m)^\W*(\w+)\W* is an? ")
@@ -111,7 +111,7 @@ def _self_description(engine: Engine) -> list[str]:
     readmes = store.select(where("File").having("id", "prefix", ["file:README", "file:readme", "file:Readme"]), limit=1)
     passages = store.passages([node.id for node in readmes])
     readme = "\n\n".join(passage.text for passage in passages if passage.space == PROJECT_DOCS)
-    paragraphs = [NOT_PROSE.sub(" ", part) for part in FENCED.sub("", readme).split("\n\n")]
+    paragraphs = [NOT_PROSE.sub(" ", part) for part in without_fences(readme).split("\n\n")]
     prose = [text for text in paragraphs if len(re.findall(r"\w+", text)) >= SENTENCE_WORDS]
     return about + prose[:README_PARAGRAPHS]
 

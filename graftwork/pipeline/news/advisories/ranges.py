@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from graftwork.code.dependencies import versions
 from graftwork.code.dependencies.versions import Span
+from graftwork.text.fences import without_fences
 
 OPENING = 300
 NUMBER = r"\d+(?:\.\d+){1,3}(?:-?(?:a|b|rc|alpha|beta|dev|post|pre|M|RC)[.-]?\d*\b|\.Final|\.RELEASE|-\d[\w.-]*\w)?"
@@ -62,7 +63,7 @@ def range_in(text: str, ecosystem: str, is_own_name: Callable[[str], bool], fixe
     """None if the text states no versions. `fixed` are those that its title or headings give."""
     if listed := REQUIREMENTS.findall(text):
         return _outside(dict(listed), ecosystem)
-    prose = " ".join(LINK_TARGET.sub("", re.sub(r"(?s)```.*?```", "", text)).split())
+    prose = " ".join(LINK_TARGET.sub("", without_fences(text)).split())
 
     def stated(patterns: list[re.Pattern[str]]) -> list[str]:
         return in_order(_versions_in(prose, patterns, is_own_name), ecosystem)

@@ -14,6 +14,7 @@ from graftwork.pipeline.news.reading.entries import LONGEST_QUOTE
 from graftwork.pipeline.news.reading.mentions import Mention, Passage
 from graftwork.pipeline.news.shapes import NewsItem
 from graftwork.text.blocks import Block
+from graftwork.text.fences import without_fences
 
 ID = re.compile(r"\b(?:(?:CVE|PYSEC|GO|RUSTSEC|MAL|OSV|PSF)-\d{4}-\d+|GHSA(?:-[0-9a-z]{4}){3})\b")
 SECURITY_TITLE = re.compile(r"(?i)security (?:release|advisor|update|fix|issue|patch|announce|bulletin)|vulnerab")
@@ -31,7 +32,7 @@ ALIASES = re.compile(r"(?im)^\W*(?:id|aliases|alias|cve(?: id)?|ghsa(?: id)?|als
 SEVERITY = re.compile(
     r"(?i)severity\W{1,8}(critical|high|moderate|medium|low)\b|\b(critical|high|moderate|medium|low)[- ]severity"
 )
-NOT_SENTENCES = re.compile(r"(?ms)^```.*?^```|^#[^\n]*|^\w+:$")
+NOT_SENTENCES = re.compile(r"(?m)^#[^\n]*|^\w+:$")
 DEFINITION = re.compile(r"(?:\S+ ){1,3}is (?:an?|the) ")
 PREAMBLE = re.compile(
     r"^(?:In|Prior to|Before|Starting)\b[^,]{0,80}(?:\d|versions)[^,]{0,30}, "
@@ -148,7 +149,7 @@ def _says_what(title: str) -> bool:
 
 def _gist(details: str) -> str:
     """For an advisory without a summary, the first sentence that says more than what the package is."""
-    passage = Passage(NOT_SENTENCES.sub("", details[:2000]))
+    passage = Passage(NOT_SENTENCES.sub("", without_fences(details[:2000])))
     for sentence in passage.sentences():
         words = passage.spelled(sentence.words)
         if words.count(" ") > 3 and not DEFINITION.match(words):

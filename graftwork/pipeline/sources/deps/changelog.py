@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from graftwork.pipeline.sources.deps.wanted import Wanted
+from graftwork.text.fences import fenced_lines
 
 USUAL_PATHS = {
     "pypi": "CHANGELOG.md CHANGES.rst CHANGELOG.rst HISTORY.md CHANGES.md docs/changelog.rst docs/changelog.md",
@@ -80,11 +81,9 @@ def _belongs(package: Wanted, path: str) -> bool:
 
 def _prose(lines: list[str]) -> Iterator[tuple[int, str]]:
     """The lines that are not in a fenced block."""
-    in_fence = False
+    fenced = fenced_lines("\n".join(lines))
     for number, line in enumerate(lines):
-        if line.lstrip().startswith("```"):
-            in_fence ^= line.count("```") == 1
-        elif not in_fence:
+        if number not in fenced:
             yield number, re.sub(r"</?\w[^>]*>", "", line[:300])
 
 
