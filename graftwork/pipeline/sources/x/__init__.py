@@ -37,11 +37,9 @@ def discover_name(target: str) -> Ref | None:
         return Ref("x.search", f"x:{target[2:].strip()}", remote=True)
     if id := post_id(target):
         return Ref("x.lookup", post_url(id), remote=True)
-    return (
-        Ref("x.lookup", target, remote=True)
-        if article_url(target) or (ON_X.match(target) and handle_in(target))
-        else None
-    )
+    if article_url(target) or (ON_X.match(target) and handle_in(target)):
+        return Ref("x.lookup", target, remote=True)
+    return None
 
 
 def discover_path(path: Path) -> Ref | None:

@@ -48,7 +48,11 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
             raise SourceError("it is not an X archive: there is no data/tweets.js in it")
 
         def each(kinds: tuple[str, ...], parse: Callable[[Any], T]) -> list[T]:
-            return [found for part in parts if part.kind in kinds for found in _entries(part, parse, faults)]
+            found: list[T] = []
+            for part in parts:
+                if part.kind in kinds:
+                    found += _entries(part, parse, faults)
+            return found
 
         owner = next(iter(each(("account",), _owner)), {})
         posts = each(
@@ -62,26 +66,47 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
 
 
 def _parts(path: Path, stack: ExitStack) -> list[Part]:
-    if path.is_file() and path.suffix.lower() != ".js":
-        try:
-            zipped = stack.enter_context(zipfile.ZipFile(path))
-        except zipfile.BadZipFile as error:
-            raise SourceError("the zip is damaged, or its download did not finish") from error
-        members = {info.filename: info for info in zipped.infolist() if not info.filename.startswith("__MACOSX/")}
-        kinds = {name: part_kind(name.rpartition("/")[2]) for name in sorted(members)}
-        parts = [Part(f"{path}/{name}", kind, partial(zipped.open, name)) for name, kind in kinds.items() if kind]
-        wanted = [members[name] for name, kind in kinds.items() if kind]
-        size = sum(info.file_size for info in wanted)
-        if size > max(MOST_CHARACTERS, MOST_PACKED * min(path.stat().st_size, sum(i.compress_size for i in wanted))):
-            raise SourceError(f"it unpacks to {size >> 20} MB, far more than a real archive of its size")
-        if any(info.file_size > LARGEST_PART for info in wanted):
-            raise SourceError(f"a part of it is larger than {LARGEST_PART >> 30} GB")
-        return parts
-    folder = path.parent if path.is_file() else path / "data" if (path / "data").is_dir() else path
-    files = [file for file in sorted(folder.iterdir()) if file == path or (file.is_file() and not file.is_symlink())]
-    files = [file for file in files if path.is_dir() or file == path or part_kind(file.name) not in POST_PARTS]
-    opened = [Part(str(file), part_kind(file.name), partial(open, file, "rb")) for file in files]  # type: ignore[arg-type]
-    return [part for part in opened if part.kind]
+    if path.is_dir():
+        return _parts_in_folder(path / "data" if (path / "data").is_dir() else path)
+    if path.suffix.lower() != ".js":
+        return _parts_in_zip(path, stack)
+    # One part was named. The account and the long texts beside it belong to it, and the other posts do not.
+    beside = [part for part in _parts_in_folder(path.parent) if part.kind not in POST_PARTS]
+    return [_part(path), *beside]
+
+
+def _parts_in_folder(folder: Path) -> list[Part]:
+    named = [file for file in sorted(folder.iterdir()) if part_kind(file.name)]
+    return [_part(file) for file in named if file.is_file() and not file.is_symlink()]
+
+
+def _part(file: Path) -> Part:
+    return Part(str(file), part_kind(file.name), lambda: file.open("rb"))
+
+
+def _parts_in_zip(path: Path, stack: ExitStack) -> list[Part]:
+    try:
+        zipped = stack.enter_context(zipfile.ZipFile(path))
+    except zipfile.BadZipFile as error:
+        raise SourceError("the zip is damaged, or its download did not finish") from error
+    parts = []
+    members = []
+    for name in sorted(set(zipped.namelist())):
+        kind = part_kind(name.rpartition("/")[2])
+        if kind and not name.startswith("__MACOSX/"):
+            parts.append(Part(f"{path}/{name}", kind, partial(zipped.open, name)))
+            members.append(zipped.getinfo(name))
+    _refuse_too_large(members, path.stat().st_size)
+    return parts
+
+
+def _refuse_too_large(members: list[zipfile.ZipInfo], zip_size: int) -> None:
+    unpacked = sum(member.file_size for member in members)
+    packed = min(zip_size, sum(member.compress_size for member in members))
+    if unpacked > max(MOST_CHARACTERS, MOST_PACKED * packed):
+        raise SourceError(f"it unpacks to {unpacked >> 20} MB, far more than a real archive of its size")
+    if any(member.file_size > LARGEST_PART for member in members):
+        raise SourceError(f"a part of it is larger than {LARGEST_PART >> 30} GB")
 
 
 def _entries(part: Part, parse: Callable[[Any], T], faults: list[Outcome]) -> Iterator[T]:
@@ -128,7 +153,11 @@ def _like(entry: Any) -> Post | Outcome:
 def _note(entry: Any) -> Note:
     note = entry["noteTweet"]
     expanded = {link.get("shortUrl"): link.get("expandedUrl") for link in note["core"].get("urls") or ()}
-    return Note(int(datetime.fromisoformat(note["createdAt"]).timestamp()), new_post(0, note["core"]["text"], expanded))
+    return Note(_second(note["createdAt"]), new_post(0, note["core"]["text"], expanded))
+
+
+def _second(stamp: str) -> int:
+    return int(datetime.fromisoformat(stamp).timestamp())
 
 
 def _lengthen(posts: list[Post], notes: list[Note]) -> int:
@@ -136,17 +165,20 @@ def _lengthen(posts: list[Post], notes: list[Note]) -> int:
     by_second: defaultdict[int, list[Post]] = defaultdict(list)
     for post in posts if notes else ():
         if post.published_at and not post.reposted_by:
-            by_second[int(datetime.fromisoformat(post.published_at).timestamp())].append(post)
+            by_second[_second(post.published_at)].append(post)
     unmatched = 0
     for second, note in notes:
-        near = [p for s in range(second - NOTE_SECONDS, second + NOTE_SECONDS + 1) for p in by_second.get(s, ())]
+        near = []
+        for moment in range(second - NOTE_SECONDS, second + NOTE_SECONDS + 1):
+            near += by_second.get(moment, ())
         fits = [(shared_opening(post.text, note.text), post) for post in near]
         shared, post = max(fits, key=lambda fit: (fit[0], fit[1].cut), default=(0, note))
         if not shared:
             unmatched += 1
             continue
-        by_second[int(datetime.fromisoformat(post.published_at).timestamp())].remove(post)
-        post.text, post.cut = note.text, False
+        by_second[_second(post.published_at)].remove(post)
+        post.text = note.text
+        post.cut = False
         post.links = list(dict.fromkeys([*note.links, *post.links]))
         post.mentions = list(dict.fromkeys([*post.mentions, *note.mentions]))
     return unmatched

@@ -35,37 +35,33 @@ KEPT = (
 
 def post_item(post: Post, follow: bool, thread: Sequence[Post] = ()) -> Item:
     """`thread` is all that is known of the post's thread, in order. Its first post is scored with the rest."""
-    id = urls.node_id(post.id)
     props: Props = {key: value for key in KEPT if (value := getattr(post, key))}
-    props["url"], props["post_type"] = urls.post_url(post.id), _post_type(post)
+    props["url"] = urls.post_url(post.id)
+    props["post_type"] = _post_type(post)
     title = post.title
-    if post.lacks_body and not post.text:
-        title, props["body"] = title or UNAVAILABLE, UNAVAILABLE
+    if not post.text and post.lacks_body:
+        title = title or UNAVAILABLE
+        props["body"] = UNAVAILABLE
+    id = urls.node_id(post.id)
     item = Item(id, "SocialPost", title, post.text, post.source, "x_post", props, whole=not post.cut)
-    told = [post]
+    included = [post]
     if thread:
         props["thread"] = urls.node_id(thread[0].id)
         if post is thread[0]:
-            told += [later for later in thread[1:] if later.text and (post.relayed or not later.relayed)]
-            _join(item, told)
+            included += _later_posts(thread)
+            _join(item, included)
     _attribute(item, post, post.relayed)
-    for kind, other in ("REPLIES_TO", post.replies_to), ("QUOTES", post.quotes), ("REPOSTS", post.reposts):
-        if other:
-            item.edges.append(Edge(id, kind, urls.node_id(other)))
-    for handle in post.mentions:
-        _relate(item, "MENTIONS", handle)
-    if post.reposted_by:
-        _relate(item, "REPOSTED_BY", post.reposted_by)
-    if post.article:
-        item.edges.append(Edge(id, "PROMOTES_RESEARCH", url_id(post.article)))
-    for each in told:
+    _refer(item, post)
+    for each in included:
         if each.links:
             _link(item, each, follow)
     return item
 
 
 def article_item(post: Post) -> Item:
-    props: Props = {"url": post.article} | ({"published_at": post.published_at} if post.published_at else {})
+    props: Props = {"url": post.article}
+    if post.published_at:
+        props["published_at"] = post.published_at
     item = Item(url_id(post.article), "Article", post.title, post.article_text, post.source, "x_article", props)
     _attribute(item, post, post.article_relayed)
     return item
@@ -73,18 +69,27 @@ def article_item(post: Post) -> Item:
 
 def stored_posts(store: Store, ids: Collection[str]) -> dict[str, Post]:
     nodes = store.nodes([urls.node_id(id) for id in ids]).values()
-    articles = store.nodes([url_id(node.props["article"]) for node in nodes if "article" in node.props])
-    posts = {}
-    for node in (node for node in nodes if "post_type" in node.props):
-        props, id = node.props, node.id.rpartition(":")[2]
-        post = posts[id] = Post(
-            id, props["text"][: props.get("own_length")], **{k: props[k] for k in KEPT if k in props}
-        )
-        post.title = "" if props.get("title") == UNAVAILABLE else props.get("title", "")
-        post.relayed, post.discovered, post.source = _is_relayed(node), props["discovered"], props["source"]
+    posts = [_post_of(node) for node in nodes if "post_type" in node.props]
+    articles = store.nodes([url_id(post.article) for post in posts if post.article])
+    for post in posts:
         if post.article and (article := articles.get(url_id(post.article))):
-            post.article_text, post.article_relayed = article.props["text"], _is_relayed(article)
-    return posts
+            post.article_text = article.props["text"]
+            post.article_relayed = _is_relayed(article)
+    return {post.id: post for post in posts}
+
+
+def _post_of(node: Node) -> Post:
+    props = node.props
+    title = props.get("title", "")
+    return Post(
+        id=node.id.rpartition(":")[2],
+        text=props["text"][: props.get("own_length")],
+        title="" if title == UNAVAILABLE else title,
+        relayed=_is_relayed(node),
+        discovered=props["discovered"],
+        source=props["source"],
+        **{key: props[key] for key in KEPT if key in props},
+    )
 
 
 def _is_relayed(node: Node) -> bool:
@@ -94,7 +99,30 @@ def _is_relayed(node: Node) -> bool:
 def _post_type(post: Post) -> str:
     if post.reposts or post.reposted_by:
         return "repost"
-    return "article" if post.article else "reply" if post.replies_to else "quote" if post.quotes else "post"
+    if post.article:
+        return "article"
+    if post.replies_to:
+        return "reply"
+    return "quote" if post.quotes else "post"
+
+
+def _later_posts(thread: Sequence[Post]) -> list[Post]:
+    """Those whose words join the first post's. Relayed words stay out of a text that may be quoted."""
+    first, *later = thread
+    return [post for post in later if post.text and (first.relayed or not post.relayed)]
+
+
+def _refer(item: Item, post: Post) -> None:
+    """Add the edges to the posts, people and X Article that the post names."""
+    for kind, other in ("REPLIES_TO", post.replies_to), ("QUOTES", post.quotes), ("REPOSTS", post.reposts):
+        if other:
+            item.edges.append(Edge(item.id, kind, urls.node_id(other)))
+    for handle in post.mentions:
+        _relate(item, "MENTIONS", handle)
+    if post.reposted_by:
+        _relate(item, "REPOSTED_BY", post.reposted_by)
+    if post.article:
+        item.edges.append(Edge(item.id, "PROMOTES_RESEARCH", url_id(post.article)))
 
 
 def _join(item: Item, posts: Sequence[Post]) -> None:
@@ -102,13 +130,15 @@ def _join(item: Item, posts: Sequence[Post]) -> None:
         item.props |= {"post_type": "thread", "own_length": len(item.text)}
         item.places = [(0, "post 1")]
     for number, post in enumerate(posts[1:], 2):
-        item.text += "\n\n" if item.text else ""
+        if item.text:
+            item.text += "\n\n"
         item.places.append((len(item.text), f"post {number}"))
         item.text += post.text
 
 
 def _attribute(item: Item, post: Post, relayed: bool) -> None:
-    item.first_hand, item.discovered = not relayed, post.discovered
+    item.first_hand = not relayed
+    item.discovered = post.discovered
     if relayed:
         item.props["text_origin"] = "model"
     if post.author:
@@ -127,7 +157,8 @@ def _link(item: Item, post: Post, follow: bool) -> None:
     for url in post.links:
         if urls.ON_X.match(url):
             other = urls.post_id(url)
-            item.edges += [Edge(item.id, "LINKS_TO", urls.node_id(other))] if other and other != post.quotes else []
+            if other and other != post.quotes:
+                item.edges.append(Edge(item.id, "LINKS_TO", urls.node_id(other)))
         elif url.startswith("http"):
             target = url_id(url)
             item.edges += [Edge(item.id, "LINKS_TO", target), Edge(item.id, "PROMOTES_RESEARCH", target)]

@@ -12,10 +12,12 @@ from graftwork.pipeline.sources.x import urls
 
 LINK = re.compile(r"https?://t\.co/\w+|https?://[^\s<>\"…]*[^\s<>\"….,;:!?)']|pic\.(?:x|twitter)\.com/\w+", re.A)
 COUNT = re.compile(r"[0-9]{1,18}").fullmatch
+HANDLE = re.compile(r"\w{0,50}")
 MENTION = re.compile(r"(?<![\w@/.])@(\w{1,15})(?![\w@])", re.A)
 REPOST = re.compile(r"RT @(\w{1,50}): ?")
 ELLIPSIS = re.compile(r"…(?: ?(?:https?://|pic\.)\S+){0,3}\s*\Z")
-CUT_WEIGHT, CUT_BEFORE_LINK = 240, 100
+CUT_WEIGHT = 240
+CUT_BEFORE_LINK = 100
 """X cuts near 280, counting a wide character twice, or in old data near 140 and then adds a link to the post."""
 OPENING = 40
 METRICS = {
@@ -68,7 +70,7 @@ class Post:
         return self.cut or bool(self.article and not self.article_text)
 
     @property
-    def merit(self) -> tuple[bool, ...]:
+    def rank(self) -> tuple[bool, ...]:
         """Of two copies the higher wins."""
         return (
             not self.cut,
@@ -86,8 +88,10 @@ def new_post(id: Any, text: str, expanded: Mapping[str, str], mentions: Iterable
     text = clean(text).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
     post.cut = "…" in text and _is_cut(text)
     post.text = _with_links(post, text, expanded) if "://" in text or "pic." in text else text.strip()
-    named = (MENTION.findall(post.text) if "@" in text else ()) if mentions is None else mentions
-    post.mentions = list(dict.fromkeys(map(checked_handle, named)))
+    if mentions is None and "@" in text:
+        mentions = MENTION.findall(post.text)
+    if mentions:
+        post.mentions = list(dict.fromkeys(map(checked_handle, mentions)))
     if len(post.id) > 11:  # since November 2010 an id holds its time
         post.published_at = clock.stamp(((int(post.id) >> 22) + 1288834974657) / 1000)
     return post
@@ -111,7 +115,8 @@ def _with_links(post: Post, text: str, expanded: Mapping[str, str]) -> str:
         elif urls.MEDIA.fullmatch(url) or urls.post_id(url) == post.id:
             dropped.append(url)
         else:
-            post.links += [] if url in post.links else [url]
+            if url not in post.links:
+                post.links.append(url)
             return url
         return ""
 
@@ -122,8 +127,10 @@ def original_of(repost: Post, id: str) -> Post:
     """The reposted post, as far as the repost's own `RT @handle: text` tells it."""
     match = REPOST.match(repost.text)
     original = new_post(id, repost.text[match.end() if match else 0 :], {})
-    original.author, original.article = match[1].lower() if match else "", repost.article
-    original.cut, original.bare = repost.text.endswith(("…", "...")), True
+    original.author = match[1].lower() if match else ""
+    original.article = repost.article
+    original.cut = repost.text.endswith(("…", "..."))
+    original.bare = True
     return original
 
 
@@ -144,13 +151,18 @@ def has_words(text: str) -> bool:
 
 def shared_opening(preview: str, whole: str) -> int:
     """How many letters two texts start with alike, links and mentions aside; 0 if too few for them to be one post."""
-    short, long = (
-        re.sub(r"\W", "", MENTION.sub("", LINK.sub("", text[:2000]))).casefold() for text in (preview, whole)
-    )
-    shared = next(
-        (at for at, (a, b) in enumerate(zip(short, long, strict=False)) if a != b), min(len(short), len(long))
-    )
+    short = _letters(preview)
+    shared = 0
+    for one, other in zip(short, _letters(whole), strict=False):
+        if one != other:
+            break
+        shared += 1
     return shared if shared >= min(OPENING, len(short)) else 0
+
+
+def _letters(text: str) -> str:
+    words = MENTION.sub("", LINK.sub("", text[:2000]))
+    return re.sub(r"\W", "", words).casefold()
 
 
 def checked_id(id: Any) -> str:
@@ -161,7 +173,7 @@ def checked_id(id: Any) -> str:
 
 
 def checked_handle(handle: str) -> str:
-    if not re.fullmatch(r"\w{0,50}", handle):
+    if not HANDLE.fullmatch(handle):
         raise SourceError(f"{handle[:40]!r} is not a handle")
     return handle.lower()
 
@@ -171,6 +183,6 @@ def best_copies(posts: Iterable[Post]) -> dict[str, Post]:
     best: dict[str, Post] = {}
     for post in posts:
         if (other := best.setdefault(post.id, post)) is not post:
-            winner = best[post.id] = max(other, post, key=lambda copy: (copy.merit, not copy.discovered))
+            winner = best[post.id] = max(other, post, key=lambda copy: (copy.rank, not copy.discovered))
             winner.discovered = other.discovered and post.discovered
     return best

@@ -29,7 +29,8 @@ def posts(entry: Json, owner: Json | None = None) -> list[Post]:
         return [as_repost(post, original), original]
     if REPOST.match(post.text):
         original = original_of(post, post.id)
-        original.published_at, original.reposted_by = post.published_at, post.author or "unknown"
+        original.published_at = post.published_at
+        original.reposted_by = post.author or "unknown"
         return [original]
     if quoted := entry.get("quoted_status"):
         other = _post(quoted, quoted.get("user") or {})
@@ -39,23 +40,40 @@ def posts(entry: Json, owner: Json | None = None) -> list[Post]:
 
 
 def _post(entry: Json, user: Json) -> Post:
+    post = _with_text(entry)
+    post.author = checked_handle(user.get("screen_name") or "")
+    post.author_name = clean(user.get("name") or "")
+    if not post.published_at and entry.get("created_at"):
+        post.published_at = clock.stamp(datetime.strptime(entry["created_at"], "%a %b %d %H:%M:%S %z %Y"))
+    post.engagement = engagement(entry)
+    if parent := entry.get("in_reply_to_status_id_str") or entry.get("in_reply_to_status_id"):
+        post.replies_to = checked_id(parent)
+        post.continues = _replies_to_own_author(entry, user, post.author)
+    if quoted := entry.get("quoted_status_id_str") or _quoted_by_link(post):
+        post.quotes = checked_id(quoted)
+    return post
+
+
+def _with_text(entry: Json) -> Post:
     body = entry.get("extended_tweet") or entry
     entities = body.get("entities") or {}
     links = [*(entities.get("urls") or ()), *(entities.get("media") or ())]
     mentions = [each["screen_name"] for each in entities.get("user_mentions") or ()]
     expanded = {link.get("url"): link.get("expanded_url") for link in links}
     text = body["full_text"] if "full_text" in body else body["text"]
-    post = new_post(entry.get("id_str") or entry["id"], text, expanded, mentions or None)
-    post.author, post.author_name = checked_handle(user.get("screen_name") or ""), clean(user.get("name") or "")
-    if not post.published_at and entry.get("created_at"):
-        post.published_at = clock.stamp(datetime.strptime(entry["created_at"], "%a %b %d %H:%M:%S %z %Y"))
-    post.engagement = engagement(entry)
-    if parent := entry.get("in_reply_to_status_id_str") or entry.get("in_reply_to_status_id"):
-        post.replies_to = checked_id(parent)
-        to_id, to_handle = entry.get("in_reply_to_user_id_str"), entry.get("in_reply_to_screen_name") or "?"
-        post.continues = bool(to_id and to_id == user.get("id_str")) or to_handle.lower() == post.author
-    # An archive shows a quote only as a link at the end of the text.
-    last = post.links[-1] if post.links and post.text.endswith(post.links[-1]) else ""
-    if quoted := entry.get("quoted_status_id_str") or urls.post_id(last):
-        post.quotes = checked_id(quoted)
-    return post
+    return new_post(entry.get("id_str") or entry["id"], text, expanded, mentions or None)
+
+
+def _replies_to_own_author(entry: Json, user: Json, handle: str) -> bool:
+    to_id = entry.get("in_reply_to_user_id_str")
+    if to_id and to_id == user.get("id_str"):
+        return True
+    to_handle = entry.get("in_reply_to_screen_name")
+    return bool(to_handle and to_handle.lower() == handle)
+
+
+def _quoted_by_link(post: Post) -> str:
+    """An archive shows a quote only as a link at the end of the text."""
+    if post.links and post.text.endswith(post.links[-1]):
+        return urls.post_id(post.links[-1])
+    return ""
