@@ -58,10 +58,7 @@ def read_body(engine: Engine, ref: Ref, body: Body) -> Iterator[Found]:
     if kind in LISTINGS and ref.leaf:
         yield Outcome("skipped", ref.location, "it is a list of links, which is followed only as a target")
     elif kind in LISTINGS:
-        listing = as_group(ref)
-        if ref.group and ref.group != listing.group:
-            yield listed_in(ref.group, [listing.group])
-        yield from import_module(f"{__package__}.{LISTINGS[kind]}").listed(engine, listing, body, kind)
+        yield from _listing(engine, ref, body, kind)
     elif kind in COLLECTIONS:
         yield from _collection(engine, ref, body, kind)
     elif kind == "html":
@@ -72,6 +69,13 @@ def read_body(engine: Engine, ref: Ref, body: Body) -> Iterator[Found]:
         yield from _mail(ref, body, stem)
     else:
         yield _item(documents.read(kind, body.data, body.charset), ref, body, stem)
+
+
+def _listing(engine: Engine, ref: Ref, body: Body, kind: str) -> Iterator[Found]:
+    listing = as_group(ref)
+    if ref.group and ref.group != listing.group:
+        yield listed_in(ref.group, [listing.group])
+    yield from import_module(f"{__package__}.{LISTINGS[kind]}").listed(engine, listing, body, kind)
 
 
 def _name(ref: Ref, body: Body) -> tuple[str, str]:

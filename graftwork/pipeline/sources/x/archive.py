@@ -168,7 +168,7 @@ def _lengthen(posts: list[Post], notes: list[Note]) -> int:
             by_second[_second(post.published_at)].append(post)
     unmatched = 0
     for second, note in notes:
-        near = []
+        near: list[Post] = []
         for moment in range(second - NOTE_SECONDS, second + NOTE_SECONDS + 1):
             near += by_second.get(moment, ())
         fits = [(shared_opening(post.text, note.text), post) for post in near]
