@@ -25,7 +25,7 @@ def sentences():
             if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
                 text = " ".join((ast.get_docstring(node) or "").split())
                 found += [s for s in re.split(r"(?<=\.) ", text) if 40 < len(s) < 200 and ">>>" not in s]
-    return list(dict.fromkeys(found))
+    return [sentence for sentence in dict.fromkeys(found) if "://" not in sentence]  # a post's links would be fetched
 
 
 def texts(count, shortest, longest):
