@@ -21,7 +21,7 @@ from graftwork.pipeline.excerpts import Excerpt, excerpt_in
 
 MOST_SOURCES = 8
 FILES_CONSIDERED = 5
-STANDS_OUT = 0.1
+STANDS_OUT = 0.2
 """The least share of the odds that a file must have to be named as the place for a feature."""
 STILL_LACKING = (*OPEN, "faded", "accepted")
 

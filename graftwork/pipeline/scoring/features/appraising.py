@@ -25,6 +25,8 @@ from graftwork.text.wording import wording
 
 RELEVANCE_BIAS, RELEVANCE_SLOPE = 2.4, 0.95
 """What the project lacks is bound to be less like it than what it has, so the bar is lower than for a whole text."""
+FROM_PAGE = 0.75
+"""A feature on a page that is on the project's subject makes up this share of its distance from that page."""
 FARTHEST = -12.0
 DETAIL = -1.6
 """For a section of a page whose whole subject the project lacks."""
@@ -54,7 +56,8 @@ def claims_of_excerpt(
         lookups.append(look_up(index, Told(feature, vector, seen.novelty, product, prose, profile.background.rarity)))
     claims: dict[str, ClaimVerdict] = {}
     for position, weight in enumerate(_weights(excerpt, features, lookups)):
-        worth = _worth((margins[position] + max(margins[position], score.margin)) / 2, lookups[position], weight)
+        margin = margins[position] + FROM_PAGE * max(0.0, score.margin - margins[position])
+        worth = _worth(margin, lookups[position], weight)
         claim = _unscored(subject, features[position], statements[position], lookups[position])
         why_relevant = f"Nearest to {', '.join(code.nearest(vectors[position], 2))}."
         claims.setdefault(claim["key"], claim_verdicts.scored(claim, worth, why_relevant, profile.threshold))

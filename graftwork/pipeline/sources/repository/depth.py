@@ -115,7 +115,8 @@ def _read_file(snapshot: Snapshot, ref: Ref, path: str, role: Role, known: Known
     text, lines = assembled(pieces)
     is_folder = snapshot.committed is not None
     source = os.path.join(snapshot.source, *path.split("/")) if is_folder else f"{snapshot.source}/{path}"
-    item = Item(id, "Article", f"{snapshot.name}: {path}", text, source, "github_repo", discovered=ref.discovered)
+    title = f"{snapshot.package or snapshot.name}: {path}"
+    item = Item(id, "Article", title, text, source, "github_repo", discovered=ref.discovered)
     item.group = snapshot.id
     item.edges.append(Edge(snapshot.id, "CONTAINS", id))
     item.url = snapshot.url_of(path)
