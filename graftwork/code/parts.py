@@ -17,8 +17,8 @@ from graftwork.core.engine import CodeView, Engine
 
 TOP = "."
 NO_PART = re.compile(
-    r"(?i)(?:^|/)(?:docs?|documentation|_?examples?|samples?|demos?|tests?|testing|fixtures|bench(?:es|marks?)?|fuzz"
-    r"|scripts|templates)/|(?:^|/)[tj]sconfig[^/]*$"
+    r"(?i)(?:^|/)(?:docs?|documentation|fixtures|fuzz|scripts|templates|testing"
+    r"|(?:[^/]*[_-])?(?:examples?|samples?|demos?|tests?|bench(?:es|marks?)?))/|(?:^|/)[tj]sconfig[^/]*$"
 )
 """A manifest here only serves the product, or only sets a compiler up."""
 FEWEST_TERMS = 100
@@ -63,7 +63,7 @@ def _find(engine: Engine) -> Parts:
     index = code_index.current(engine)
     sizes = Counter[str | None]()
     for path, role, length in zip(index.paths, index.roles.tolist(), index.lengths.tolist(), strict=True):
-        if role == Role.CODE:
+        if role == Role.CODE and not NO_PART.search(path):
             sizes[_nearest(path, declared)] += length
     folders = sorted(folder for folder in declared if sizes[folder] >= FEWEST_TERMS)
     return Parts(_kin(folders, declared) if len(folders) > 1 else {})
@@ -81,18 +81,23 @@ def _kin(folders: list[str], declared: Mapping[str, list[Declaration]]) -> dict[
     """Parts belong together if one depends on the other, or holds it and is of its ecosystem, as a workspace does."""
     providers: dict[tuple[str, str], str] = {}
     for folder in folders:
-        providers |= {package_key(one.ecosystem, one.name): folder for one in declared[folder] if one.name}
+        providers |= {_key(one.ecosystem, one.name): folder for one in declared[folder] if one.name}
     kin = {folder: frozenset([folder]) for folder in folders}
     for folder in folders:
         related = set()
         for declaration in declared[folder]:
-            related |= {providers.get(package_key(declaration.ecosystem, entry.name)) for entry in declaration.entries}
+            related |= {providers.get(_key(declaration.ecosystem, entry.name)) for entry in declaration.entries}
         around = None if folder == TOP else _nearest(folder, folders)
         if around and _ecosystems(declared[around]) & _ecosystems(declared[folder]):
             related.add(around)
         together = kin[folder].union(*(kin[other] for other in related if other))
         kin |= dict.fromkeys(together, together)
     return kin
+
+
+def _key(ecosystem: str, name: str) -> tuple[str, str]:
+    """Without Maven's group, which a module may inherit and so not state."""
+    return package_key(ecosystem, name.rpartition(":")[2])
 
 
 def _ecosystems(declarations: list[Declaration]) -> set[str]:

@@ -16,7 +16,7 @@ def kin_in(engine, tmp_path, files):
 
 
 @embedded_only
-@pytest.mark.parametrize("folder", ["docs", "examples/blog", "tests/site", "web/examples"])
+@pytest.mark.parametrize("folder", ["docs", "examples/blog", "tests/site", "feeds-samples"])
 def test_a_manifest_that_only_serves_the_product_makes_no_part(engine, tmp_path, folder):
     files = {"go.mod": "module feeds\n", "poll.go": GO, f"{folder}/requirements.txt": "flask", f"{folder}/a.py": PYTHON}
     assert kin_in(engine, tmp_path, files) == {}
@@ -32,6 +32,16 @@ def test_parts_belong_together_only_if_one_needs_or_holds_the_other(engine, tmp_
         "shop": ["shop", "till"],
         "till": ["shop", "till"],
     }
+
+
+@embedded_only
+def test_maven_modules_belong_together_though_they_inherit_their_group(engine, tmp_path):
+    needs = "<dependency><groupId>test.example</groupId><artifactId>core</artifactId></dependency>"
+    files = {
+        "core/pom.xml": "<project><artifactId>core</artifactId></project>",
+        "web/pom.xml": f"<project><artifactId>web</artifactId><dependencies>{needs}</dependencies></project>",
+    }
+    assert kin_in(engine, tmp_path, files | {"core/a.py": PYTHON, "web/a.py": PYTHON})["web"] == ["core", "web"]
 
 
 @embedded_only
