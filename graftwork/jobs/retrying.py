@@ -6,6 +6,7 @@ from graftwork.core.actor import ActorContext
 from graftwork.core.engine import Engine
 from graftwork.errors import UsageError
 from graftwork.graph import tables
+from graftwork.graph.store import Store
 from graftwork.jobs import queue, watches
 from graftwork.jobs.queue import Request
 from graftwork.jobs.records import Job, Record, Work, actor_from
@@ -16,8 +17,20 @@ def retry(engine: Engine, id: str) -> Job:
     if not job["ended_at"]:
         raise UsageError(f"job {job['id']} is still {job['status']}")
     request = _request(engine, job)
+    if job["report"]["partial"]:
+        _forget_failed_pages(engine.store, job["report"]["notes"])
     again = queue.transaction(engine, lambda outbox: queue.open_job(engine.store, request, outbox))
     return queue.get(engine.store, again, engine.actor)
+
+
+def _forget_failed_pages(store: Store, notes: list[str]) -> None:
+    """A page that failed for good has a receipt, so that no later run asks for it. A retry is meant to ask."""
+    named = {note.partition(": ")[0] for note in notes}
+    failed = []
+    for key, receipt in tables.RECEIPTS.all(store).items():
+        if any(failure["item"] in named for failure in receipt.get("partial", ())):
+            failed.append(key)
+    tables.RECEIPTS.delete(store, failed)
 
 
 def _request(engine: Engine, job: Record) -> Request:

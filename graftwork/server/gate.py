@@ -14,6 +14,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from graftwork import __version__
 from graftwork.access import policy
 from graftwork.access.issuer import Issuer, Unauthorized, Verifier
 from graftwork.core.actor import ALL_RIGHTS, ActorContext
@@ -35,6 +36,7 @@ HEADERS = {
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-store",
+    "Graftwork-Version": __version__,  # by this the page tells an answer of ours from a proxy's
 }
 
 

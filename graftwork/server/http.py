@@ -23,7 +23,7 @@ from graftwork.server import mcp, metrics, openapi
 from graftwork.server.calls import call
 from graftwork.server.gate import HEALTH, Callers, Gate, json_response, refusal
 from graftwork.server.options import Serving
-from graftwork.server.page import views
+from graftwork.server.page import rendering
 from graftwork.server.refusals import BadRequest, WrongMethod, fit_to_tell, log
 
 Handler = Callable[[Request, dict[str, Any]], Response]
@@ -32,7 +32,7 @@ Handler = Callable[[Request, dict[str, Any]], Response]
 
 STATIC = {
     "/": ("index.html", "text/html"),
-    "/page.js": ("page.js", "text/javascript"),
+    **{f"/{name}.js": (f"{name}.js", "text/javascript") for name in ("page", "actions", "screen", "rows", "server")},
     "/page.css": ("page.css", "text/css"),
     "/icon.svg": ("icon.svg", "image/svg+xml"),
 }
@@ -57,6 +57,7 @@ def build(callers: Callers) -> ASGIApp:
         ("GET", "/openapi.json", lambda request, given: json_response(openapi.document())),
         ("GET", "/metrics", _metrics),
         ("GET", "/page/{view}", _view),
+        ("POST", "/page/{view}", _submitted),
     ]
     routes = [Route(path, _endpoint(handler), methods=[method]) for method, path, handler in public + private]
     app = Starlette(
@@ -98,7 +99,12 @@ def _static(name: str, media_type: str) -> Handler:
 
 
 def _view(request: Request, given: dict[str, Any]) -> Response:
-    return HTMLResponse(views.render(request.state.engine, request.path_params["view"], given))
+    return HTMLResponse(rendering.render(request.state.engine, request.path_params["view"], given))
+
+
+def _submitted(request: Request, given: dict[str, Any]) -> Response:
+    query = dict(request.query_params)
+    return HTMLResponse(rendering.render(request.state.engine, request.path_params["view"], query, given))
 
 
 def _sender(context: mcp.Context) -> Engine:

@@ -2,16 +2,23 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import count, groupby
+from itertools import count
 from typing import Any, NamedTuple
 
 from graftwork.evolution.shapes import BlastRadius
 
-WIDTH, HEIGHT = 240, 26
-COLUMN, INDENT, ROW = WIDTH + 44, 24, HEIGHT + 6
+WIDTH = 240
+HEIGHT = 26
+COLUMN = WIDTH + 44
+INDENT = 24
+ROW = HEIGHT + 6
 LETTERS = 31
 """As many as fit a box, in the fixed-width font."""
 MOST_BY_STEP = 7, 6
+COLUMN_CAPTIONS = "the code", "used by", "used in turn by"
+
+Neighbours = dict[str, list[Mapping[str, Any]]]
+"""The nodes on one side of a node, by the caption of the edges that join them to it."""
 
 
 class Box(NamedTuple):
@@ -48,46 +55,60 @@ def blast_radius(radius: BlastRadius, order: Sequence[str], narrow: bool) -> Dia
     nodes = {node["id"]: node for node in radius["nodes"]}
     roots = [id for id in order if id in nodes]
     children = _nearest(radius, roots)
-    diagram, rows = Diagram([], [], []), count(0 if narrow else 0.7)
+    diagram = Diagram([], [], [])
+    rows = count(0 if narrow else 0.7)  # the columns' captions need room above
+    join = _elbow if narrow else _curve
 
     def place(id: str, depth: int) -> Box:
         node = nodes[id]
-        y = next(rows) * ROW if narrow or not children[id] else None
+        has_own_row = narrow or not children[id]
+        y = next(rows) * ROW if has_own_row else 0
         below = [place(child, depth + 1) for child in children[id]]
-        title = f"{node['name']}, {node['path']}:{node['line']}"
+        if not has_own_row:
+            y = (below[0].y + below[-1].y) / 2
         x = depth * (INDENT if narrow else COLUMN)
-        box = Box(id, _end_of(node["name"]), title, node["role"], x, (below[0].y + below[-1].y) / 2 if y is None else y)
+        title = f"{node['name']}, {node['path']}:{node['line']}"
+        box = Box(id, _end_of(node["name"]), title, node["role"], x, y)
         diagram.boxes.append(box)
-        diagram.lines.extend((_elbow if narrow else _curve)(box, child) for child in below)
+        diagram.lines.extend(join(box, child) for child in below)
         return box
 
     for root in roots:
         place(root, 0)
-    columns = [] if narrow else sorted({box.x for box in diagram.boxes})
-    diagram.captions.extend(map(Caption, ["the code", "used by", "used in turn by"], columns, [14] * 3))
+    if not narrow:
+        columns = sorted({box.x for box in diagram.boxes})
+        diagram.captions.extend(Caption(text, x, 14) for text, x in zip(COLUMN_CAPTIONS, columns, strict=False))
     return diagram
 
 
 def neighbourhood(node: Mapping[str, Any], sides: Sequence[Mapping[str, Any]], narrow: bool) -> Diagram:
     """The node between what points at it and what it points at, from KnowledgeGraphTool's result for each."""
-    before, after = _neighbours(node["id"], sides[0], "source"), _neighbours(node["id"], sides[1], "target")
-    above, below = (len(side) + len({type for type, _ in side}) for side in (before, after))
-    if narrow:
-        centre = _box(node, 0, above * ROW)
-        starts = (INDENT, 0), (INDENT, above + 1)
-    else:
-        tallest = max(above, below)
-        centre = _box(node, COLUMN * bool(before), tallest // 2 * ROW)
-        starts = (0, (tallest - above) // 2), (int(centre.x) + COLUMN, (tallest - below) // 2)
+    incoming = _neighbours(node["id"], sides[0], near="target", far="source", caption="{} → this")
+    outgoing = _neighbours(node["id"], sides[1], near="source", far="target", caption="this → {}")
+    rows_in = _rows_for(incoming)
+    rows_out = _rows_for(outgoing)
+    tallest = max(rows_in, rows_out)
+    centre_x = COLUMN if incoming and not narrow else 0
+    centre_row = rows_in if narrow else tallest // 2
+    centre = _box(node, centre_x, centre_row * ROW)
     diagram = Diagram([centre._replace(kind="target")], [], [])
-    for side, (x, start), caption in zip((before, after), starts, ("{} → this", "this → {}"), strict=True):
-        rows = count(start)
-        for type, group in groupby(side, lambda neighbour: neighbour[0]):
-            words = type.lower().replace("_", " ")
-            diagram.captions.append(Caption(caption.format(words), x, next(rows) * ROW + HEIGHT - 2))
-            boxes = [_box(other, x, next(rows) * ROW) for _, other in group]
-            diagram.boxes.extend(boxes)
-            diagram.lines.extend((_elbow if narrow else _curve)(centre, box) for box in boxes)
+    join = _elbow if narrow else _curve
+
+    def stack(side: Neighbours, x: float, first_row: int) -> None:
+        rows = count(first_row)
+        for caption, others in side.items():
+            diagram.captions.append(Caption(caption, x, next(rows) * ROW + HEIGHT - 2))
+            for other in others:
+                box = _box(other, x, next(rows) * ROW)
+                diagram.boxes.append(box)
+                diagram.lines.append(join(centre, box))
+
+    if narrow:
+        stack(incoming, INDENT, 0)
+        stack(outgoing, INDENT, rows_in + 1)
+    else:
+        stack(incoming, 0, (tallest - rows_in) // 2)
+        stack(outgoing, centre.x + COLUMN, (tallest - rows_out) // 2)
     return diagram
 
 
@@ -97,7 +118,8 @@ def _nearest(radius: BlastRadius, roots: list[str]) -> defaultdict[str, list[str
     children: defaultdict[str, list[str]] = defaultdict(list)
     level = roots
     for most in MOST_BY_STEP:
-        turns, queue = Counter[tuple[str, str]](), []
+        turns = Counter[tuple[str, str]]()
+        queue = []
         for edge in radius["edges"]:
             if edge["target"] in level and edge["source"] not in roots:
                 group = edge["target"], roles[edge["source"]]
@@ -110,11 +132,19 @@ def _nearest(radius: BlastRadius, roots: list[str]) -> defaultdict[str, list[str
     return children
 
 
-def _neighbours(id: str, around: Mapping[str, Any], far: str) -> list[tuple[str, Any]]:
+def _neighbours(id: str, around: Mapping[str, Any], near: str, far: str, caption: str) -> Neighbours:
     others = {entity["id"]: entity for entity in around["entities"] if entity["id"] != id}
-    near = "target" if far == "source" else "source"
-    found = [(e["type"], others[e[far]]) for e in around["relationships"] if e[near] == id and e[far] in others]
-    return sorted(found, key=lambda neighbour: neighbour[0])
+    found: Neighbours = {}
+    for edge in sorted(around["relationships"], key=lambda edge: edge["type"]):
+        if edge[near] == id and edge[far] in others:
+            words = edge["type"].lower().replace("_", " ")
+            found.setdefault(caption.format(words), []).append(others[edge[far]])
+    return found
+
+
+def _rows_for(side: Neighbours) -> int:
+    """One for each caption, and one for each node."""
+    return sum(1 + len(others) for others in side.values())
 
 
 def _box(node: Mapping[str, Any], x: float, y: float) -> Box:
@@ -125,15 +155,20 @@ def _box(node: Mapping[str, Any], x: float, y: float) -> Box:
 
 def _end_of(name: str) -> str:
     """A path or qualified name tells most at its end."""
+    if len(name) <= LETTERS:
+        return name
     end = name[1 - LETTERS :]
-    return name if len(name) <= LETTERS else f"…{end[max(0, end.find('/')) :]}"
+    first_slash = max(0, end.find("/"))
+    return f"…{end[first_slash:]}"
 
 
 def _curve(one: Box, other: Box) -> str:
     left, right = sorted((one, other), key=lambda box: box.x)
-    start, middle = left.x + WIDTH, (left.x + WIDTH + right.x) / 2
-    y1, y2 = left.y + HEIGHT / 2, right.y + HEIGHT / 2
-    return f"M{start} {y1}C{middle} {y1} {middle} {y2} {right.x} {y2}"
+    start_x = left.x + WIDTH
+    start_y = left.y + HEIGHT / 2
+    middle_x = (start_x + right.x) / 2
+    end_y = right.y + HEIGHT / 2
+    return f"M{start_x} {start_y}C{middle_x} {start_y} {middle_x} {end_y} {right.x} {end_y}"
 
 
 def _elbow(parent: Box, child: Box) -> str:
