@@ -219,7 +219,7 @@ def test_a_better_idea_without_a_plan_is_not_hidden_and_each_says_what_the_proje
     expect(rows(page).last).to_contain_text(shop.show("fusion")["kind"])
     expect(rows(page).first).to_contain_text("The project has no “")
     page.get_by_role("link", name="Set aside").click()
-    expect(rows(page)).to_contain_text("shop/cache.py")
+    expect(rows(page)).to_contain_text(["shop/cache.py"])
 
 
 def test_dependency_ideas_show_their_versions_their_lines_and_each_other(engine, page, tmp_path):
