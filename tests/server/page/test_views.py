@@ -10,7 +10,6 @@ from graftwork.core.items import Item
 from graftwork.pipeline.ingest import ingest_found
 from graftwork.server import tokens
 from tests.conftest import embedded_only, write_files, write_lines
-from tests.server.conftest import JITTER
 from tests.server.page.steps import press, row_ids, rows, search, sign_in_with, told, visit, with_local_files
 from tests.web_server import WebServer, html_page
 
@@ -218,8 +217,11 @@ def test_a_better_idea_without_a_plan_is_not_hidden_and_each_says_what_the_proje
     expect(rows(page).first).to_contain_text("no plan yet")
     expect(rows(page).last).to_contain_text(shop.show("fusion")["kind"])
     expect(rows(page).first).to_contain_text("The project has no “")
+    shop.evolve()
     page.get_by_role("link", name="Set aside").click()
-    expect(rows(page)).to_contain_text(["shop/cache.py"])
+    because = shop.show("lru")["set_aside_because"]
+    assert "has it already" in because
+    expect(rows(page)).to_contain_text([because])
 
 
 def test_dependency_ideas_show_their_versions_their_lines_and_each_other(engine, page, tmp_path):
