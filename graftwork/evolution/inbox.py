@@ -1,6 +1,6 @@
 """The items that wait for review: one row for each idea, however many items carry it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from typing_extensions import TypedDict
 
@@ -16,6 +16,7 @@ from graftwork.pipeline.scoring.scored import SCORED, leading
 
 SPARE = 30
 """How many more items are looked at than listed, since some may repeat others."""
+MOST_COMPARED = 2000
 
 
 class Row(Entry):
@@ -33,16 +34,19 @@ class Inbox(TypedDict):
 def waiting(engine: Engine, limit: int) -> Inbox:
     store = engine.store
     verdicts.refresh(engine)
-    size = 2 * limit + SPARE
     left_out = decisions.settled(store) | _retellings(store)
-    ids = [item.id for item in leading(store, SCORED.having("skipped", "missing"), size, left_out)]
-    candidates = states.of_items(store, ids)
-    open_ones = [candidate for id in ids for candidate in candidates[id] if candidate.status in OPEN]
-    repeats = merging.preview(engine, open_ones)  # what the next `evolve` will merge
-    distinct = [id for id in ids if not _only_repeats(candidates[id], repeats)]
-    items = store.nodes(distinct[:limit])
-    rows = [_row(items[id], _own(candidates[id], repeats)) for id in distinct[:limit] if id in items]
-    return Inbox(items=rows, truncated=len(distinct) > limit or len(ids) == size)
+    size = 2 * limit + SPARE
+    while True:
+        ids = [item.id for item in leading(store, SCORED.having("skipped", "missing"), size, left_out)]
+        distinct = _without_repeats(engine, ids)
+        is_cut = len(ids) == size
+        if len(distinct) > limit or not is_cut or size >= MOST_COMPARED:
+            break
+        size *= 4
+    shown = list(distinct)[:limit]
+    items = store.nodes(shown)
+    rows = [_row(items[id], distinct[id]) for id in shown if id in items]
+    return Inbox(items=rows, truncated=len(distinct) > limit or is_cut)
 
 
 def _retellings(store: Store) -> set[str]:
@@ -51,12 +55,17 @@ def _retellings(store: Store) -> set[str]:
     return {candidate.props["item"] for candidate in store.select(merged, fields=["item"])}
 
 
-def _own(candidates: Sequence[Candidate], repeats: Collection[str]) -> list[Candidate]:
-    return [candidate for candidate in candidates if not candidate.lead and candidate.id not in repeats]
-
-
-def _only_repeats(candidates: Sequence[Candidate], repeats: Collection[str]) -> bool:
-    return bool(candidates) and not _own(candidates, repeats)
+def _without_repeats(engine: Engine, ids: Sequence[str]) -> dict[str, list[Candidate]]:
+    """Each item with the ideas that are its own. One whose ideas are all another's is left out."""
+    candidates = states.of_items(engine.store, ids)
+    open_ones = [candidate for id in ids for candidate in candidates[id] if candidate.status in OPEN]
+    repeats = merging.preview(engine, open_ones)  # what the next `evolve` will merge
+    distinct = {}
+    for id in ids:
+        own = [candidate for candidate in candidates[id] if not candidate.lead and candidate.id not in repeats]
+        if own or not candidates[id]:
+            distinct[id] = own
+    return distinct
 
 
 def _row(item: Node, candidates: Sequence[Candidate]) -> Row:

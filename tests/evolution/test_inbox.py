@@ -4,7 +4,7 @@ import pytest
 
 from graftwork.errors import Conflict
 from tests.conftest import embedded_only
-from tests.evolution.shop import idea_id
+from tests.evolution.shop import NOTES, idea_id, note
 
 
 def ideas_in_inbox(shop):
@@ -18,6 +18,13 @@ def test_two_posts_with_one_idea_are_one_row_before_and_after_they_are_merged(sh
     assert before == {idea["id"] for idea in shop.call("ideas")["ideas"]}
     shop.evolve()
     assert ideas_in_inbox(shop) == before
+
+
+@embedded_only
+def test_a_flood_of_copies_hides_nothing_below_it(shop):
+    shop.read("bread", *(note(f"copy{number}", *NOTES["jitter"]) for number in range(60)))
+    inbox = shop.call("inbox", limit=2)
+    assert (inbox["items"][-1]["id"], len(inbox["items"]), inbox["truncated"]) == ("article:bread", 2, False)
 
 
 @embedded_only

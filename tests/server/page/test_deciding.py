@@ -236,3 +236,13 @@ def test_a_failed_save_keeps_the_reason_and_a_proxys_page_gets_a_plain_message(s
     page.keyboard.press("2")
     expect(page.get_by_role("alert")).to_contain_text("Something other than Graftwork")
     loaded(page)
+
+
+def test_showing_more_keeps_the_order_though_the_ranking_has_changed(stocked, page):
+    visit(page, "inbox?limit=3")
+    ids = row_ids(page)
+    stocked.engine.store.update({stocked.call("show", id=ids[2])["item"]: {"evolution_potential": 0.999}})
+    assert stocked.call("inbox")["items"][0]["idea"] == ids[2]
+    page.get_by_role("link", name="Show more").click()
+    expect(rows(page)).to_have_count(6)
+    assert row_ids(page)[:3] == ids

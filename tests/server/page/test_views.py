@@ -244,6 +244,10 @@ def test_dependency_ideas_show_their_versions_their_lines_and_each_other(engine,
     card.get_by_role("link", name=re.compile("fill")).click()
     page.get_by_role("link", name="brew.py:5", exact=True).click()
     expect(page.locator("mark")).to_have_text("kettle.fill()")
+    write_files(tmp_path, {"orchard/brew.py": code.replace("pour", "tip")})
+    engine.evolve()
+    visit(page, "ideas?status=closed")
+    expect(card).to_contain_text("Closed: the project no longer uses")
 
 
 @with_local_files
