@@ -28,7 +28,7 @@ from tests.graph.distant import distant
 WRITERS = 8
 ROUND_TRIP = 0.005
 SAMPLE = 2000
-BATCHES = 80
+BATCHES = 160
 PASSAGES = 100_000
 
 

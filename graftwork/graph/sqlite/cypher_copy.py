@@ -17,6 +17,8 @@ PAGE = 5000
 UNSAVED_IDS = 200
 UNSAVED_WRITES = 100
 """The file is written again once a new process would have more than either to catch up on."""
+UNSAVED_IDS_WHILE_RUNNING = 5000
+"""A server keeps its copy, so it need not make each caller wait for the file."""
 
 
 class CypherCopy:
@@ -48,7 +50,7 @@ class CypherCopy:
             self._build(sandbox, now)
         elif touched:
             self._catch_up(sandbox, touched)
-        if touched is None or not self._is_recent(saved, now):
+        if touched is None or not self._is_recent(saved, now, UNSAVED_IDS_WHILE_RUNNING if held else UNSAVED_IDS):
             self._save(sandbox, now)
         sandbox.version = now
 
@@ -62,11 +64,11 @@ class CypherCopy:
             return touched
         return None
 
-    def _is_recent(self, saved: Version | None, now: Version) -> bool:
+    def _is_recent(self, saved: Version | None, now: Version, most_ids: int) -> bool:
         if not saved or now.revision - saved.revision > UNSAVED_WRITES:
             return False
         touched = self._touched_since(saved, now)
-        return touched is not None and len(touched) <= UNSAVED_IDS
+        return touched is not None and len(touched) <= most_ids
 
     def _build(self, sandbox: Sandbox, now: Version) -> None:
         if now.revision:
