@@ -14,6 +14,7 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/radon cc --json graftwork | $(BIN)/python .ci/complexity.py
 
 generated: .venv/.installed-dev
 	$(BIN)/python -m graftwork.server.reference > docs/tools.md

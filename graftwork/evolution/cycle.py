@@ -55,7 +55,7 @@ def _catch_up(engine: Engine) -> list[str]:
 def _refresh(planning: Planning) -> None:
     """Plan again what is stale or is owed a draft, and plan what was accepted without a plan.
 
-    Any change to the code may move a blast radius or offer a better place, so the best few are checked for that.
+    Any change to the code may move a blast radius, so the best few are checked for that.
     """
     store = planning.store
     nodes = store.select(states.leads("analyzed", "accepted"), "-evolution_score")

@@ -38,8 +38,8 @@ class Brief(NamedTuple):
     """The part of the item that it rests on."""
 
 
-def brief(engine: Engine, item: Node, claim: ClaimVerdict | None) -> Brief:
-    """Without a claim, the whole item is taken as one."""
+def brief(engine: Engine, item: Node, claim: ClaimVerdict | None, placed_at: Sequence[str] = ()) -> Brief:
+    """Without a claim, the whole item is taken as one. It stays at the symbols `placed_at` while all of them exist."""
     if not code_index.current(engine).paths:
         return Brief(None, "it has no place in the code, since the project has none yet.")
     title = item.props.get("title", "")
@@ -47,6 +47,9 @@ def brief(engine: Engine, item: Node, claim: ClaimVerdict | None) -> Brief:
     claim = claim or as_one_claim(engine, title, text, item.props.get("content_type", "document"))
     if claim["dependency"]:
         chosen, objection = targets.at_uses(engine.store, claim["dependency"]["uses"]), ""
+    elif placed_at and len(still_there := engine.store.nodes(placed_at)) == len(placed_at):
+        nodes = [still_there[id] for id in placed_at]
+        chosen, objection = targets.at_symbols(engine.store, _described(item, claim), nodes), ""
     else:
         chosen, objection = _place(parts.within(engine, claim.get("part")), _described(item, claim))
     if not chosen and not claim["dependency"]:

@@ -66,7 +66,7 @@ class Planning:
 
     def _outcome(self, candidate: Candidate, item: Node, earlier: Node | None) -> Patch:
         """No objection holds against what the user has accepted, or against what was looked up in the code."""
-        findings, objection, text = planner.brief(self.engine, item, candidate.claim)
+        findings, objection, text = planner.brief(self.engine, item, candidate.claim, self._kept_places(item, earlier))
         overrules = candidate.status == "accepted" or candidate.kind == "dependency"
         notes: Props = {}
         if findings and (overrules or not objection):
@@ -76,6 +76,13 @@ class Planning:
         return states.restated(
             candidate, "set_aside", set_aside_because=objection, code_version=self.code_version, **notes
         )
+
+    def _kept_places(self, item: Node, earlier: Node | None) -> list[str]:
+        """The targets of an earlier plan for the same text. Finding a place is most of the work of planning."""
+        basis = earlier.props.get("basis", {}) if earlier else {}
+        if earlier is None or not plans.fingerprints(self.store, [item.id]).items() <= basis.items():
+            return []
+        return [target["id"] for target in earlier.props["targets"]]
 
     def _note(self, candidate: Candidate, patch: Patch, earlier: Node | None) -> None:
         plan = next((node for node in patch.nodes if node.label == "Plan"), None)

@@ -31,24 +31,24 @@ LONGEST_LINE = 240
 
 
 def in_files(engine: Engine, text: str, places: Sequence[Place]) -> tuple[list[Target], float]:
-    """The best symbol of each of the best files, in their order, and the highest cosine of any with the idea.
+    """A symbol of each of the best files, in their order, and the highest cosine of any with the idea.
 
-    Only descriptions have stored vectors, so the model here reads each symbol's body too.
+    Only descriptions have stored vectors, so for the first file the model also reads its likeliest symbols' bodies.
     """
-    places = [place for place in places[:MOST_FILES] if place.score >= UNLIKELY * places[0].score]
-    lines = _lines(engine.store, [place.path for place in places])
-    nodes = [node for place in places for node in place.symbols[:SYMBOLS_PER_FILE]]
-    bodies = {node.id: _body(lines, node) for node in nodes}
-    vectors = engine.embedder.embed([text, *(_reading(node, bodies[node.id]) for node in nodes)])
-    cosines = dict(zip(bodies, (vectors[1:] @ vectors[0]).tolist(), strict=True))
+    first, *others = [place for place in places[:MOST_FILES] if place.score >= UNLIKELY * places[0].score]
+    options = first.symbols[:SYMBOLS_PER_FILE]
+    lines = _lines(engine.store, [first.path])
+    vectors = engine.embedder.embed([text, *(_reading(node, _body(lines, node)) for node in options)])
+    cosines = (vectors[1:] @ vectors[0]).tolist()
+    odds = [RANK * rank + MEANING * cosines[rank] + _by_length(node) for rank, node in enumerate(options)]
+    nodes = [options[odds.index(max(odds))], *(place.symbols[0] for place in others)]
+    return at_symbols(engine.store, text, nodes), max(cosines)
+
+
+def at_symbols(store: Store, text: str, nodes: Sequence[Node]) -> list[Target]:
+    lines = _lines(store, [node.props["path"] for node in nodes])
     wanted = set(terms(text))
-    chosen = []
-    for place in places:
-        options = place.symbols[:SYMBOLS_PER_FILE]
-        odds = [RANK * rank + MEANING * cosines[node.id] + _by_length(node) for rank, node in enumerate(options)]
-        best = options[odds.index(max(odds))]
-        chosen.append(_target(best, bodies[best.id], wanted))
-    return chosen, max(cosines.values())
+    return [_target(node, _body(lines, node), wanted) for node in nodes]
 
 
 def at_uses(store: Store, uses: Sequence[Use]) -> list[Target]:

@@ -9,7 +9,7 @@ from graftwork.core.engine import Engine
 from graftwork.errors import NotFound
 from graftwork.evolution import documents, merging, plans, ranking
 from graftwork.evolution.attempts import records as attempt_records
-from graftwork.evolution.filters import Filters, is_left_out, window
+from graftwork.evolution.filters import Filters, window
 from graftwork.evolution.origins import is_quotable, origin
 from graftwork.evolution.ranking import Standing
 from graftwork.evolution.shapes import Findings, Idea, Ideas, Plan, Prior, Shown, Sibling
@@ -50,13 +50,7 @@ def ideas(engine: Engine, filters: Filters, limit: int) -> Ideas:
     found, is_cut = window(engine, filters, limit)
     support = states.supporters(store, [candidate.id for candidate in found])
     if filters.status in (None, *OPEN):
-        # What has arrived since the last `evolve` is merged for this view alone.
-        moves = merging.preview(engine, found)
-        for candidate in found:
-            if candidate.id in moves:
-                support[moves[candidate.id]].append(candidate)
-        found = [candidate for candidate in found if candidate.id not in moves]
-    found = [candidate for candidate in found if not is_left_out(candidate, support[candidate.id], filters)]
+        found = _without_repeats(engine, found, support)
     by_merit = ranking.in_order(found, ranking.standings(store, found, support))
     urgent = list(takewhile(lambda one: one.is_urgent, by_merit))
     listed = [*urgent, *sorted(by_merit[len(urgent) :], key=lambda one: one.status == "pending")][:limit]
@@ -67,6 +61,15 @@ def ideas(engine: Engine, filters: Filters, limit: int) -> Ideas:
     return Ideas(
         ideas=_ideas(store, named, support), truncated=is_cut or len(found) > limit, better_waiting=len(passed_over)
     )
+
+
+def _without_repeats(engine: Engine, found: list[Candidate], support: dict[str, list[Candidate]]) -> list[Candidate]:
+    """Merge what has arrived since the last `evolve`, for this view alone, and add it to `support`."""
+    moves = merging.preview(engine, found)
+    for candidate in found:
+        if candidate.id in moves:
+            support[moves[candidate.id]].append(candidate)
+    return [candidate for candidate in found if candidate.id not in moves]
 
 
 def show(engine: Engine, id: str) -> Shown:

@@ -6,7 +6,7 @@ depends only on what is stored, so any order of arrival gives the same edges, an
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from hashlib import shake_128
 from zlib import crc32
 
@@ -23,6 +23,7 @@ ALIKE = 0.7
 WORD = re.compile(r"[\u3040-\u9fff]|\w+")
 MULTIPLIERS = shake_128(b"sketch").digest(8 * HASHES)
 CHUNK = 4096
+Buckets = dict[str, list[str]]
 
 
 def relink(store: Store, ids: Collection[str]) -> None:
@@ -56,31 +57,46 @@ def _keys(digits: str | None) -> list[str]:
 
 
 def _relink(store: Store, ids: Collection[str]) -> None:
-    before, nodes = tables.SKETCHES.get_many(store, ids), store.nodes(ids)
-    now = {id: sketch(node.props.get("text", "")) for id, node in nodes.items() if node.label == "Article"}
+    before = tables.SKETCHES.get_many(store, ids)
+    articles = [node for node in store.nodes(ids).values() if node.label == "Article"]
+    now = {article.id: sketch(article.props.get("text", "")) for article in articles}
     changed = {id: now.get(id) for id in ids if now.get(id) != before.get(id)}
     if not changed:
         return
-    keys = {id: _keys(digits) for id, digits in changed.items()}
-    touched = {key for id in changed for key in (*keys[id], *_keys(before.get(id)))}
+    touched = set[str]()
+    for id, digits in changed.items():
+        touched.update(_keys(digits), _keys(before.get(id)))
     store.lock([*map(tables.SKETCH_BUCKETS.at, touched), *map(tables.SKETCHES.at, changed)])
     old = tables.SKETCH_BUCKETS.get_many(store, touched)
-    buckets = {key: [id for id in old.get(key, ()) if id not in changed] for key in touched}
-    for id in changed:
-        for key in keys[id]:
-            buckets[key].append(id)
-    affected = {id for id in changed if id in before}
-    for key, members in buckets.items():
-        members.sort()
-        if key in old and (old[key][0] in changed or members[0] in changed):
-            affected.update(members)
-        elif len(members) > 1:
-            affected.update(id for id in members[1:] if id in changed)
+    buckets = _refilled(touched, old, changed)
+    affected = (changed.keys() & before.keys()) | _with_other_leaders(old, buckets, changed)
     tables.SKETCHES.put(store, changed)
     tables.SKETCH_BUCKETS.put(store, {key: members or None for key, members in buckets.items()})
     if affected:
         store.lock(affected)  # another writer may have changed their other buckets
         _write_edges(store, affected)
+
+
+def _refilled(touched: set[str], old: Buckets, changed: Mapping[str, str | None]) -> Buckets:
+    """The touched buckets once the changed articles have left their old ones and joined their new."""
+    buckets = {}
+    for key in touched:
+        buckets[key] = [id for id in old.get(key, ()) if id not in changed]
+    for id, digits in changed.items():
+        for key in _keys(digits):
+            buckets[key].append(id)
+    return {key: sorted(members) for key, members in buckets.items()}
+
+
+def _with_other_leaders(old: Buckets, buckets: Buckets, changed: Collection[str]) -> set[str]:
+    """The articles that have joined a bucket, or whose bucket's leader has changed."""
+    affected = set[str]()
+    for key, members in buckets.items():
+        if key in old and (old[key][0] in changed or members[0] in changed):
+            affected.update(members)
+        else:
+            affected.update(id for id in members[1:] if id in changed)
+    return affected
 
 
 def _write_edges(store: Store, ids: set[str]) -> None:

@@ -1,5 +1,7 @@
 """An item's several ideas, at the default threshold."""
 
+import json
+
 import pytest
 
 from graftwork.core import clock, project
@@ -196,3 +198,24 @@ def test_the_judge_answers_for_each_claim_in_one_call(model_server, shop):
     shop.read(rival())
     (idea,) = shop.call("ideas")["ideas"]
     assert (len(model_server.requests), "It fits." in idea["why"]) == (1, True)
+
+
+@embedded_only
+def test_an_advisory_is_found_for_a_project_of_one_line(engine, tmp_path):
+    files = {
+        "pyproject.toml": '[project]\nname = "tea"\ndependencies = ["kettle==2.4.0"]\n',
+        "tea.py": "import kettle\n",
+    }
+    engine.call("init", path=str(write_files(tmp_path / "tea", files)))
+    affected = {
+        "package": {"ecosystem": "PyPI", "name": "kettle"},
+        "ranges": [{"type": "ECOSYSTEM", "events": [{"introduced": "0"}, {"fixed": "2.5.0"}]}],
+    }
+    record = {
+        "id": "TEST-2026-1",
+        "modified": "2026-01-01T00:00:00Z",
+        "summary": "It boils over",
+        "affected": [affected],
+    }
+    engine.call("ingest", targets=[str(write_files(tmp_path, {"flaw.json": json.dumps(record)}) / "flaw.json")])
+    assert [idea["kind"] for idea in engine.call("ideas")["ideas"]] == ["dependency"]

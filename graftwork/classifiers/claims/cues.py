@@ -22,7 +22,7 @@ ADDS = _cue(
     r"(?:experimental|initial|native|full|basic|added|adds|new) support for\b",
     r"now (?:also )?(?:supports?|accepts?|allows?|has|can|possible|available|includes?|provides?)\b",
     r"can now\b",
-    r"^the new\b",
+    r"^the new `",
     r"(?:a|the) new (?:`|\S+ )?(?:option|feature|flag|setting|mode|tool|method|api|command|package|class|way)\b",
     r"(?:gain(?:s|ed)|introduces)\b",
 )
@@ -99,7 +99,7 @@ LEANS = _cue(
 DEFINES = _cue(
     0.7,
     r"^(?!below|here|there|the following)(?:\S+ ){1,5}(?:is|are) (?:an?|the (?:process|practice|act|best)) "
-    r"(?!good|bad|great|very|common|lot|example)",
+    r"(?!good|bad|great|very|common|simple|popular|widely|lot|example)",
 )
 PRESENTS_PRODUCT = _cue(-2.2, r"^(?:\S+ ){1,5}is an? (?:\S+ ){0,4}(?:library|package|application|crate|module)\b")
 """What a whole product is, which is no feature."""
@@ -110,7 +110,7 @@ INTRODUCES_TEXT = _cue(
     -1.2, r"^(?:in )?this (?:guide|page|section|document|post|article|chapter|cheat sheet)\b(?!.{0,30} how (?:to|you))"
 )
 REPORTS_TRIALS = _cue(-0.8, r"(?:experiments?|experimental|we evaluate|evaluated|evaluations? (?:on|show)|our code)\b")
-LIMITS = _cue(-1.0, r"(?:not (?:available|supported|possible)|cannot|does not|limitations?|is expected)\b")
+LIMITS = _cue(-1.0, r"(?:not (?:available|supported|possible)|cannot|does not|limitations?|is expected|still in)\b")
 STATES_PROBLEM = _cue(
     -0.8,
     r"(?:existing|current|prior|traditional|conventional|recent) (?:\S+ ){0,3}(?:methods|approaches|systems|work)\b",

@@ -88,18 +88,14 @@ class Sentence(NamedTuple):
 
 def claims_of(title: str, text: str) -> list[Claim]:
     """In the text's order, and all of them, however little each proposes."""
-    prose = [block for block in blocks(text) if _is_prose(text, block)]
-    prose = [block for block in prose if text[block.start] != ">"] or prose
+    prose = _prose(text)
     entries = [_entry(title, text, block) for block in prose if block.kind == "entry"]
     found = [claim for claim in entries if claim]
     sections = {block.section_start for block in prose}
     lists_changes = sum(claim.is_change for claim in found) > 1 or len(found) == len(prose) > 1
     if len(text) <= ONE_POINT_LENGTH and len(sections) <= 1 and not lists_changes:
         return _one_point(title, text, prose)
-    for position, paragraphs in enumerate(_sections(prose)):
-        if point := _point(title, text, paragraphs, FEWEST_WORDS_OF_PROSE):
-            is_introduction = position == 1 and is_stock(point.headings[-1] if point.headings else "")
-            found.append(replace(point, is_opening=position == 0 or is_introduction))
+    found += _points(title, text, prose)
     distinct = {claim.key: claim for claim in reversed(found)}
     return sorted(distinct.values(), key=lambda claim: claim.start)
 
@@ -122,6 +118,19 @@ def _one_point(title: str, text: str, prose: Sequence[Block]) -> list[Claim]:
         end = prose[-1].end
         point = replace(point, context_start=start, context_end=end, whole_words=plain(text[start:end]))
     return [replace(point, key=WHOLE, is_opening=True)]
+
+
+def _prose(text: str) -> list[Block]:
+    """Quotations of others count only where there is nothing else."""
+    prose = [block for block in blocks(text) if _is_prose(text, block)]
+    return [block for block in prose if text[block.start] != ">"] or prose
+
+
+def _points(title: str, text: str, prose: Sequence[Block]) -> Iterator[Claim]:
+    for position, paragraphs in enumerate(_sections(prose)):
+        if point := _point(title, text, paragraphs, FEWEST_WORDS_OF_PROSE):
+            is_introduction = position == 1 and is_stock(point.headings[-1] if point.headings else "")
+            yield replace(point, is_opening=position == 0 or is_introduction)
 
 
 def _is_prose(text: str, block: Block) -> bool:

@@ -25,7 +25,8 @@ class Spread(NamedTuple):
 
     def near(self, weights: Scores) -> Scores:
         """For each anchor, the weight of the terms around it, of which the further count less."""
-        return weights @ NEARNESS[self.distances]
+        found: Scores = weights @ NEARNESS[self.distances]
+        return found
 
 
 NEARNESS = np.array([1 / (1 + distance / 3) if distance < GAP // 2 else 0 for distance in range(GAP + 1)])

@@ -55,16 +55,23 @@ def _wanted(store: Store, item: Node, existing: Sequence[Candidate]) -> dict[str
     claims: list[ClaimVerdict] = item.props.get("claims", [])
     if not claims:
         return {WHOLE: None} if item.props.get("action") == "ingest_and_evolve" else {}
-    ideas = [claim for claim in claims if claim["is_idea"]]
-    ideas += [claim for claim in claims if claim["is_set_aside"]][:MOST_SET_ASIDE]
+    ideas = _worth_keeping(claims)
     whole = next((candidate for candidate in existing if candidate.address.key == WHOLE), None)
-    if whole and whole.is_decided:  # a decision on the whole item covers all that it says
-        ideas = [claim for claim in ideas if claim["key"] == WHOLE]
-    elif whole and whole.lead and tables.PINS.get(store, whole.lead):
+    if whole is None:
+        return ideas
+    if whole.is_decided:  # a decision on the whole item covers all that it says
+        return {WHOLE: ideas[WHOLE]} if WHOLE in ideas else {}
+    if whole.lead and tables.PINS.get(store, whole.lead):
         # It retells an idea that has been decided. That says nothing of the project's dependencies.
-        ideas = [claim for claim in ideas if claim["key"] == WHOLE or claim["dependency"]]
-        return {WHOLE: None} | {claim["key"]: claim for claim in ideas}
-    return {claim["key"]: claim for claim in ideas}
+        news = {key: claim for key, claim in ideas.items() if claim and claim["dependency"]}
+        return {WHOLE: ideas.get(WHOLE), **news}
+    return ideas
+
+
+def _worth_keeping(claims: Sequence[ClaimVerdict]) -> dict[str, ClaimVerdict | None]:
+    ideas = [claim for claim in claims if claim["is_idea"]]
+    set_aside = [claim for claim in claims if claim["is_set_aside"]]
+    return {claim["key"]: claim for claim in (*ideas, *set_aside[:MOST_SET_ASIDE])}
 
 
 def _fresh(item: Node, claim: ClaimVerdict | None) -> Patch:

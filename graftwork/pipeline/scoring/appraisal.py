@@ -14,6 +14,7 @@ from graftwork.classifiers.vectors import Vectors
 from graftwork.classifiers.verdict import ClaimVerdict, Verdict, tier_of, wordless_verdict
 from graftwork.code import parts, presence
 from graftwork.code.presence import Presence
+from graftwork.core import project
 from graftwork.core.engine import Engine
 from graftwork.pipeline import news
 from graftwork.pipeline.excerpts import excerpt_in
@@ -80,8 +81,10 @@ def _name_parts(engine: Engine, verdict: Verdict, part: str | None) -> None:
 def cases_of(engine: Engine, profile: Profile, subjects: Sequence[Subject]) -> list[Case]:
     """Each text with the claims that deserve a close look, and their signs."""
     scores = profile.score([subject.reading for subject in subjects])
-    if not profile.code:
-        return [Case(subject, score, News()) for subject, score in zip(subjects, scores, strict=True)]
+    if not profile.code:  # a few lines may be too little to compare a text with, and still pin a flawed package
+        has_project = bool(project.load(engine).root)
+        found = [_news_in(engine, subject) if has_project else News() for subject in subjects]
+        return list(map(Case, subjects, scores, found))
     cases = [_opened(engine, profile, subject, score) for subject, score in zip(subjects, scores, strict=True)]
     wanted = [(case.subject, claim.statement) for case in cases for claim in case.shortlist]
     vectors = iter(embed_claims(engine, wanted))
@@ -102,7 +105,9 @@ def _finalists(case: Case) -> list[int]:
     best_first = sorted(range(len(worths)), key=lambda position: -worths[position].prior)
     hopeful = [position for position in best_first if worths[position].prior_if_new >= HOPEFUL]
     changes = [position for position in hopeful[MOST_FINALISTS:MOST_KEPT] if case.shortlist[position].is_change]
-    return best_first if len(worths) == 1 else hopeful[:MOST_FINALISTS] + changes
+    if len(worths) == 1 and not case.subject.is_post:  # posts come by the thousand
+        return best_first
+    return hopeful[:MOST_FINALISTS] + changes
 
 
 def _read_closely(engine: Engine, claims: Sequence[tuple[Case, int]]) -> None:
@@ -132,15 +137,21 @@ def as_one_claim(engine: Engine, title: str, text: str, source_type: str) -> Cla
     return claim_verdicts.unscored(claim, text, source_type, found)
 
 
+def _news_in(engine: Engine, subject: Subject) -> News:
+    return news.assess(engine.viewing(None), NewsItem(subject.title, subject.text, subject.address, subject.props))
+
+
 def _opened(engine: Engine, profile: Profile, subject: Subject, score: Score) -> Case:
-    item = NewsItem(subject.title, subject.text, subject.props.get("url") or subject.props["source"], subject.props)
-    case = Case(subject, score, news.assess(engine.viewing(None), item))
-    if score.margin < OFF_SUBJECT and not case.news.about:
+    case = Case(subject, score, _news_in(engine, subject))
+    least_margin = FAR_FROM_SUBJECT if subject.is_post else OFF_SUBJECT
+    if score.margin < least_margin and not case.news.about:
         return case
-    case.copied_share, path = presence.copied_share(engine, subject.text)
-    if case.copied_share >= OWN_WORDS and len(subject.text) >= SHORTEST_COPY:
+    path = ""
+    if len(subject.text) >= SHORTEST_COPY:
+        case.copied_share, path = presence.copied_share(engine, subject.text)
+    if case.copied_share >= OWN_WORDS:
         case.ruled_out = f"It is the project's own text, as in {path}."
-    elif identity.current(engine).is_own_site(item.source):
+    elif identity.current(engine).is_own_site(subject.address):
         case.ruled_out = "It is from the project's own site."
     if case.ruled_out:
         return case

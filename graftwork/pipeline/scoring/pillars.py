@@ -43,8 +43,10 @@ def _assign(engine: Engine, pillars: dict[str, list[str]], names: Collection[str
     from graftwork.pipeline.scoring.profile import current
     from graftwork.text.wording import wording
 
-    pillar_of = {interest: pillar for pillar, interests in pillars.items() for interest in interests}
-    words = {term for interest in pillar_of for term in wording(interest).terms}
+    pillar_of: dict[str, str] = {}
+    for name, members in pillars.items():
+        pillar_of |= dict.fromkeys(members, name)
+    words = set(wording(" ".join(pillar_of)).terms)
     ids = [concept_node(name).id for name in names if name in near or not words.isdisjoint(wording(name).terms)]
     concepts = [concept for concept in engine.store.nodes(ids).values() if "pillar" not in concept.props]
     if concepts and (interests := current(engine).interests):
@@ -52,7 +54,11 @@ def _assign(engine: Engine, pillars: dict[str, list[str]], names: Collection[str
         margins = interests.margins(engine.embedder.embed(names), [wording(name) for name in names])
         labels = {}
         for concept, row in zip(concepts, margins.tolist(), strict=True):
-            close = [(m, pillar_of[i]) for m, i in zip(row, interests.names, strict=True) if m >= 0 and i in pillar_of]
-            if close:
-                labels[concept.id] = {"pillar": max(close)[1]}
+            if pillar := _closest_pillar(dict(zip(interests.names, row, strict=True)), pillar_of):
+                labels[concept.id] = {"pillar": pillar}
         engine.store.update(labels)
+
+
+def _closest_pillar(margins: Mapping[str, float], pillar_of: Mapping[str, str]) -> str | None:
+    close = [(margin, pillar_of[name]) for name, margin in margins.items() if margin >= 0 and name in pillar_of]
+    return max(close)[1] if close else None

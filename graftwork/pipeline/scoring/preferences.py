@@ -1,6 +1,6 @@
 """Learns from the decisions in the store, and works out what they add to each claim."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from graftwork.classifiers.learning import Preferences, traits
@@ -10,7 +10,7 @@ from graftwork.core import project
 from graftwork.core.engine import Engine
 from graftwork.graph.model import Node
 from graftwork.pipeline.candidates import decisions, states
-from graftwork.pipeline.candidates.shapes import Address
+from graftwork.pipeline.candidates.shapes import Address, Decision
 from graftwork.pipeline.scoring import embedding, profile
 from graftwork.pipeline.scoring.subjects import Subject, readings_of_claims, stored_subjects
 from graftwork.pipeline.scoring.versions import versions
@@ -58,10 +58,7 @@ def _learn(engine: Engine) -> list[Any] | None:
     """Nothing is learnt from news of dependencies: it is looked up, and says nothing of what the user likes."""
     store = engine.store
     latest = decisions.latest(store)
-    in_order = sorted(latest, key=lambda address: (latest[address]["at"], address))
-    dismissed = [address for address in in_order if latest[address]["decision"] == "dismiss"][-MOST_DECISIONS:]
-    liked = [address for address in in_order if latest[address]["decision"] != "dismiss"][-MOST_DECISIONS:]
-    addresses = sorted([*dismissed, *liked])
+    addresses = _most_recent(latest)
     subjects = _subjects(engine, list(store.nodes({address.item for address in addresses}).values()))
     candidates = states.load(store, [address.idea_id for address in addresses if address.key])
     examples: dict[Address, tuple[Subject, ClaimVerdict | None]] = {}
@@ -77,6 +74,13 @@ def _learn(engine: Engine) -> list[Any] | None:
     expected = [score.relevance * (USUAL_WORTH if known.code else 1) for score in known.score(readings)]
     is_liked = [latest[address]["decision"] != "dismiss" for address in examples]
     return Preferences.fit(*traits(known.background, readings), expected, is_liked).dump()
+
+
+def _most_recent(latest: Mapping[Address, Decision]) -> list[Address]:
+    in_order = sorted(latest, key=lambda address: (latest[address]["at"], address))
+    dismissed = [address for address in in_order if latest[address]["decision"] == "dismiss"]
+    liked = [address for address in in_order if latest[address]["decision"] != "dismiss"]
+    return sorted([*dismissed[-MOST_DECISIONS:], *liked[-MOST_DECISIONS:]])
 
 
 def _subjects(engine: Engine, items: Sequence[Node]) -> dict[str, Subject]:

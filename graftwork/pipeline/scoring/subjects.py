@@ -29,6 +29,14 @@ class Subject:
         return self.reading.text.title
 
     @property
+    def address(self) -> str:
+        return str(self.props.get("url") or self.props["source"])
+
+    @property
+    def is_post(self) -> bool:
+        return self.reading.text.source_type == "x_post"
+
+    @property
     def text(self) -> str:
         return str(self.props["text"])
 

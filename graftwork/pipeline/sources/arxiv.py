@@ -108,14 +108,18 @@ def _search(engine: Engine, ref: Ref, query: str) -> Iterator[Found]:
     dates: list[str] = []
     for page in _pages(engine, query, limit):
         papers = _abstracts(ref, page)
-        yield from (paper for paper in papers if not "" < (paper.published_at or "") < far_enough)
+        yield from (paper for paper in papers if not _is_before(paper.published_at, far_enough))
         dates += [paper.published_at or "" for paper in papers]
-        if dates and "" < dates[-1] < far_enough:
+        if dates and _is_before(dates[-1], far_enough):
             break
     else:
         yield from _remarks(ref, dates, page.total, since)
     if dates and ref.watch:
         yield Checkpoint(*tables.CURSORS.at(cursor), max(*dates, since or ""))
+
+
+def _is_before(date: str | None, moment: str) -> bool:
+    return "" < (date or "") < moment
 
 
 def _pages(engine: Engine, query: str, limit: int) -> Iterator[feeds.Feed]:
