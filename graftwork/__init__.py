@@ -20,7 +20,7 @@ __all__ = [
     "get_workflow_plan",
     "x_search",
 ]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {"Graftwork": "api", "GraftworkError": "errors", "browse_x_post": "live", "x_search": "live"}
 
