@@ -18,7 +18,11 @@ ONLY_PARSED = re.compile(
     r"|^graftwork (implement|serve|mcp|scheduler|worker|demo|reindex|ask --agent)\b"
 )
 ID = re.compile(r"\bID\b|\b0f69b2c2\b")
-NAMES = {"Query.add_q": "retry_job"}
+NAMES = {"Query.add_q": "retry_job", "ioutil.ReadAll": "time.sleep"}
+FURTHER_FILES = {
+    "papers/jitter.md": f"# Jitter\n\n{NOTE}",
+    "workers/clock.py": "import time\n\n\ndef pause():\n    time.sleep(1)\n",
+}
 
 
 def blocks(page, *languages):
@@ -29,15 +33,13 @@ def blocks(page, *languages):
 
 def commands(block):
     """Each `graftwork` command in a block, whole where a quote or a backslash carries it over several lines."""
-    for found in re.findall(r"""(?m)^(?:\$ )?(graftwork (?:\\\n|'[^']*'|"[^"]*"|[^\n#|>'"])*)""", block):
+    for found in re.findall(r"""(?m)(?:^(?:\$ )?|&& )(graftwork (?:\\\n|'[^']*'|"[^"]*"|[^\n#|>&'"])*)""", block):
         yield found.replace("\\\n", " ")
 
 
 @pytest.fixture(scope="module")
 def prepared(tmp_path_factory):
-    folder = write_files(
-        tmp_path_factory.mktemp("docs") / "project", PROJECT | {"papers/jitter.md": f"# Jitter\n\n{NOTE}"}
-    )
+    folder = write_files(tmp_path_factory.mktemp("docs") / "project", PROJECT | FURTHER_FILES)
     write_posts(folder / "posts.jsonl", 3)
     write_lines(folder / "notes.jsonl", [{"text": NOTE}])
     with Graftwork(folder / ".graftwork") as engine:
