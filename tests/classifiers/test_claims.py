@@ -78,6 +78,15 @@ def test_a_name_says_the_change(sentence, topic, name):
     assert name_of(sentence, topic) == name
 
 
+@pytest.mark.parametrize(
+    "chore",
+    ["Version bumped to match the server.", "Ship `LICENSE.txt` in the sdist.", "No functional changes since 2.0."],
+)
+def test_packaging_and_empty_releases_read_as_chores(chore):
+    (claim,) = claims_of("Shop", f"## 2.1.0\n\n### Added\n\n- {chore}\n- Add `--jitter` to spread retries.\n")[:1]
+    assert claim.words == chore and claim.phrasing < 0
+
+
 def test_markup_is_read_as_words_but_code_stays():
     marked = "**Use** [the _new_ pool](https://a.example/(x)) or :class:`~shop.Pool`,\nnot ``a_b * c``."
     assert plain(marked) == "Use the new pool or `shop.Pool`, not `a_b * c`."

@@ -1,4 +1,5 @@
 import os
+from importlib.metadata import metadata
 
 import yaml
 
@@ -48,15 +49,21 @@ def test_ideas_and_show_load_nothing_heavy(shop, cli):
 
 
 def test_the_demo_finds_ideas_and_touches_nothing_of_the_users(cli, tmp_path, model_server):
-    result = cli.json("demo")
+    kept = tmp_path / "kept"
+    ideas = cli.json("demo", "--keep", str(kept))["ideas"]
     assert not os.path.exists(cli.location) and model_server.requests == []
-    assert len(result["ideas"]) == 5 and all(idea["plan"]["evidence"] for idea in result["ideas"])
-    assert result["evolve"]["merged"]
-    assert not any(word in str(result["ideas"]) for word in ("Sourdough", "INSANE", "masterclass"))
+    assert len(ideas) == 5
+    for idea in ideas:
+        assert idea["quote"] in metadata("httpcore2")["Description"]
+        assert idea["quote"] not in metadata("httpcore")["Description"]
+        assert (kept / "demo/httpcore" / idea["plan"]["targets"][0]["path"]).is_file()
+    places = {idea["name"]: idea["plan"]["targets"][0]["name"] for idea in ideas}
+    assert [place for name, place in places.items() if "sniffio" in name] == ["current_async_library"]
 
 
 def test_the_bundled_data_links_to_nothing_and_the_posts_are_marked(location):
-    *packs, posts = knowledge_packs.bundled()
+    packs = list(knowledge_packs.FOLDER.glob("*.yaml"))
+    (posts,) = knowledge_packs.FOLDER.glob("*.jsonl")
     assert len(packs) == 3 and all(yaml.safe_load(pack.read_text())["nodes"] for pack in packs)
     assert not any("://" in path.read_text() for path in (*packs, posts))
     assert all("Invented" in line and '"username": "invented_' in line for line in posts.read_text().splitlines())

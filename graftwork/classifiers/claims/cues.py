@@ -69,6 +69,8 @@ CHORES = _cue(
     r"(?:ci|github actions|test (?:suite|coverage|cases?)|unit tests?|type (?:hints?|annotations?)|typings?)\b",
     r"(?:wheels?|build (?:backend|system)|py\.typed|setup\.py|pyproject\.toml|support for (?:python|node|pypy))\b",
     r"(?:dev(?:elopment)? dependenc\w+|minimum (?:\S+ ){1,3}version|msrv|(?:python|node|go|rust) v?\d+\.\d+ support)\b",
+    r"(?:sdists?|source distributions?|licen[cs]e(?:\.md|\.txt| files?)|trove classifiers?)\b",
+    r"(?:version bump\w*|^no (?:\S+ )?changes|^all notable changes|adheres to semantic versioning)\b",
 )
 INSTRUCTS = _cue(
     -1.8,

@@ -29,7 +29,7 @@ CLAUSE_END = re.compile(r"[;:] |, (?=\w+ing |and |but |or |so |[^,]{45})| [-â€“â
 STOCK_HEADING = re.compile(
     r"(?i)[\W\d]*(?:introduction|overview|abstract|summary|background|purpose|motivation|description|notes?|changes?d?"
     r"|(?:basic |advanced )?usages?|examples?|how it works|(?:new |key )?features|added|improvements|enhancements"
-    r"|highlights|tl;?dr)?\W*$|.*\d+\.\d+|\S*[-_]\S*$"
+    r"|highlights|tl;?dr|change ?log|release notes)?\W*$|.*\d+\.\d+|\S*[-_]\S*$"
 )
 """Also a release's number, and a file's name."""
 
