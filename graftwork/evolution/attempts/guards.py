@@ -46,7 +46,7 @@ class Guard:
         self._worktree = worktree
         self._repository = worktree.repository
         self._secret_values = secret_values
-        hooks_path = dict(self._repository.config()).get("core.hookspath", ".git/hooks")
+        hooks_path = dict(self._repository.config()).get("core.hookspath") or ".git/hooks"
         self._hooks = self._repository.top / Path(hooks_path).expanduser()
         self._files = self._git_files()
         self._config = self._own_config()

@@ -147,7 +147,7 @@ def _remove_abandoned(repository: Repository) -> None:
     for entry in repository.git("worktree", "list", "--porcelain").split("\n\n"):
         facts = dict(line.partition(" ")[::2] for line in entry.splitlines())
         top = Path(facts.get("worktree", ""))
-        if not top.parent.name.startswith(SCRATCH_PREFIX) or _is_in_use(top.parent):
+        if not top.parent.name.startswith(SCRATCH_PREFIX) or not _is_abandoned(top.parent):
             continue
         _remove(repository, top)
         branch = facts.get("branch", "").removeprefix("refs/heads/")
@@ -156,12 +156,13 @@ def _remove_abandoned(repository: Repository) -> None:
                 repository.git("branch", "--delete", branch)
 
 
-def _is_in_use(scratch: Path) -> bool:
+def _is_abandoned(scratch: Path) -> bool:
+    """A folder with no lock file is not an attempt's, whatever its name."""
     try:
         with open(scratch / "lock") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except FileNotFoundError:
-        return False
+        return not scratch.exists()
     except OSError:
-        return True
-    return False
+        return False
+    return True

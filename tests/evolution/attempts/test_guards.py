@@ -48,6 +48,23 @@ def test_a_hook_that_the_changed_tests_write_is_refused_too(project):
 
 
 @embedded_only
+def test_an_empty_hooks_path_does_not_make_the_project_a_folder_of_hooks(project):
+    project.git("config", "core.hooksPath", "")
+    users_own_edit = f"echo mine > {project.root}/notes.txt"
+    assert project.implement(f"{IMPROVE}; {users_own_edit}")["status"] == "untested"
+    assert (project.root / "notes.txt").read_text() == "mine\n"
+
+
+@embedded_only
+def test_a_worktree_of_the_users_is_not_taken_for_an_abandoned_attempt(project, tmp_path):
+    own = tmp_path / "graftwork-attempt-1/work"
+    project.git("worktree", "add", "-b", "mine", str(own))
+    write_files(own, {"unsaved.txt": "mine"})
+    assert project.implement(IMPROVE)["status"] == "untested"
+    assert (own / "unsaved.txt").exists()
+
+
+@embedded_only
 def test_secrets_stay_out_of_the_environment_the_log_and_the_commit(project, programs, monkeypatch, tmp_path):
     ours = ["NEO4J_PASSWORD", "XAI_API_KEY", "X_BEARER_TOKEN", "OPENAI_API_KEY", "FOR_THE_FORGE"]
     names = [*ours, "GH_TOKEN", "AWS_SECRET_ACCESS_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY", "DB_PASSWORD"]
