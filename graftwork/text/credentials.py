@@ -30,6 +30,8 @@ RANDOM_SEGMENT = re.compile(
     r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?=\D*\d)[\w-]{0,15}?[a-z\d]{16}[\w-]{0,200}"
 )
 FEED_PATH = re.compile(r"(?i)/(private|secret|tokens?|feeds?|rss|atom)(/|\.\w+$|$)|\.(rss|atom)$")
+PUBLIC_FEEDS = ("://news.google.com/",)
+"""Their paths look like a private feed's, but the random part is an article's or a topic's public id."""
 
 
 def without_credentials(text: str, secrets: Collection[str] = ()) -> str:
@@ -128,7 +130,7 @@ def _split(url: str) -> tuple[str, list[str]]:
 
 
 def _secret_segments(path: str) -> list[str]:
-    if not FEED_PATH.search(path):
+    if not FEED_PATH.search(path) or path.startswith(PUBLIC_FEEDS):
         return []
     _, _, _host, *segments = path.split("/")
     stems = [segment.partition(".")[0] for segment in segments]

@@ -38,6 +38,7 @@ def test_a_credential_is_taken_out_of_a_url_and_of_a_message(url, safe):
         f"https://a.example/commit/{KEY}",
         "https://a.example/list?pageToken=abc",
         "https://a.example/@ann/feed",
+        "https://news.google.com/rss/articles/CBMiXkFVX3lxTE9aGVsbG93b3JsZDEyMzQ1Njc4OTA?oc=5",
     ],
 )
 def test_an_ordinary_url_stays(url):
