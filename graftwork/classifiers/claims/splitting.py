@@ -120,6 +120,16 @@ def _one_point(title: str, text: str, prose: Sequence[Block]) -> list[Claim]:
     return [replace(point, key=WHOLE, is_opening=True)]
 
 
+def summary_span(title: str, text: str) -> tuple[int, int] | None:
+    """The first sentence near the top that speaks of what the title names, and so says what the text is about."""
+    topic = set(stems(title))
+    for sentence in _sentences(text, _prose(text[:ONE_POINT_LENGTH])[:2])[:3]:
+        is_statement = len(WORD.findall(sentence.words)) >= FEWEST_WORDS_OF_PROSE and sentence.end < ONE_POINT_LENGTH
+        if is_statement and not topic.isdisjoint(stems(sentence.words)):
+            return sentence.start, sentence.end
+    return None
+
+
 def _prose(text: str) -> list[Block]:
     """Quotations of others count only where there is nothing else."""
     prose = [block for block in blocks(text) if _is_prose(text, block)]

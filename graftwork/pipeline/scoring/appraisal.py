@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from graftwork.classifiers.claims.signs import add_pooled, passage_margins, signs_of
-from graftwork.classifiers.claims.splitting import Claim, claims_of, whole_claim
+from graftwork.classifiers.claims.splitting import Claim, claims_of, summary_span, whole_claim
 from graftwork.classifiers.claims.worth import Signs, worth_of
 from graftwork.classifiers.profile import Profile, Score
 from graftwork.classifiers.vectors import Vectors
@@ -35,7 +35,7 @@ FEWEST_READ, MOST_READ = 4, 40
 MOST_FINALISTS = 2
 HOPEFUL = 0.55
 MOST_KEPT = 12
-SAME_POINT = 0.55
+SAME_POINT = 0.5
 """Two sections of one text this close in meaning make one point."""
 MOST_SUPPORT = 2
 
@@ -236,7 +236,19 @@ def _scored_claims(profile: Profile, case: Case, item_reasoning: str) -> list[Cl
             verdicts[position] = claim_verdicts.scored(verdict, worths[position], why_relevant, profile.threshold)
         elif len(verdicts[lead]["support"]) < MOST_SUPPORT and claim.phrasing >= 0:
             verdicts[lead]["support"].append([claim.context_start, claim.context_end])
+    if order:
+        _add_summary(case, case.shortlist[order[0]], verdicts[order[0]])
     return list(verdicts.values())[:MOST_KEPT]
+
+
+def _add_summary(case: Case, claim: Claim, verdict: ClaimVerdict) -> None:
+    """A sentence from the middle of a page is hard to follow without the one that says what the page is about."""
+    if claim.is_change or claim.whole_words or verdict["kind"] != "capability":
+        return
+    span = summary_span(case.subject.title, case.subject.text)
+    quoted = [verdict["context"], *verdict["support"]]
+    if span and not any(start < span[1] and span[0] < end for start, end in quoted):
+        verdict["support"] = [list(span), *verdict["support"]][:MOST_SUPPORT]
 
 
 def _says_more_about(case: Case, position: int, earlier: int) -> bool:
