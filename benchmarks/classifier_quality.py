@@ -18,7 +18,7 @@ DATA = Path(__file__).parent.parent / "tests/classifiers/data"
 NOTES, POSTS = (yaml.safe_load((DATA / name).read_text("utf-8")) for name in ("notes.yaml", "posts.yaml"))
 
 
-def scores(engine, texts, key="evolution_potential"):
+def scores(engine, texts, key="relevance"):
     return [execute(engine, "classify", {"text": text, "source_type": "x_post"})[key] for text in texts]
 
 
