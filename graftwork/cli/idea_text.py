@@ -21,7 +21,7 @@ from graftwork.evolution.documents import (
 )
 from graftwork.evolution.shapes import Draft, Idea, Origin, Plan, Shown, Sibling, Symbol
 from graftwork.pipeline.candidates.shapes import Entry
-from graftwork.text.markup import plain
+from graftwork.text.markup import plain, readable
 
 WIDEST = 100
 SHORT_ID = 8
@@ -88,7 +88,8 @@ def _claim(idea: Shown) -> Iterator[str]:
         yield from wrap(RELAYED, "  ")
         yield from wrap(preview(idea["text"]), "  relayed: ", "  ")
     for quote, where in quotes(idea, idea["text"]):
-        yield from wrap(f"“{quote}” ({where})" if where else f"“{quote}”", "  ")
+        shown = f"“{readable(quote)}”"
+        yield from wrap(f"{shown} ({where})" if where else shown, "  ")
     if idea["dependency"] and idea["dependency"]["replacement"]:
         yield from wrap(f"It names as the replacement: {idea['dependency']['replacement']}", "  ")
 

@@ -1,25 +1,27 @@
 """What a period brought: new ideas, rising concepts and failing sources."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from typing_extensions import TypedDict
 
 from graftwork.core import clock
 from graftwork.core.engine import Engine
 from graftwork.evolution import views
-from graftwork.evolution.documents import counted, credit, named
+from graftwork.evolution.documents import counted, credit, named, prose
 from graftwork.evolution.filters import Filters
 from graftwork.evolution.rising import ITEMS, Rising, rising
-from graftwork.evolution.shapes import Idea
+from graftwork.evolution.shapes import Idea, Symbol
 from graftwork.graph import tables
 from graftwork.graph.model import digest as hash_of
 from graftwork.graph.store import Store
 from graftwork.jobs.watches import Watch, listing
 from graftwork.pipeline.candidates import states
 from graftwork.text.inert import code, inline
+from graftwork.text.markup import readable
 
 EARLIER_PERIODS = 4
+PLACES_SHOWN = 3
 
 
 class Failing(TypedDict):
@@ -119,8 +121,16 @@ def _markdown(found: Digest, watches: int, only_new: bool) -> Iterator[str]:
 def _idea(idea: Idea) -> Iterator[str]:
     plan = idea["plan"]
     support = f", and {counted(idea['support'], 'other item')}" if idea["support"] else ""
-    yield f"### {inline(idea['name'])}"
+    yield f"### {prose(idea['name'])}"
     yield f"{credit(idea)}{support} · score {idea['evolution_score']:.2f}"
-    yield from [f"> {inline(plan['headline'])}"] if plan and plan["headline"] else []
-    where = f"In {', '.join(map(named, plan['targets']))}. " if plan and plan["targets"] else ""
+    quote = readable(plan["headline"] if plan else idea["quote"])
+    if quote and quote.rstrip(".") != idea["name"]:
+        yield f"> {prose(quote)}"
+    where = f"In {_places(plan['targets'])}. " if plan and plan["targets"] else ""
     yield f"{where}Read it: `graftwork show {idea['id']}`" + ("" if plan else "; plan it: `graftwork evolve`")
+
+
+def _places(targets: Sequence[Symbol]) -> str:
+    listed = ", ".join(map(named, targets[:PLACES_SHOWN]))
+    more = len(targets) - PLACES_SHOWN
+    return f"{listed} and {counted(more, 'more place')}" if more > 0 else listed

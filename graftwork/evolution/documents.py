@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from graftwork.evolution.shapes import Draft, Idea, Origin, Plan, Symbol
 from graftwork.graph.model import digest
 from graftwork.text.inert import HIDDEN, block, code, inline, source
+from graftwork.text.markup import readable
 
 RELAYED = "A model relayed this text, so none of it is quoted. Read the source."
 STALE = "The code or the source has changed since this was planned; `graftwork evolve` refreshes it."
@@ -90,7 +91,7 @@ def markdown(idea: Idea, supporters: Sequence[Origin] = (), text: str = "") -> s
     if idea["relayed"]:
         parts.append(RELAYED)
     for quote, where in quotes(idea, text):
-        parts.append(f"> {inline(quote)}" + (f"\n\n({inline(where)})" if where else ""))
+        parts.append(f"> {prose(readable(quote))}" + (f"\n\n({inline(where)})" if where else ""))
     if idea["dependency"] and idea["dependency"]["replacement"]:
         parts.append(f"It names as the replacement: {code(idea['dependency']['replacement'])}")
     if idea["support"]:

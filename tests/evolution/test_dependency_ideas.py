@@ -110,3 +110,14 @@ def test_an_urgent_advisory_leads_the_ideas_and_the_digest(maintainer):
     assert [idea["name"].split()[0] for idea in maintainer.ideas()] == ["Upgrade", "kettle"]
     digest = str(maintainer.engine.digest())
     assert digest.index("Upgrade kettle") < digest.index("kettle 3.0 deprecates")
+
+
+@embedded_only
+def test_the_digest_names_a_few_places_and_quotes_without_markup(maintainer):
+    maintainer.start(POURING + "\n" + "kettle.pour()\n" * 7)
+    maintainer.read(notes=NOTES.replace("`kettle.pour()`", ":func:`kettle.pour`").replace("`kettle.tip()`", "``tip``"))
+    (idea,) = maintainer.ideas()
+    markdown = maintainer.engine.digest()["markdown"]
+    assert markdown.count("orchard/brew.py") == 3
+    assert f"and {len(idea['plan']['targets']) - 3} more places" in markdown
+    assert "> `kettle.pour` is deprecated." in markdown

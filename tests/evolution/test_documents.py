@@ -75,4 +75,4 @@ def test_a_digest_has_new_ideas_rising_concepts_and_failing_sources(shop, tmp_pa
 
 @pytest.mark.parametrize("name", ["Worker.__init__", "_rank", "src/_pytest/__init__.py", "retry_delay()"])
 def test_a_name_in_a_check_stays_code(name):
-    assert documents._prose(f"Read `{name}` *first*.") == rf"Read `{name}` \*first\*."
+    assert documents.prose(f"Read `{name}` *first*.") == rf"Read `{name}` \*first\*."

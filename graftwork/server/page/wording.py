@@ -11,12 +11,10 @@ from graftwork.evolution.attempts.shapes import Attempt
 from graftwork.evolution.documents import counted
 from graftwork.evolution.shapes import Cycle, Idea
 from graftwork.jobs import follow_up
-from graftwork.text.markup import ADDRESS
+from graftwork.text import markup
 
 WEB = re.compile(r"https?://(?:[^/\s@]*@)?(?:www\.)?([^/?#\s]+)", re.IGNORECASE)
 BUNDLED = re.compile(re.escape(str(knowledge_packs.FOLDER)) + r"[/\\]([\w-]+)\.\w+")
-HEADING = re.compile(r"\A#+ (.*?)[.:]?\n")
-LINK = re.compile(rf"(?<![\w\])])\[([^\[\]]{{1,300}})\]{ADDRESS}")
 WORK = {
     follow_up.WORKFLOW: "Planning the new ideas",
     "workflow": "A workflow",
@@ -55,8 +53,7 @@ def work(name: str) -> str:
 
 
 def readable(quote: str) -> str:
-    """A quote with its Markdown links as their words, and an opening heading as a sentence. No word is lost."""
-    return LINK.sub(r"\1", HEADING.sub(r"\1. ", quote))
+    return markup.readable(quote)
 
 
 def status(value: str | None) -> str:
