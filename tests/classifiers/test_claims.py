@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from graftwork.classifiers.claims.naming import name_of
 from graftwork.classifiers.claims.splitting import claims_of, whole_claim
-from graftwork.text.markup import plain
+from graftwork.text.markup import plain, readable
 
 CHANGELOG = """# Changelog
 
@@ -72,6 +72,7 @@ def test_pictures_headers_and_code_make_no_claim(text):
         ("This guide shows how to rotate keys without downtime.", "Introduction", "Rotate keys without downtime"),
         ("It halves the size of the index.", "Delta coding", "Delta coding: It halves the size of the index"),
         ("Add `.merge()` (#12)", "", "Add `.merge()`"),
+        ("FEATURE #7: Add a `--quiet` flag.", "", "Add a `--quiet` flag"),
     ],
 )
 def test_a_name_says_the_change(sentence, topic, name):
@@ -85,6 +86,19 @@ def test_a_name_says_the_change(sentence, topic, name):
 def test_packaging_and_empty_releases_read_as_chores(chore):
     (claim,) = claims_of("Shop", f"## 2.1.0\n\n### Added\n\n- {chore}\n- Add `--jitter` to spread retries.\n")[:1]
     assert claim.words == chore and claim.phrasing < 0
+
+
+def test_an_entry_that_recurs_with_each_release_counts_for_less():
+    entries = [f"- Added or refreshed the price tables for {place}.\n" for place in ("Peru", "Chad", "Fiji", "Oman")]
+    recurring = "".join(f"## 1.{number}.0\n\n{entry}\n" for number, entry in enumerate(entries))
+    in_one_release = "## 1.0.0\n\n" + "".join(entries)
+    assert all(claim.phrasing < 0 for claim in claims_of("Shop", recurring))
+    assert [claim.phrasing > 0 for claim in claims_of("Shop", in_one_release)] == [True] * 4
+
+
+def test_a_readable_quote_loses_its_markup_and_no_word():
+    quote = "Use :func:`~shop.pay` or ``pay()`` for Vec<T> (:issue:`12`), as [the guide](https://shop.example/) says."
+    assert readable(quote) == "Use `shop.pay` or `pay()` for Vec<T> (12), as the guide says."
 
 
 def test_markup_is_read_as_words_but_code_stays():

@@ -17,7 +17,7 @@ PREAMBLE = re.compile(
     r"(?:we|this (?:paper|work|study)) (?:\w+ )?(?:proposes?|introduces?|presents?|develops?) "
     r"|^(?:this|the) (?:guide|example|page|section|document|post) (?:\w+ ){1,2}?how (?:to|you can) "
     r"|^(?:learn )?how to "
-    r"|^feat(?:\(.*?\))?: "
+    r"|^(?:feat|feature|perf)(?:\(.*?\))?: "
     r"|^(?:\w+ly|furthermore|moreover|also|however|in addition|by default|on top of that|for example), ",
     re.IGNORECASE,
 )

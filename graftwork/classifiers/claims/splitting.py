@@ -1,6 +1,7 @@
 """Splits a text into claims: each entry of a list, and the point of each section. A short text makes one."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from hashlib import blake2b
@@ -28,6 +29,10 @@ FEWEST_WORDS = 3
 FEWEST_WORDS_OF_PROSE = 6
 DETAIL = -1.0
 """An entry in any other list is mostly a detail of its section."""
+ROUTINE = -3.0
+ROUTINE_OPENING = 6
+ROUTINE_REPEATS = 4
+"""Entries that open with the same so many words, in so many sections, are recurring upkeep."""
 RELEASE = re.compile(r"(?<![\w.])v?\d+\.\d+(?:\.\d+|$| \()|(?i:changelog|release notes|unreleased)")
 WORD = re.compile(r"[^\W\d_]{2,}")
 ONLY_LINKS = re.compile(r"(?:\W{0,4}!?\[[^\]]{0,300}\]\([^)]{0,2000}\))+\W*")
@@ -90,7 +95,7 @@ def claims_of(title: str, text: str) -> list[Claim]:
     """In the text's order, and all of them, however little each proposes."""
     prose = _prose(text)
     entries = [_entry(title, text, block) for block in prose if block.kind == "entry"]
-    found = [claim for claim in entries if claim]
+    found = _discount_routine([claim for claim in entries if claim])
     sections = {block.section_start for block in prose}
     lists_changes = sum(claim.is_change for claim in found) > 1 or len(found) == len(prose) > 1
     if len(text) <= ONE_POINT_LENGTH and len(sections) <= 1 and not lists_changes:
@@ -107,6 +112,17 @@ def whole_claim(title: str, text: str) -> Claim:
         return replace(best, key=WHOLE)
     end = len(text) if len(text) <= QUOTE_LENGTH else len(text[:QUOTE_LENGTH].rsplit(" ", 1)[0])
     return Claim(WHOLE, 0, end, 0, end, plain(text[:end]) or title, (), is_entry=True, phrasing=0.0)
+
+
+def _discount_routine(entries: Sequence[Claim]) -> list[Claim]:
+    """Lower the phrasing of entries that repeat one formula from release to release."""
+    openings = [tuple(entry.words.lower().split()[:ROUTINE_OPENING]) for entry in entries]
+    sections = {(opening, entry.headings) for opening, entry in zip(openings, entries, strict=True)}
+    repeats = Counter(opening for opening, _ in sections)
+    return [
+        replace(entry, phrasing=entry.phrasing + ROUTINE) if repeats[opening] >= ROUTINE_REPEATS else entry
+        for opening, entry in zip(openings, entries, strict=True)
+    ]
 
 
 def _one_point(title: str, text: str, prose: Sequence[Block]) -> list[Claim]:
