@@ -43,11 +43,11 @@ def standings(
 
 def in_order(candidates: Sequence[Candidate], standing: Mapping[str, Standing]) -> list[Candidate]:
     """Urgent ones first, and then by score. An idea gives way if one before it has its origin or theme."""
-    from_origin = Counter[str]()
+    from_origin = Counter[tuple[str, bool]]()
     on_theme = Counter[str]()
 
     def key(candidate: Candidate) -> tuple[int, float, str]:
-        earlier = from_origin[candidate.origin]
+        earlier = from_origin[_origin(candidate)]
         score = standing[candidate.id].score
         if candidate.kind == "dependency":
             score = max(score * REPEATED_NEWS**earlier, min(score, LEAST_NEWS + score / 100))
@@ -66,9 +66,14 @@ def in_order(candidates: Sequence[Candidate], standing: Mapping[str, Standing]) 
             heapq.heappush(queue, key(candidate))
             continue
         ordered.append(candidate)
-        from_origin[candidate.origin] += 1
+        from_origin[_origin(candidate)] += 1
         on_theme[_theme(candidate)] += 1
     return ordered
+
+
+def _origin(candidate: Candidate) -> tuple[str, bool]:
+    """What a dependency adds is no repeat of what it breaks."""
+    return candidate.origin, candidate.kind == "dependency"
 
 
 def _theme(candidate: Candidate) -> str:

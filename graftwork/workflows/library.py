@@ -1,6 +1,7 @@
 """Saved workflows. Each version is a Workflow node with its WorkflowStep nodes, and is never changed."""
 
 import re
+from typing import Any
 
 from typing_extensions import TypedDict
 
@@ -8,6 +9,7 @@ from graftwork.core import clock
 from graftwork.core.engine import Engine, EngineHolder, ToolRunner, engine_of
 from graftwork.errors import NotFound, UsageError
 from graftwork.graph.model import Edge, Node, Patch, digest, where
+from graftwork.text.credentials import map_strings, without_credentials
 from graftwork.workflows.builtin import BUILT_IN
 from graftwork.workflows.plan import GraphPlan, PlanError, Step
 
@@ -31,6 +33,7 @@ class WorkflowStore:
             raise UsageError("a workflow's name is up to 100 letters, digits, spaces, dots, _ and -")
         if name in BUILT_IN:
             raise UsageError(f"{name} is built in; save yours under another name")
+        refuse_credentials([step.arguments for step in plan.steps])
         for step in plan.steps:
             check_call(self._engine.tools, step)
         store = self._engine.store
@@ -84,6 +87,14 @@ def get_workflow_plan(name: str, engine: Engine | EngineHolder | None = None) ->
     if name not in BUILT_IN:
         raise NotFound(f"there is no built-in workflow {name!r}; there are: {', '.join(BUILT_IN)}")
     return BUILT_IN[name][1]
+
+
+def refuse_credentials(value: Any) -> None:
+    """A workflow's plan and a run's task are stored and exported, and only a watch may hold a credential."""
+    if map_strings(value, without_credentials) != map_strings(value, str):
+        raise UsageError(
+            "a URL in it holds a password or token, and a workflow would store that; use `watch add` or `ingest` for it"
+        )
 
 
 def check_call(tools: ToolRunner, step: Step) -> None:

@@ -17,7 +17,7 @@ from graftwork.core.leases import exclusive
 from graftwork.errors import Denied, GraftworkError, StoreError, UsageError, reason
 from graftwork.graph.model import digest
 from graftwork.workflows import traces
-from graftwork.workflows.library import WorkflowStore
+from graftwork.workflows.library import WorkflowStore, refuse_credentials
 from graftwork.workflows.outcomes import outcome
 from graftwork.workflows.plan import GraphPlan, Step
 from graftwork.workflows.references import ITEM, TASK, as_text, filled
@@ -64,6 +64,7 @@ def _open(engine: Engine, run_id: str, name: str, task: str, version: int | None
     workflow, plan = WorkflowStore(engine).require(name, version)
     if not task.strip() and any(TASK in step.refers_to and not step.optional for step in plan.steps):
         raise UsageError(f"the workflow {name} needs a task")
+    refuse_credentials(task)
     traces.open_run(engine, run_id, workflow, plan, task.strip())
 
 

@@ -219,3 +219,14 @@ def test_a_step_whose_job_fails_is_not_done(engine, save):
     save(Step("read", "graph_ingest", {"target_path": "broken.jsonl"}), Step("next", "status", depends_on=["read"]))
     run = run_workflow(engine, "sample")
     assert run["status"] == "failed" and [step["status"] for step in run["steps"]] == ["failed", "blocked"]
+
+
+@embedded_only
+def test_a_credential_is_stored_in_no_plan_or_task(engine, save):
+    private = "https://feeds.example/all.xml?token=dummy-0123456789abcdef"
+    with pytest.raises(UsageError, match="password or token"):
+        save(Step("read", "ingest", {"targets": [private]}))
+    save(Step("find", "graph_search", {"query": "${task}"}))
+    with pytest.raises(UsageError, match="password or token"):
+        engine.call("workflow", action="run", name="sample", task=f"read {private}")
+    assert engine.store.states("workflow_run") == {}

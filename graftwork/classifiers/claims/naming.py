@@ -8,7 +8,7 @@ LONGEST = 120
 SHORTEST_CLAUSE = 55
 LONGEST_TOPIC = 45
 CREDITS = re.compile(
-    r"[,(\[ ]+(?:(?:#|gh-|PR ?#?)\d+|[0-9a-f]{7,40}(?=[)\]])|by @[\w-]+(?: in)?)[)\],.]*"
+    r"[,(\[ ]+(?:(?:(?:Pulls? |Issue )?#|gh-|PR ?#?)\d+|[0-9a-f]{7,40}(?=[)\]])|by @[\w-]+(?: in)?)[)\],.]*"
     r"|\(Contributed by .*| \([ ,]*\)",
     re.IGNORECASE,
 )

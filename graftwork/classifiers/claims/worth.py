@@ -13,7 +13,7 @@ from graftwork.classifiers.verdict import THRESHOLD
 WEIGHTS = Path(__file__).with_name("weights.json")
 """Fitted by benchmarks/fit_claims.py."""
 
-MODESTY = 0.4
+MODESTY = 0.3
 """Above the threshold a claim gains slowly: it is a guess, and should rank below most news that touches the code."""
 
 Signs = dict[str, float]

@@ -28,6 +28,8 @@ EVERYDAY_CONFIG = re.compile(
     r"branch\..*|gui\..*|user\.(?:name|email)|remote\..*\.(?:fetch|gh-resolved)|lfs\.(?:.*\.access|repositoryformat.*)"
 )
 """The user's own work writes these meanwhile, and none of them starts a program."""
+NEW_REMOTE = re.compile(r"remote\.[^=]+\.url=(?:(?:https?|ssh)://\w|\w[\w.-]*@\w[\w.-]*:)\S*")
+"""Nor does adding a remote with an ordinary address."""
 LINK_MODE = "120000"
 SUBMODULE_MODE = "160000"
 
@@ -97,6 +99,9 @@ class Guard:
         for path in sorted(now.keys() | self._files.keys()):
             if now.get(path) == self._files.get(path):
                 continue
+            if self._is_in_working_tree(path):
+                yield f"the hook {path} was changed during the attempt, and is left as it is"
+                continue
             # The user may have made this change themselves, so it is moved aside and not deleted.
             aside = self._repository.git_folder / "graftwork-refused" / self._worktree.top.parent.name / path.name
             if path in now:
@@ -105,6 +110,10 @@ class Guard:
             if path in self._files and not path.exists():
                 _write(path, self._files[path])
             yield f"git's {path.name} was changed, and has been put back (what replaced it is in {aside.parent})"
+
+    def _is_in_working_tree(self, path: Path) -> bool:
+        is_gits_own = path.is_relative_to(self._repository.git_folder) or path.is_relative_to(self._worktree.top)
+        return path.is_relative_to(self._repository.top) and not is_gits_own
 
     def _own_config(self) -> dict[str, list[str]]:
         values: dict[str, list[str]] = {}
@@ -117,6 +126,8 @@ class Guard:
         now = self._own_config()
         for key in sorted(now.keys() | self._config.keys()):
             if now.get(key) == self._config.get(key):
+                continue
+            if key not in self._config and all(NEW_REMOTE.fullmatch(f"{key}={value}") for value in now[key]):
                 continue
             if key in now:
                 self._repository.git("config", "--local", "--unset-all", key)

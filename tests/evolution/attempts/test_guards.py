@@ -136,3 +136,14 @@ def test_nothing_runs_unattended_on_an_agents_word(project):
     assert "confirm it" in engine.workflow("run", "own")["error"]
     project.review("jitter", "accept")
     assert engine.workflow("run", "implement_accepted")["steps"][1]["result"][0]["status"] == "untested"
+
+
+@embedded_only
+def test_what_the_user_does_to_remotes_and_their_own_hooks_meanwhile_stays(project):
+    new_remote = "git remote add fork https://git.example/fork.git"
+    assert project.implement(f"{IMPROVE}; {new_remote}")["status"] == "untested"
+    assert "fork.git" in (project.root / ".git/config").read_text()
+    project.commit({"hooks/pre-push": "old\n"})
+    project.git("config", "core.hooksPath", "hooks")
+    assert project.implement(f"{IMPROVE}; echo new > {project.root}/hooks/pre-push")["status"] == "refused"
+    assert (project.root / "hooks/pre-push").read_text() == "new\n"

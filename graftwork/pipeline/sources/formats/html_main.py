@@ -12,8 +12,8 @@ from itertools import accumulate
 from lxml.etree import _Element
 
 from graftwork.pipeline.sources.formats.html_parts import Located, parts_of
+from graftwork.text.words import WORD
 
-WORD = re.compile(r"[^\W_]+")
 RUN = 16
 """Texts are compared by runs of this many letters, since the two readings may put spaces in different places."""
 ENOUGH_FOUND = 0.6
