@@ -24,8 +24,10 @@ from graftwork.text.markup import plain
 FILES_CONSIDERED = 8
 MOST_LISTED = 6
 MOST_TRACED = 50
-FAR_OFF = 0.2
+FAR_OFF = 0.15
 """Below this cosine with every symbol of the best files, only stray words tie a claim to the code."""
+FAR_OFF_UNVETTED = 0.3
+"""The same for an item in which no claim was found to be on the project's subject."""
 MOST_CONTEXT = 2400
 FIGURE = re.compile(r"(?<![\w.])\d[\d,]*(?:\.\d+)?\s?(?:%|[x×](?!\w)|ms\b|times\b)")
 
@@ -44,6 +46,7 @@ def brief(engine: Engine, item: Node, claim: ClaimVerdict | None, placed_at: Seq
         return Brief(None, "it has no place in the code, since the project has none yet.")
     title = item.props.get("title", "")
     text = item.props.get("text", "")
+    least_closeness = FAR_OFF if claim else FAR_OFF_UNVETTED
     claim = claim or as_one_claim(engine, title, text, item.props.get("content_type", "document"))
     if claim["dependency"]:
         chosen, objection = targets.at_uses(engine.store, claim["dependency"]["uses"]), ""
@@ -51,7 +54,7 @@ def brief(engine: Engine, item: Node, claim: ClaimVerdict | None, placed_at: Seq
         nodes = [still_there[id] for id in placed_at]
         chosen, objection = targets.at_symbols(engine.store, _described(item, claim), nodes), ""
     else:
-        chosen, objection = _place(parts.within(engine, claim.get("part")), _described(item, claim))
+        chosen, objection = _place(parts.within(engine, claim.get("part")), _described(item, claim), least_closeness)
     if not chosen and not claim["dependency"]:
         return Brief(None, objection)
     findings = _findings(engine, item, claim, chosen)
@@ -70,13 +73,13 @@ def _described(item: Node, claim: ClaimVerdict) -> str:
     return f"{topic}\n{plain(said)}".strip()
 
 
-def _place(engine: Engine, text: str) -> tuple[list[Target], str]:
+def _place(engine: Engine, text: str, least_closeness: float) -> tuple[list[Target], str]:
     """The targets, and an objection if they are far-fetched."""
     places = [place for place in locate(engine, text, FILES_CONSIDERED) if place.symbols and not is_beside(place.path)]
     if not places:
         return [], "it has no real place in the code, outside of tests and examples."
     chosen, closeness = targets.in_files(engine, text, places)
-    if closeness < FAR_OFF:
+    if closeness < least_closeness:
         return chosen, f"it has no real place in the code: the nearest, {places[0].path}, is about other things."
     return chosen, ""
 

@@ -9,7 +9,7 @@ from graftwork.core.engine import Engine
 from graftwork.errors import NotFound
 from graftwork.evolution import documents, merging, plans, ranking
 from graftwork.evolution.attempts import records as attempt_records
-from graftwork.evolution.filters import Filters, window
+from graftwork.evolution.filters import Filters, is_left_out, window
 from graftwork.evolution.origins import is_quotable, origin
 from graftwork.evolution.ranking import Standing
 from graftwork.evolution.shapes import Findings, Idea, Ideas, Plan, Prior, Shown, Sibling
@@ -51,6 +51,7 @@ def ideas(engine: Engine, filters: Filters, limit: int) -> Ideas:
     support = states.supporters(store, [candidate.id for candidate in found])
     if filters.status in (None, *OPEN):
         found = _without_repeats(engine, found, support)
+    found = [candidate for candidate in found if not is_left_out(candidate, support[candidate.id], filters)]
     by_merit = ranking.in_order(found, ranking.standings(store, found, support))
     urgent = list(takewhile(lambda one: one.is_urgent, by_merit))
     listed = [*urgent, *sorted(by_merit[len(urgent) :], key=lambda one: one.status == "pending")][:limit]

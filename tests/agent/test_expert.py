@@ -126,12 +126,12 @@ def test_it_is_warned_of_the_step_limit_and_stopped_there(engine, note, model_se
 
 @embedded_only
 def test_it_stops_before_a_request_could_pass_the_spend_limit(engine, note, model_server, monkeypatch):
-    monkeypatch.setenv("GRAFTWORK_AGENT_MAX_USD", "0.015")
+    monkeypatch.setenv("GRAFTWORK_AGENT_MAX_USD", "0.025")
     monkeypatch.setenv("GRAFTWORK_LLM_MAX_OUTPUT_TOKENS", "100")
     model_server.always(LOOK)
     run = ask(engine)
     assert "max_usd" in run["error"]
-    assert 0 < run["cost_usd"] == len(model_server.requests) * COST <= 0.015
+    assert 0 < run["cost_usd"] == len(model_server.requests) * COST <= 0.025
 
 
 @embedded_only

@@ -77,13 +77,13 @@ def test_a_step_in_prose_with_an_unbound_toolset_is_partial(engine, note, model_
 
 @embedded_only
 def test_a_workflows_steps_share_one_spend_limit(engine, model_server, monkeypatch):
-    monkeypatch.setenv("GRAFTWORK_AGENT_MAX_USD", "0.015")
+    monkeypatch.setenv("GRAFTWORK_AGENT_MAX_USD", "0.025")
     monkeypatch.setenv("GRAFTWORK_LLM_MAX_OUTPUT_TOKENS", "100")
     workflow(engine, "long", *(Step(f"s{n}", instructions="Think.", depends_on=[f"s{n - 1}"][:n]) for n in range(12)))
     model_server.always("Thought.")
     run = orchestrate(engine, "run_workflow", name="long")
     assert "max_usd" in run["error"]
-    assert 2 * COST <= run["cost_usd"] <= 0.015
+    assert 2 * COST <= run["cost_usd"] <= 0.025
 
 
 @embedded_only

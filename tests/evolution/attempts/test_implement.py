@@ -163,7 +163,9 @@ class TestStopping:
     def test_nothing_outlives_graftwork(self, project, cli, daemon, number):
         start, pid = daemon
         before = project.state()
-        with cli.start("implement", project.idea, "--agent", f"{start}; sleep 300", stderr=subprocess.PIPE) as process:
+        # A test run that was started in the background ignores Ctrl-C, and its children would too.
+        options = {"stderr": subprocess.PIPE, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+        with cli.start("implement", project.idea, "--agent", f"{start}; sleep 300", **options) as process:
             wait_until(pid.exists)
             assert [attempt["status"] for attempt in attempts(project)] == ["running"]
             process.send_signal(number)

@@ -10,8 +10,6 @@ from tests.conftest import write_files, write_lines
 from tests.pipeline.sources.samples import articles, counts, item, only, prose, rss, take
 from tests.web_server import html_page
 
-pytestmark = pytest.mark.embedded_only
-
 
 def stored_before(engine, id, title, text, source, **props):
     land(engine, [Item(id, "Article", title, text, str(source), props=props)], embed=False)

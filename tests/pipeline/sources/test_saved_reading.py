@@ -11,7 +11,6 @@ from tests.conftest import write_files, write_lines
 from tests.pipeline.sources.samples import articles, counts, item, only, prose, related, rss, take, why
 from tests.web_server import html_page
 
-pytestmark = pytest.mark.embedded_only
 DAY = "2024-03-05T10:00:00Z"
 
 
