@@ -124,3 +124,16 @@ def test_an_idea_stays_in_sight_when_its_lead_is_withdrawn(shop):
     fallen = store.node(f"article:{lead}").with_props({"action": "ingest", "claims": []})
     store.atomically(lambda: emit(store, [fallen], same_text=True))
     assert {lead, *shop.listed()} == {"jitter", "jitter-post"}
+
+
+@embedded_only
+def test_two_papers_that_read_alike_stay_apart(shop):
+    method = " ".join(NOTES[key][1] for key in ("jitter", "jitter-page"))
+    studies = {
+        "mobile": "We measured it on phones, whose radios sleep between requests, over six weeks in three cities.",
+        "batch": "Our trial ran on nightly jobs that share one database, and followed four hundred of them for a year.",
+    }
+    papers = [
+        note(key, f"Full jitter for retries in {key} clients", f"{method} {told}") for key, told in studies.items()
+    ]
+    assert shop.evolve(*papers)["merged"] == []

@@ -28,6 +28,7 @@ nearest document in the store exceeds the usual."""
 POST_CROWD, POST_SLOPE, MOST_POST_MARGIN = 25, 1.5, 0.5
 """So are all the posts on one subject. Their crowd is counted among the candidates, and must be larger, since many
 posts may truly retell one idea."""
+WORK_LENGTH = 400
 NEAREST = 10
 
 
@@ -133,6 +134,8 @@ def _says_the_same(store: Store, a: Carrier, b: Carrier, cosine: float, crowd: V
         return False
     if a.is_terse and b.is_terse and len(a.words & b.words) < CONTAINED * min(len(a.words), len(b.words)):
         return False
+    if _are_two_works(a, b):
+        return False
     if cosine >= COPY:
         return True
     if not (a.is_document and b.is_document):
@@ -145,6 +148,13 @@ def _says_the_same(store: Store, a: Carrier, b: Carrier, cosine: float, crowd: V
 def _share_repository(a: Carrier, b: Carrier) -> bool:
     """One product's features are all alike, so they are compared by rules of their own."""
     return bool(a.telling and b.telling and a.telling.repository == b.telling.repository)
+
+
+def _are_two_works(a: Carrier, b: Carrier) -> bool:
+    """Two papers by one group, or on one method, read alike. At their length only the same title makes them one."""
+    if not (a.is_document and b.is_document) or min(len(a.opening), len(b.opening)) < WORK_LENGTH:
+        return False
+    return set(stems(a.item.props["title"])) != set(stems(b.item.props["title"]))
 
 
 def _has_title_of(a: Carrier, b: Carrier) -> bool:
