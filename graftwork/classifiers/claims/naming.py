@@ -14,7 +14,7 @@ CREDITS = re.compile(
 )
 PREAMBLE = re.compile(
     r"^(?:(?:to|in|here|therefore|thus|motivated|building)\b[^,]{0,80}, )?"
-    r"(?:we|this (?:paper|work|study)) (?:\w+ )?(?:proposes?|introduces?|presents?|develops?) "
+    r"(?:we|this \w+) (?:\w+ )?(?:proposes?|introduces?|presents?|develops?) "
     r"|^(?:this|the) (?:guide|example|page|section|document|post) (?:\w+ ){1,2}?how (?:to|you can) "
     r"|^(?:learn )?how to "
     r"|^(?:feat|feature|perf)(?:\(.*?\))?: "

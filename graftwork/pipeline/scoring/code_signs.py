@@ -26,7 +26,7 @@ def of_text(engine: Engine, subject: Subject, copied_share: float, is_vouched: b
         "vouched": float(is_vouched),
         "copied": copied_share,
         "names_project": math.log1p(known.mentions(opening)),
-        "names_language": float(bool(known.language and known.language.search(opening))),
+        "names_language": float(bool(known.language and known.language.search(subject.title))),
         "trains": float(known.trains_models),
         "known_phrases": sum(one_line) / max(1, len(one_line)),
         "title_lacking": log_odds(title),

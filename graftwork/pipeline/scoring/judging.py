@@ -122,10 +122,11 @@ def _keys(engine: Engine, subjects: Sequence["Subject"], verdicts: Sequence[Verd
 
 
 def _open_potential(verdict: Verdict) -> float:
-    """The best potential that an opinion could change."""
+    """The best potential that an opinion could change. Calls cost money, so it counts up to the text's relevance."""
+    best = 0.0 if verdict["ruled_out"] else verdict["evolution_potential"]
     if verdict["claims"]:
-        return max((claim["evolution_potential"] for claim in _open_claims(verdict)), default=0.0)
-    return 0.0 if verdict["ruled_out"] else verdict["evolution_potential"]
+        best = max((claim["evolution_potential"] for claim in _open_claims(verdict)), default=0.0)
+    return min(best, verdict["relevance"])
 
 
 def _open_claims(verdict: Verdict) -> list[ClaimVerdict]:
