@@ -134,6 +134,11 @@ def wordless_verdict() -> Verdict:
     )
 
 
+def has_it_already(claim: ClaimVerdict) -> str:
+    """The evidence for a claim that is already there, as the rest of a sentence about the project."""
+    return "has it already: “{term}” is at {path}:{line}.".format(**claim["found"][0])
+
+
 def tier_of(importance: float) -> Tier:
     return next(tier for floor, tier in TIERS if importance >= floor)
 

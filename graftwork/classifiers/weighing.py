@@ -42,7 +42,8 @@ def weighed(appraised: Verdict, opinions: Opinions, threshold: float, has_code: 
     elif appraised["ruled_out"] or not appraised["relevance"]:
         potential = round(RULED_OUT * appraised["relevance"], 4)
     else:
-        potential, remarks = _weigh(prior_of(appraised, has_code), WHOLE, opinions, importance)
+        prior = appraised["relevance"] * (WITHOUT_CLAIMS if has_code else 1)
+        potential, remarks = _weigh(prior, WHOLE, opinions, importance)
         reasons.append(remarks)
     # News of a dependency may come to matter with the next commit, and so is never skipped.
     bearing = 1.0 if appraised["dependency_news"] else appraised["relevance"]
@@ -56,13 +57,6 @@ def weighed(appraised: Verdict, opinions: Opinions, threshold: float, has_code: 
     verdict["action"] = action_of(importance, bearing, potential, threshold)
     verdict["judge"] = opinions.judged
     return verdict
-
-
-def prior_of(appraised: Verdict, has_code: bool) -> float:
-    """The text's worth before decisions and the judge are counted."""
-    if appraised["claims"]:
-        return max(claim["prior"] for claim in appraised["claims"])
-    return appraised["relevance"] * (WITHOUT_CLAIMS if has_code else 1)
 
 
 def is_open_to_opinion(claim: ClaimVerdict) -> bool:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from graftwork.classifiers.claims.naming import is_stock
-from graftwork.classifiers.verdict import ClaimVerdict
+from graftwork.classifiers.claims.naming import topic_of
+from graftwork.classifiers.verdict import ClaimVerdict, has_it_already
 from graftwork.code import index as code_index
 from graftwork.code import parts
 from graftwork.code.coverage import blind_spots
@@ -59,7 +59,7 @@ def brief(engine: Engine, item: Node, claim: ClaimVerdict | None, placed_at: Seq
         return Brief(None, objection)
     findings = _findings(engine, item, claim, chosen)
     if claim["already_there"]:
-        objection = "the project has it already: “{term}” is at {path}:{line}.".format(**claim["found"][0])
+        objection = f"the project {has_it_already(claim)}"
     objection = libraries.depended_on(engine, item) or objection
     return Brief(findings, objection, _surroundings(title, text, claim))
 
@@ -69,7 +69,7 @@ def _described(item: Node, claim: ClaimVerdict) -> str:
     said = item.props.get("text", "")[start:end]
     if claim["quote"] not in said:  # the item has changed since
         return claim["statement"]
-    topic = next((heading for heading in reversed(claim["headings"]) if not is_stock(heading)), "")
+    topic = topic_of(claim["headings"])
     return f"{topic}\n{plain(said)}".strip()
 
 

@@ -1,6 +1,7 @@
 """A short name that says the change, made of the claim's own words."""
 
 import re
+from collections.abc import Sequence
 
 from graftwork.text.terms import stems
 
@@ -53,6 +54,11 @@ def without_credits(sentence: str) -> str:
 def is_stock(heading: str) -> bool:
     """Whether any document might have this heading."""
     return bool(STOCK_HEADING.match(heading))
+
+
+def topic_of(headings: Sequence[str]) -> str:
+    """The nearest of these headings, which are outermost first, that says something."""
+    return next((heading for heading in reversed(headings) if not is_stock(heading)), "")
 
 
 def _adds_to(topic: str, words: str) -> bool:

@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from graftwork.classifiers.claims import cues
-from graftwork.classifiers.claims.naming import is_stock, name_of, without_credits
+from graftwork.classifiers.claims.naming import is_stock, name_of, topic_of, without_credits
 from graftwork.classifiers.verdict import WHOLE
 from graftwork.text.blocks import Block, blocks
 from graftwork.text.markup import plain
@@ -66,8 +66,7 @@ class Claim:
 
     @property
     def topic(self) -> str:
-        """The nearest heading that says something."""
-        return next((heading for heading in reversed(self.headings) if not is_stock(heading)), "")
+        return topic_of(self.headings)
 
     @property
     def name(self) -> str:
@@ -199,7 +198,7 @@ def _point(title: str, text: str, paragraphs: Sequence[Block], fewest_words: int
     if not said:
         return None
     headings = _headings(title, said[0].block)
-    topic = set(stems(next((heading for heading in reversed(headings) if not is_stock(heading)), "")))
+    topic = set(stems(topic_of(headings)))
     phrasings = {}
     fitness = {}
     for position, sentence in enumerate(said):

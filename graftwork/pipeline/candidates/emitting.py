@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from graftwork.classifiers.verdict import WHOLE, ClaimVerdict
+from graftwork.classifiers.verdict import WHOLE, ClaimVerdict, has_it_already
 from graftwork.graph import tables
 from graftwork.graph.model import Node, Patch, Props
 from graftwork.graph.store import Store
@@ -82,9 +82,7 @@ def _fresh(item: Node, claim: ClaimVerdict | None) -> Patch:
 
 
 def _already_there(claim: ClaimVerdict) -> Props:
-    seen = claim["found"][0]
-    because = "the project has it already: “{term}” is at {path}:{line}.".format(**seen)
-    return {"set_aside_because": because, "paths": [seen["path"]]}
+    return {"set_aside_because": f"the project {has_it_already(claim)}", "paths": [claim["found"][0]["path"]]}
 
 
 def _renew(writes: _Writes, item: Node, candidate: Candidate, claim: ClaimVerdict | None, same_text: bool) -> None:

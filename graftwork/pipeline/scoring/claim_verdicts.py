@@ -3,7 +3,7 @@
 from graftwork.classifiers.claims import cues
 from graftwork.classifiers.claims.splitting import Claim, fingerprint_of
 from graftwork.classifiers.claims.worth import Worth
-from graftwork.classifiers.verdict import ClaimVerdict, DependencyChange, Kind, Mention, Use
+from graftwork.classifiers.verdict import ClaimVerdict, DependencyChange, Kind, Mention, Use, has_it_already
 from graftwork.code.presence import Presence
 from graftwork.pipeline.news import Finding
 from graftwork.text.markup import plain
@@ -69,7 +69,7 @@ def of_finding(finding: Finding, text: str) -> ClaimVerdict:
 
 def novelty_sentence(claim: ClaimVerdict) -> str:
     if claim["already_there"]:
-        return "The project has it already: “{term}” is at {path}:{line}.".format(**claim["found"][0])
+        return f"The project {has_it_already(claim)}"
     if claim["missing"]:
         return f"The project has no {' or '.join(f'“{term}”' for term in claim['missing'][:2])}."
     return ""
