@@ -18,7 +18,8 @@ SHOWN_CHARACTERS = 200
 MOST_MISSING = 5
 NOT_A_NOUN = re.compile(r"\w+(?:ly|ed|ing|ous|ive|ble|est|ful|less|ic|al)|.{,3}")
 PLAIN_WORDS = BOILERPLATE | FILLERS | GENERIC | PRAISE
-BEFORE_VERB = r"\b(?i:to|can|will|may|should|must|not|we|you|it|they|that|which|also|now|then) "
+VERB = re.compile(r"\b(?i:to|can|will|may|should|must|not|we|you|it|they|that|which|also|now|then) (?=(\w+))")
+WITHIN_SENTENCE = re.compile(r"[a-z,(] \W?(?=(\w+))")
 TELLING = 0.7
 """A word with this share of the weightiest one's weight matters when it is absent."""
 MOST_ABSENT = 0.3
@@ -100,7 +101,7 @@ def _of_words(index: Index, inquiry: Inquiry) -> Mention | None:
 def _is_proper(word: str, claim: str) -> bool:
     """Whether it is written as a name, and not with a capital only because it opens a sentence."""
     if word.istitle() and word.isalpha():
-        return bool(re.search(rf"[a-z,(] \W?{word}\b", claim))
+        return word in WITHIN_SENTENCE.findall(claim)
     return not word.islower() or "_" in word
 
 
@@ -115,7 +116,7 @@ def _may_be_a_thing(word: str, claim: str) -> bool:
     if _is_proper(word, claim):
         return len(word) > 2
     is_plain = word.lower().removesuffix("s") in PLAIN_WORDS or NOT_A_NOUN.fullmatch(word)
-    return not is_plain and not re.search(rf"{BEFORE_VERB}{word}\b", claim)
+    return not is_plain and word not in VERB.findall(claim)
 
 
 def _mention(index: Index, line: int, term: str) -> Mention:

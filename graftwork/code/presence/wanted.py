@@ -22,6 +22,7 @@ CODE_SPAN = re.compile(r"`+([^`]+)`+")
 VALUE = re.compile(r"(?<=[=(\[, ])(?:'[^']*'|\"[^\"]*\")|<[^>]*>")
 """Within code, an example's string or a placeholder."""
 TOKEN = re.compile(r"(?<![\w-])--[a-zA-Z][\w-]*|\b[^\W\d]\w*(?:(?:\.|::|#|-(?=[A-Z]))[^\W\d]\w*)*(?:\((?!s\))|=)?")
+PLAIN_WORD = re.compile(r"[A-Za-z][a-z]*")
 SEPARATOR = re.compile(r"\.|::|#")
 FILE_NAME = re.compile(r"\w\.(?:txt|md|rst|xml|json|ya?ml|toml|html|php|py|[jt]s|go|rs|com|org|io|dev)$")
 NOT_A_PRODUCTS = (
@@ -142,6 +143,8 @@ def _names(text: str) -> Iterator[Name]:
     for position, piece in enumerate(CODE_SPAN.split(text)):
         in_backticks = position % 2 == 1
         for token in TOKEN.finditer(VALUE.sub(" ", piece) if in_backticks else piece):
+            if not in_backticks and PLAIN_WORD.fullmatch(token[0]):
+                continue
             lead_in = before + token.string[: token.start()]
             opens = position == 1 and not WORD.search(lead_in) and OPENS_WITH_NEW_NAME.match(text)
             is_announced = bool(opens or ANNOUNCES.search(lead_in[-40:]))

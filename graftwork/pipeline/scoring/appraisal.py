@@ -9,7 +9,7 @@ import numpy as np
 from graftwork.classifiers.claims.signs import add_pooled, passage_margins, signs_of
 from graftwork.classifiers.claims.splitting import Claim, claims_of, summary_span, whole_claim
 from graftwork.classifiers.claims.worth import Signs, worth_of
-from graftwork.classifiers.profile import Profile, Score
+from graftwork.classifiers.profile import NOTABLE, Profile, Score
 from graftwork.classifiers.vectors import Vectors
 from graftwork.classifiers.verdict import ClaimVerdict, Verdict, tier_of, wordless_verdict
 from graftwork.code import parts, presence
@@ -143,7 +143,8 @@ def _news_in(engine: Engine, subject: Subject) -> News:
 
 def _opened(engine: Engine, profile: Profile, subject: Subject, score: Score) -> Case:
     case = Case(subject, score, _news_in(engine, subject))
-    least_margin = FAR_FROM_SUBJECT if subject.is_post else OFF_SUBJECT
+    # A post has no section that could be nearer to the subject than the whole is.
+    least_margin = NOTABLE if subject.is_post else OFF_SUBJECT
     if score.margin < least_margin and not case.news.about:
         return case
     path = ""

@@ -7,7 +7,7 @@ from graftwork.core.project import Project
 from graftwork.graph import tables
 from graftwork.graph.model import digest
 
-METHOD = 3
+METHOD = 4
 """Raise it with any change to the scoring or the background, so that stored verdicts and profiles are made again."""
 
 
