@@ -4,10 +4,11 @@ import contextlib
 import re
 import shlex
 import shutil
+from dataclasses import fields
 
 import pytest
 
-from graftwork import Graftwork, cli
+from graftwork import Graftwork, cli, sections
 from tests.cli.test_command_line import INTEREST, NOTE, PROJECT
 from tests.conftest import ROOT, write_files, write_lines
 from tests.jobs.posts import write_posts
@@ -67,10 +68,38 @@ def test_the_examples_run(page, prepared, monkeypatch, capsys):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_config_examples_are_valid_and_the_links_lead_somewhere(page, tmp_path, capsys):
+def test_the_config_examples_are_valid(page, tmp_path, capsys):
     for block in blocks(page, "toml"):
         write_files(tmp_path / "config/graftwork", {"config.toml": block})
         with contextlib.chdir(tmp_path):
             assert cli.run(["doctor", "--only", "config"]) == 0, f"{block}\n{capsys.readouterr()}"
-    links = re.findall(r"\]\((?!http|#)([^)#]+)", re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text()))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def prose(page):
+    return re.sub(r"(?ms)^(`{3,}).*?^\1$", "", page.read_text())
+
+
+def anchors(page):
+    """The anchors that GitHub gives to a page's headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", prose(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_the_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", re.sub(r"`[^`]*`", "", prose(page))):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor and page.name != "benchmarks.md":
+            assert anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in (ROOT / "docs").glob("*.md") if f"(docs/{page.name})" not in readme] == []
+
+
+def test_every_setting_is_in_the_manual():
+    manual = "".join(page.read_text() for page in PAGES)
+    names = [f"{section.SECTION}.{field.name}".lstrip(".") for section in sections.every() for field in fields(section)]
+    assert [name for name in names if not re.search(rf"`{re.escape(name)}[` ]", manual)] == []
