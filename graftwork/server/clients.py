@@ -14,8 +14,12 @@ from typing import Any, NamedTuple
 import orjson
 
 from graftwork.core.engine import Engine
+from graftwork.text.credentials import credentials_in
 
-CARRIED = re.compile(r"GRAFTWORK_(?!STORE$)\w+|NEO4J_\w+|MCP_TOOL_MODE|XDG_(?:CONFIG|CACHE)_HOME|PYTHONPATH")
+CARRIED = re.compile(
+    r"GRAFTWORK_(?!STORE$)\w+|NEO4J_(?:USERNAME|PASSWORD|DATABASE)|MCP_TOOL_MODE|XDG_(?:CONFIG|CACHE)_HOME|PYTHONPATH"
+)
+"""Only what Graftwork reads. Neo4j's server has variables too, and `NEO4J_AUTH` holds its password."""
 SERVICE_KEYS = ("XAI_API_KEY", "X_BEARER_TOKEN")
 SECRET_NAME = re.compile(r".*_(?:KEY|TOKEN|SECRET|PASSWORD)")
 
@@ -78,12 +82,18 @@ def _variables(engine: Engine) -> tuple[dict[str, str], list[str]]:
     for name, value in sorted(os.environ.items()):
         if name in secrets or not CARRIED.fullmatch(name):
             continue
-        is_reference = value.startswith(("env:", "file:"))
-        if not is_reference and (SECRET_NAME.fullmatch(name) or re.search(r"://.*@", value)):
+        if _is_secret(name, value):
             secrets.add(name)
         else:
             plain[name] = value
     return plain, sorted(secrets)
+
+
+def _is_secret(name: str, value: str) -> bool:
+    if value.startswith(("env:", "file:")):
+        return False
+    has_user = re.search(r"://.*@", value)  # even in an address that is not valid
+    return bool(SECRET_NAME.fullmatch(name) or has_user or credentials_in(value))
 
 
 def _toml(table: str, entry: dict[str, Any]) -> str:
