@@ -146,12 +146,15 @@ def _git(scratch: str, environment: dict[str, str], arguments: list[str], larges
             )
         except FileNotFoundError:
             raise SourceError("git is not installed, and a git URL needs it") from None
-        while process.poll() is None:
-            if time.monotonic() > deadline or _size(scratch) > limit:
+        try:
+            while process.poll() is None:
+                if time.monotonic() > deadline or _size(scratch) > limit:
+                    raise SourceError(f"it takes more than {SECONDS} s or {largest >> 20} MB, which is the limit")
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(0.2)
+        finally:
+            if process.poll() is None:  # Ctrl-C does not reach its session
                 _kill(process)
-                raise SourceError(f"it takes more than {SECONDS} s or {largest >> 20} MB, which is the limit")
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(0.2)
     if process.returncode:
         said = errors.read_text(errors="replace")
         line = next(iter(re.findall(r"(?m)^fatal: (.+)", said)), said[-300:])
