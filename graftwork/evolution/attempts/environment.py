@@ -36,19 +36,20 @@ def for_command(settings: Settings, passed: Collection[str], own_keys: str = "")
     return given | {"PYTHONDONTWRITEBYTECODE": "1"}
 
 
-def without_push(variables: dict[str, str], urls: Collection[str]) -> dict[str, str]:
+def without_push(variables: dict[str, str], urls: Collection[str], push_urls: Collection[str]) -> dict[str, str]:
     """With these variables, a `git push` to one of the URLs fails. It stops an eager agent, not a hostile one."""
+    rules = [("pushInsteadOf", url) for url in urls]
+    rules += [("insteadOf", url) for url in push_urls]  # git applies no pushInsteadOf to a remote's `pushurl`
     count = int(variables.get("GIT_CONFIG_COUNT") or 0)
-    added = {"GIT_CONFIG_COUNT": str(count + len(urls))}
-    for position, url in enumerate(urls, count):
-        added[f"GIT_CONFIG_KEY_{position}"] = "url.do-not-push://.pushInsteadOf"
+    added = {"GIT_CONFIG_COUNT": str(count + len(rules))}
+    for position, (rule, url) in enumerate(rules, count):
+        added[f"GIT_CONFIG_KEY_{position}"] = f"url.do-not-push://.{rule}"
         added[f"GIT_CONFIG_VALUE_{position}"] = url
     return variables | added
 
 
 def secret_values(settings: Settings) -> list[str]:
-    """What must reach neither a log nor a commit. The longest come first, since one may hold another."""
+    """What must reach neither a log nor a commit."""
     referenced = settings.referenced_variables()
-    values = {value for name, value in os.environ.items() if name in referenced or SECRET_NAME.fullmatch(name)}
-    secrets = [value for value in values if len(value) >= SHORTEST_SECRET and not value.startswith(("env:", "file:"))]
-    return sorted(secrets, key=len, reverse=True)
+    values = {value.strip() for name, value in os.environ.items() if name in referenced or SECRET_NAME.fullmatch(name)}
+    return [value for value in values if len(value) >= SHORTEST_SECRET and not value.startswith(("env:", "file:"))]

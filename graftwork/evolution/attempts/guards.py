@@ -59,7 +59,7 @@ class Guard:
         changes = self._worktree.changes(tree)
         changes += [Change(path.rstrip("/"), "") for path in sorted(self._worktree.ignored() - self._ignored)]
         found = [f"{change.path} is {kind}" for change in changes if (kind := self._guarded_kind(change))]
-        added = "\n".join(line for line in self._worktree.diff(tree).split("\n") if line.startswith("+"))
+        added = self._worktree.added_text(tree)
         if any(value in added for value in self._secret_values):
             found.append("the change holds a secret from the environment")
         return found

@@ -7,6 +7,8 @@ from graftwork.code import secrets
 from graftwork.text.inert import HIDDEN
 
 LONGEST_LINE = 1000
+SHORTEST_MASKED = 4
+"""A shorter line of a secret is only punctuation, such as a JSON file's brace."""
 
 
 class Excerpt:
@@ -42,7 +44,7 @@ class Log:
 
     def __init__(self, show: Callable[[str], None], secret_values: Sequence[str]) -> None:
         self._show = show
-        self._secret_values = secret_values
+        self._secret_lines = _lines_of(secret_values)
         self._stages: list[Excerpt] = []
 
     def stage(self, title: str) -> None:
@@ -57,8 +59,8 @@ class Log:
 
     def masked(self, text: str) -> str:
         """Without the environment's secrets, and without the characters that could command a terminal."""
-        for value in self._secret_values:
-            text = text.replace(value, secrets.MASK.decode())
+        for line in self._secret_lines:
+            text = text.replace(line, secrets.MASK.decode())
         return HIDDEN.sub("", text)
 
     def stage_text(self) -> str:
@@ -67,3 +69,9 @@ class Log:
 
     def text(self) -> str:
         return secrets.mask("\n".join(stage.text() for stage in self._stages))
+
+
+def _lines_of(secret_values: Sequence[str]) -> list[str]:
+    """Output comes a line at a time, so a secret is masked line by line. The longest first: one may hold another."""
+    lines = {line.strip() for line in "\n".join(secret_values).split("\n")}
+    return sorted((line for line in lines if len(line) >= SHORTEST_MASKED), key=len, reverse=True)

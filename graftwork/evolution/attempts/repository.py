@@ -72,6 +72,10 @@ class Repository:
         keys = [(key.split("."), value) for key, value in self.config()]
         return {".".join(key[1:-1]): value for key, value in keys if key[0] == "remote" and key[-1] == "url"}
 
+    def push_urls(self) -> list[str]:
+        """Those of the remotes that are pushed to at another address than they are fetched from."""
+        return [url for key, url in self.config() if key.startswith("remote.") and key.endswith(".pushurl") and url]
+
     def has_uncommitted_changes(self) -> bool:
         return bool(self.git("status", "--porcelain", "--untracked-files=no"))
 

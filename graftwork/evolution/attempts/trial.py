@@ -98,7 +98,8 @@ class Trial:
         self.tries += 1
         self._log.stage("The agent" if self.tries == 1 else "The agent, on its second try")
         variables = environment.for_command(self._settings, self._options.pass_env, self._agent.own_keys)
-        variables = environment.without_push(variables, self._worktree.repository.remote_urls().values())
+        repository = self._worktree.repository
+        variables = environment.without_push(variables, repository.remote_urls().values(), repository.push_urls())
         variables["TMPDIR"] = str(self._worktree.temporary)
 
         def on_line(line: str) -> None:

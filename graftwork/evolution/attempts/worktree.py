@@ -65,6 +65,11 @@ class Worktree:
     def diff(self, tree: str) -> str:
         return self.git("diff-tree", "-r", "--patch", self.repository.head, tree)
 
+    def added_text(self, tree: str) -> str:
+        """The added lines, also of the files that git takes for binary."""
+        lines = self.git("diff-tree", "-r", "--patch", "--text", self.repository.head, tree).split("\n")
+        return "\n".join(line.removeprefix("+") for line in lines if line.startswith("+"))
+
     def ignored(self) -> set[str]:
         """The ignored files. A folder that is ignored whole is one entry."""
         return set(split(self.git("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")))
