@@ -41,10 +41,10 @@ def submit_ref(engine: Engine, ref: Ref) -> str:
     return submit(engine, printable(ref.location), Work("read", [ref.to_json()]))
 
 
-def submit_tool(engine: Engine, tool: str, arguments: Mapping[str, Any], delay: float = 0) -> str:
+def submit_tool(engine: Engine, tool: str, arguments: Mapping[str, Any]) -> str:
     """Run a tool on a worker, as the engine's actor. After a crash it is run again."""
     name = authorise_call(engine, tool, arguments)
-    return submit(engine, name, Work("tool", [[tool, dict(arguments)]], delay))
+    return submit(engine, name, Work("tool", [[tool, dict(arguments)]]))
 
 
 def authorise_call(engine: Engine, tool: str, arguments: Mapping[str, Any]) -> str:
@@ -143,7 +143,7 @@ def get(store: Store, id: str, reader: ActorContext = OPERATOR) -> Job:
     return _as_seen_by(reader, find(store, id))
 
 
-def with_every_failure(store: Store, id: str, reader: ActorContext = OPERATOR) -> Job:
+def with_every_failure(store: Store, id: str, reader: ActorContext) -> Job:
     """The job, with the failures that its report leaves out."""
     job = find(store, id)
     for failures in tables.JOB_FAILURES.all(store, f"{job['id']}/").values():

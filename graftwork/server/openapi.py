@@ -85,9 +85,7 @@ def document() -> dict[str, Any]:
     paths = {
         TOOLS: {"get": operation("list_tools", "Every tool, with its parameters.", json("Catalogue"))},
         **{f"{TOOLS}/{name}": calling(name, "POST", name) for name in every},
-        **{
-            path: calling(f"data_{name}", method, name) for path, (method, name) in DATA_ROUTES.items() if name in every
-        },
+        **{path: calling(f"data_{name}", method, name) for path, (method, name) in DATA_ROUTES.items()},
         "/healthz": {"get": health | {"security": []}},
         "/metrics": {"get": operation("metrics", "In the format of Prometheus.", {"text/plain": {}})},
     }

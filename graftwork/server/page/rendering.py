@@ -16,6 +16,7 @@ from graftwork.graph.model import CODE_LABELS
 from graftwork.pipeline.candidates.decisions import standing
 from graftwork.server.page import actions, diagrams, wording
 from graftwork.server.page.views import FORMS, VIEWS, Query, Values
+from graftwork.text.markup import readable
 
 
 def render(engine: Engine, name: str, query: Query, fields: Values | None = None) -> str:
@@ -51,6 +52,7 @@ TEMPLATES.globals.update(
     diagrams=diagrams,
     documents=documents,
     wording=wording,
+    readable=readable,
     link=link,
     file_id=file_id,
     standing=standing,

@@ -11,7 +11,6 @@ from graftwork.evolution.attempts.shapes import Attempt
 from graftwork.evolution.documents import counted
 from graftwork.evolution.shapes import Cycle, Idea
 from graftwork.jobs import follow_up
-from graftwork.text import markup
 
 WEB = re.compile(r"https?://(?:[^/\s@]*@)?(?:www\.)?([^/?#\s]+)", re.IGNORECASE)
 BUNDLED = re.compile(re.escape(str(knowledge_packs.FOLDER)) + r"[/\\]([\w-]+)\.\w+")
@@ -50,10 +49,6 @@ def without_install_path(value: object) -> object:
 def work(name: str) -> str:
     """What a job or a watch is called."""
     return WORK.get(name, name)
-
-
-def readable(quote: str) -> str:
-    return markup.readable(quote)
 
 
 def status(value: str | None) -> str:
