@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import Any
 
 import orjson
@@ -12,6 +12,7 @@ from graftwork.core import brevity
 from graftwork.core.items import clean
 from graftwork.graph.model import Node
 from graftwork.graph.store import Store
+from graftwork.text.credentials import strings_in
 
 CITE = re.compile(r"<cite>\s*(.*?)\s*</cite>", re.S | re.I)
 BARE_NUMBER = re.compile(r"(`+).*?\1|(?<![\w\])])\[\d{1,2}\]", re.S)
@@ -29,7 +30,7 @@ def shown(result: Any) -> str:
 
 def evidence_in(store: Store, result: Any, text: str) -> list[str]:
     """The nodes whose ids are in the part of the result that is shown."""
-    words = {word for word in _strings(result) if len(word) <= LONGEST_ID}
+    words = {word for word in strings_in(result) if len(word) <= LONGEST_ID}
     return sorted(store.nodes([word for word in words if orjson.dumps(word).decode() in text]))
 
 
@@ -49,11 +50,3 @@ def citation(number: int, node: Node) -> Citation:
     return Citation(
         number=number, id=node.id, name=node.name, source=str(props.get("url") or props.get("source") or place)
     )
-
-
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list | tuple):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from _strings(part)

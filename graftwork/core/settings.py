@@ -5,7 +5,7 @@ The field `key` of section `web` is `GRAFTWORK_WEB_KEY`, or `key` under `[web]` 
 """
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -75,8 +75,10 @@ class Settings:
 
     def referenced_variables(self) -> set[str]:
         """The variables that some setting names as `env:NAME`. They hold secrets."""
+        from graftwork.text.credentials import strings_in
+
         variables = [value for name, value in os.environ.items() if name.startswith("GRAFTWORK_")]
-        texts = _texts([self.file, self.flags, variables])
+        texts = strings_in([self.file, self.flags, variables])
         return {text.removeprefix("env:") for text in texts if text.startswith("env:")}
 
     def _table(self, section: type[Section]) -> dict[str, Any]:
@@ -107,16 +109,6 @@ def secret(reference: str) -> str:
     if not value:
         raise UsageError(f"the secret {reference} is not set")
     return value
-
-
-def _texts(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict):
-        yield from _texts(list(value.values()))
-    elif isinstance(value, list):
-        for element in value:
-            yield from _texts(element)
 
 
 def _convert(name: str, given: Any, default: Any) -> Any:

@@ -5,7 +5,7 @@ feed's path.
 """
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 from urllib.parse import unquote
 
@@ -80,7 +80,18 @@ def unsealed(value: Any, url: str) -> Any:
     return _replaced(value, {placeholder: secret for secret, placeholder in _placeholders(url).items()})
 
 
-def map_strings(value: Any, change: Callable[[str], str]) -> Any:
+def strings_in(value: Any) -> Iterator[str]:
+    """Each string in a JSON value, keys aside."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict):
+        yield from strings_in(list(value.values()))
+    elif isinstance(value, list | tuple):
+        for inner in value:
+            yield from strings_in(inner)
+
+
+def map_strings(value: Any, change: Callable[[str], Any]) -> Any:
     """A copy of a JSON value with each of its strings changed. Keys stay as they are."""
     if isinstance(value, str):
         return change(value)

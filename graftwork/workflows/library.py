@@ -9,7 +9,7 @@ from graftwork.core import clock
 from graftwork.core.engine import Engine, EngineHolder, ToolRunner, engine_of
 from graftwork.errors import NotFound, UsageError
 from graftwork.graph.model import Edge, Node, Patch, digest, where
-from graftwork.text.credentials import map_strings, without_credentials
+from graftwork.text.credentials import strings_in, without_credentials
 from graftwork.workflows.builtin import BUILT_IN
 from graftwork.workflows.plan import GraphPlan, PlanError, Step
 
@@ -91,7 +91,7 @@ def get_workflow_plan(name: str, engine: Engine | EngineHolder | None = None) ->
 
 def refuse_credentials(value: Any) -> None:
     """A workflow's plan and a run's task are stored and exported, and only a watch may hold a credential."""
-    if map_strings(value, without_credentials) != map_strings(value, str):
+    if any(without_credentials(text) != text for text in strings_in(value)):
         raise UsageError(
             "a URL in it holds a password or token, and a workflow would store that; use `watch add` or `ingest` for it"
         )

@@ -10,6 +10,7 @@ from typing import Any
 import orjson
 
 from graftwork.errors import GraftworkError
+from graftwork.text.credentials import map_strings, strings_in
 
 TASK = "task"
 ITEM = "item"
@@ -18,21 +19,16 @@ REFERENCE = re.compile(r"\$(\$?)\{([\w-]+(?:\.(?:[\w-]+|\*))*)\}")
 
 def roots(template: Any) -> set[str]:
     """The first word of each reference."""
-    if isinstance(template, str):
-        return {path.partition(".")[0] for escaped, path in REFERENCE.findall(template) if not escaped}
-    if isinstance(template, dict):
-        template = list(template.values())
-    return {root for part in template for root in roots(part)} if isinstance(template, list | tuple) else set()
+    found = set()
+    for text in strings_in(template):
+        for escaped, path in REFERENCE.findall(text):
+            if not escaped:
+                found.add(path.partition(".")[0])
+    return found
 
 
 def filled(template: Any, values: Mapping[str, Any]) -> Any:
     """A text that is one reference becomes that value, of whatever type. `$${a}` is the text `${a}`."""
-    if isinstance(template, dict):
-        return {key: filled(part, values) for key, part in template.items()}
-    if isinstance(template, list | tuple):
-        return [filled(part, values) for part in template]
-    if not isinstance(template, str):
-        return template
 
     def value_of(match: re.Match[str]) -> Any:
         try:
@@ -40,8 +36,12 @@ def filled(template: Any, values: Mapping[str, Any]) -> Any:
         except (LookupError, TypeError, ValueError) as error:
             raise GraftworkError(f"there is nothing at {match[0]}") from error
 
-    whole = REFERENCE.fullmatch(template)
-    return value_of(whole) if whole else REFERENCE.sub(lambda match: as_text(value_of(match)), template)
+    def fill(text: str) -> Any:
+        if whole := REFERENCE.fullmatch(text):
+            return value_of(whole)
+        return REFERENCE.sub(lambda match: as_text(value_of(match)), text)
+
+    return map_strings(template, fill)
 
 
 def as_text(value: Any) -> str:
