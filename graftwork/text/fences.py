@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 OPENING = re.compile(r"(`{3,})[^`]*|(~{3,})[^~]*")
+BACKTICKS = re.compile(r"`+")
 
 
 class Fence(NamedTuple):
@@ -50,10 +51,21 @@ def fenced_lines(text: str) -> set[int]:
 
 def without_fences(text: str) -> str:
     """Each fenced line is left empty."""
-    fenced = fenced_lines(text)
-    if not fenced:
+    numbers = fenced_lines(text)
+    if not numbers:
         return text
-    return "\n".join("" if number in fenced else line for number, line in enumerate(text.split("\n")))
+    return "\n".join("" if number in numbers else line for number, line in enumerate(text.split("\n")))
+
+
+def fenced(code: str, language: str = "") -> str:
+    fence = backticks_for(code, least=3)
+    return f"{fence}{language}\n{code}\n{fence}"
+
+
+def backticks_for(code: str, least: int = 1) -> str:
+    """A run of backticks that no run inside the code can close."""
+    longest = max(map(len, BACKTICKS.findall(code)), default=0)
+    return "`" * max(least, longest + 1)
 
 
 def _is_underline(lines: list[str], position: int) -> bool:

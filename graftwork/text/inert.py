@@ -2,6 +2,8 @@
 
 import re
 
+from graftwork.text.fences import backticks_for, fenced
+
 LIVE = re.compile(r"(?:[a-z][a-z0-9+.-]{0,30}://|www\.)[^\s`]*[^\s`.,;:)]|(?<![^\W_])(?:@[\w/-]+)+|#\d+", re.IGNORECASE)
 """What a forge would turn into a link or a notification, even when escaped."""
 SPECIAL = re.compile(r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#+=-]")
@@ -24,14 +26,13 @@ def inline(text: str) -> str:
 
 def code(text: str) -> str:
     text = _line(text)
-    ticks = _ticks(text, 1)
+    ticks = backticks_for(text)
     pad = " " if "`" in text else ""
     return f"{ticks}{pad}{text}{pad}{ticks}"
 
 
 def block(text: str, language: str = "") -> str:
-    text = HIDDEN.sub("", text)
-    return f"{_ticks(text, 3)}{language}\n{text}\n{_ticks(text, 3)}"
+    return fenced(HIDDEN.sub("", text), language)
 
 
 def source(address: str) -> str:
@@ -43,7 +44,3 @@ def source(address: str) -> str:
 
 def _line(text: str) -> str:
     return " ".join(HIDDEN.sub(" ", text).split())
-
-
-def _ticks(text: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall(r"`+", text))])

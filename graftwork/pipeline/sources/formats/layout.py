@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from graftwork.pipeline.sources.formats import LONGEST_PLACE, from_the_start
+from graftwork.text.fences import backticks_for, fenced
 
 Kind = Literal["heading", "paragraph", "entry", "row", "code"]
 DEEPEST_LIST = 10
-BACKTICKS = re.compile(r"`+")
 
 
 @dataclass
@@ -37,14 +37,9 @@ def inline_code(code: str) -> str:
     inner = code.strip()
     if not inner:
         return code
-    marks = "`" * (_longest_backticks(inner) + 1)
+    marks = backticks_for(inner)
     padding = " " if "`" in (inner[0], inner[-1]) else ""
     return code.replace(inner, f"{marks}{padding}{inner}{padding}{marks}", 1)
-
-
-def fenced(code: str, language: str = "") -> str:
-    fence = "`" * max(3, _longest_backticks(code) + 1)
-    return f"{fence}{language}\n{code}\n{fence}"
 
 
 def raised(text: str) -> str:
@@ -125,7 +120,3 @@ def _written(part: Part, depth: int) -> str:
     text = fenced(part.text, part.language) if part.kind == "code" else part.text
     first_indent = f"{indent[2:]}- " if part.kind == "entry" else indent
     return first_indent + re.sub(r"\n(?=.)", f"\n{indent}", text)
-
-
-def _longest_backticks(text: str) -> int:
-    return max(map(len, BACKTICKS.findall(text)), default=0)

@@ -10,9 +10,9 @@ from graftwork.errors import SourceError
 from graftwork.pipeline.sources.formats import Text, from_the_start, front_matter, joined
 from graftwork.pipeline.sources.formats.data import load_json
 from graftwork.pipeline.sources.formats.dates import period_of, stamp_of
-from graftwork.pipeline.sources.formats.layout import fenced
 from graftwork.pipeline.sources.formats.names import names_in
 from graftwork.text.blocks import Block, Heading, outline
+from graftwork.text.fences import fenced
 
 URL = re.compile(r"https?://(?:[^\s<>\"'`()\[\]]|\([^\s()]{0,100}\)){1,2000}")
 EMBEDDED = re.compile(r"(data:[\w/+.-]{1,100};base64,)[A-Za-z0-9+/=]{100,}")

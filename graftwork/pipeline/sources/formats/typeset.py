@@ -10,7 +10,8 @@ from typing import Any
 from graftwork.errors import SourceError
 from graftwork.pipeline.sources.formats import Text, markup
 from graftwork.pipeline.sources.formats.data import TOO_DEEP
-from graftwork.pipeline.sources.formats.layout import fenced, grouped, inline_code
+from graftwork.pipeline.sources.formats.layout import grouped, inline_code
+from graftwork.text.fences import fenced
 
 logging.getLogger("pylatexenc").setLevel(logging.CRITICAL)
 
