@@ -12,6 +12,7 @@ from enum import IntFlag
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
+from graftwork.errors import TransientError, reason
 from graftwork.graph.model import Edge, Node, Patch, Props, digest
 
 Status = Literal["added", "updated", "unchanged", "skipped", "failed"]
@@ -138,7 +139,7 @@ class Item:
     """Read these too, if the item turns out to be promising."""
 
     def __post_init__(self) -> None:
-        self.title = " ".join(clean(self.title).split())
+        self.title = one_line(self.title)
         self.text = clean(self.text).strip()
         if len(self.title) > LONGEST_TITLE:
             self._move_title_to_text()
@@ -207,6 +208,10 @@ class Outcome(NamedTuple):
     """Zero makes it a note to the user. A note of a failure says that only a part of an item could be read."""
     transient: bool = False
 
+    @classmethod
+    def of_error(cls, item: str, error: Exception) -> "Outcome":
+        return cls("failed", item, reason(error), transient=isinstance(error, TransientError))
+
 
 class Listing(NamedTuple):
     """Everything that a group now holds. Its other owners are pruned."""
@@ -258,6 +263,11 @@ Found = Item | Ref | Outcome | Checkpoint | Links | Write
 def file_item_id(path: str, record_id: str = "") -> str:
     """The id of the item that is read from a file, or from one record in it."""
     return f"article:{digest('file', path, record_id)}"
+
+
+def one_line(text: str) -> str:
+    """A title or a name as it is stored. Ids are made from it, so it must not change."""
+    return " ".join(clean(text).split())
 
 
 def clean(text: str) -> str:

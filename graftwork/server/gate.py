@@ -16,6 +16,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from graftwork import __version__
 from graftwork.access import policy
+from graftwork.access.grants import OWNER, TOKEN
 from graftwork.access.issuer import Issuer, Unauthorized, Verifier
 from graftwork.core.actor import ALL_RIGHTS, ActorContext
 from graftwork.core.engine import Engine
@@ -71,9 +72,9 @@ class Callers:
 
     def _actor(self, token: str) -> ActorContext:
         if secrets.compare_digest(token.encode(), self._owner.encode()):
-            return ActorContext("token:owner", ALL_RIGHTS, policy.tenant(self.engine))
+            return ActorContext(OWNER, ALL_RIGHTS, policy.tenant(self.engine))
         if grant := tokens.find(self.engine.settings, token):
-            return ActorContext(f"token:{grant['name']}", frozenset(grant["rights"]), grant["tenant"])
+            return ActorContext(TOKEN + grant["name"], frozenset(grant["rights"]), grant["tenant"])
         if self.verifier and token.count(".") == 2:
             return self.verifier.actor(token)
         raise Unauthorized("the token is not known")

@@ -2,7 +2,7 @@ from typing import Any
 
 from graftwork.classifiers.verdict import SourceType, Verdict
 from graftwork.core.engine import Engine
-from graftwork.core.items import clean
+from graftwork.core.items import clean, one_line
 from graftwork.core.tool import tool
 from graftwork.text.passages import split
 
@@ -30,5 +30,5 @@ def classify(
 
     text = clean(text).strip()
     passages, places = zip(*split(text), strict=True)
-    (reading,) = read(engine.embedder, [Text(" ".join(clean(title).split()), passages, source_type, places)])
+    (reading,) = read(engine.embedder, [Text(one_line(title), passages, source_type, places)])
     return assess(engine, [Subject("", {"text": text, "source": ""}, reading)])[0]

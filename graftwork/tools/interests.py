@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 from graftwork.core import project
 from graftwork.core.actor import Right
 from graftwork.core.engine import Engine
-from graftwork.core.items import clean
+from graftwork.core.items import one_line
 from graftwork.core.project import Project
 from graftwork.core.tool import tool
 from graftwork.errors import NotFound, UsageError
@@ -42,19 +42,19 @@ def interests(
         pillar: With add, the group that they join. With remove, the group that they leave; with no texts, it ends.
         threshold: For set_threshold. The default is 0.6.
     """
-    named = [text for text in map(_tidy, texts or ()) if text]
+    named = [text for text in map(one_line, texts or ()) if text]
     if (action == "set_threshold") != (threshold is not None):
         raise UsageError("interests: a threshold and the action set_threshold go together")
     if (named or pillar) and action not in ("add", "remove"):
         raise UsageError("interests: texts and pillar are for the actions add and remove")
-    if not named and (action == "add" or (action == "remove" and not _tidy(pillar))):
+    if not named and (action == "add" or (action == "remove" and not one_line(pillar))):
         raise UsageError(f"interests: name an interest to {action}")
 
     def change() -> tuple[Project, Project]:
         before = project.load(engine)
         if action == "set_threshold":
             return before, project.change(engine, threshold=threshold)
-        after = (_added if action == "add" else _removed)(before, named, _spelt(_tidy(pillar), before.pillars))
+        after = (_added if action == "add" else _removed)(before, named, _spelt(one_line(pillar), before.pillars))
         groups = {name: members for name, members in after.pillars.items() if members}
         return before, project.change(engine, interests=after.interests, pillars=groups)
 
@@ -95,7 +95,3 @@ def _without(groups: Mapping[str, list[str]], named: list[str]) -> dict[str, lis
 def _spelt(text: str, known: Collection[str]) -> str:
     """As it is already stored, if that differs only in case."""
     return next((other for other in known if other.casefold() == text.casefold()), text)
-
-
-def _tidy(text: str) -> str:
-    return " ".join(clean(text).split())

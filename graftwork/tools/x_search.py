@@ -6,7 +6,7 @@ from typing_extensions import TypedDict
 
 from graftwork.core.engine import Engine
 from graftwork.core.items import Forget, Ref
-from graftwork.core.report import Failure, Report
+from graftwork.core.report import Failure, Report, failure_of
 from graftwork.core.tool import Text, tool
 from graftwork.pipeline.sources.x.query import Query
 from graftwork.pipeline.sources.x.settings import X
@@ -68,7 +68,7 @@ def x_search(
         truncated=retrieval.more or len(ids) > limit,
         answer=retrieval.answer,
         failed=len(failures),
-        errors=[Failure(item=failure.item, reason=failure.reason) for failure in failures],
+        errors=[failure_of(failure) for failure in failures],
         notes=notes(outcome for outcome in retrieval.outcomes if outcome.status != "failed"),
         ingested=ingest_found(engine, search.landing(engine, ref, wanted, retrieval)) if auto_ingest else None,
     )

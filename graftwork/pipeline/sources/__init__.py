@@ -147,7 +147,7 @@ def attempt(ref: Ref, engine: Engine) -> Iterator[Found]:
     except (StoreError, UsageError):
         raise
     except Exception as error:
-        yield Outcome("failed", ref.location, reason(error), transient=isinstance(error, TransientError))
+        yield Outcome.of_error(ref.location, error)
 
 
 def permit(engine: Engine, ref: Ref) -> None:

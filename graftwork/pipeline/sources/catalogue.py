@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from graftwork.core.engine import Engine
 from graftwork.core.items import Found, Item, Outcome, Ref
-from graftwork.core.report import MOST_ERRORS, Failure
+from graftwork.core.report import MOST_ERRORS, Failure, failure_of
 from graftwork.errors import SourceError, reason
 from graftwork.graph.model import Node, Patch, where
 from graftwork.knowledge_packs import FOLDER
@@ -59,7 +59,7 @@ def check(engine: Engine, target: str) -> Packs:
         elif isinstance(found, Patch):
             nodes += found.nodes
         elif isinstance(found, Outcome) and found.status == "failed":
-            errors.append(Failure(item=found.item, reason=found.reason))
+            errors.append(failure_of(found))
     if not items and not errors:
         errors.append(Failure(item=target, reason="it holds no nodes and no documents"))
     stored = engine.store.nodes([node.id for node in nodes]) if engine.has_store else {}

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any
 
 from graftwork.core.engine import Engine
-from graftwork.core.items import LONGEST_TITLE, Found, Outcome, Ref, clean, file_item_id
+from graftwork.core.items import LONGEST_TITLE, Found, Outcome, Ref, clean, file_item_id, one_line
 from graftwork.graph.model import Node
 from graftwork.pipeline.sources import earlier, link_ref
 from graftwork.pipeline.sources.articles import article
@@ -101,7 +101,7 @@ def _is_stored_as(entry: feeds.Entry, stored: Node) -> bool:
     def opening_words(text: str) -> list[str]:
         return re.findall(r"[^\W_]+", text[:1000])[:12]
 
-    same_title = stored.props.get("title", "") == " ".join(entry.text.title.split())
+    same_title = stored.props.get("title", "") == one_line(entry.text.title)
     openings = opening_words(entry.text.text), opening_words(entry.wording)
     return same_title and opening_words(stored.props.get("text", "")) in openings
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urlsplit
 
-from graftwork.core.items import Item, clean
+from graftwork.core.items import Item, clean, one_line
 from graftwork.graph.model import Edge, Node, digest
 
 PORTS = {"http": 80, "https": 443}
@@ -89,7 +89,7 @@ def content_id(title: str, text: str) -> str:
 
 def credit(item: Item, *authors: str) -> Item:
     for author in authors:
-        written = " ".join(clean(author).split())[:200]
+        written = one_line(author)[:200]
         name = written.casefold()
         if name:
             item.shared.append(Node(f"person:name:{name}", "Person", {"name": name}))

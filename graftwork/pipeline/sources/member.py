@@ -25,7 +25,7 @@ def _read(ref: Ref, engine: Engine) -> Iterator[Found]:
     except (SourceError, TransientError) as error:
         # The node is written all the same, for the pack's edges; as a patch, since it is counted as failed.
         yield item_patch(replace(node, whole=False), passages_of(node), clock.now())
-        yield Outcome("failed", ref.location, str(error), transient=isinstance(error, TransientError))
+        yield Outcome.of_error(ref.location, error)
         return
     is_untitled = node.title == node.props["record_id"]
     yield replace(

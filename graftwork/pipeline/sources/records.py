@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from graftwork.core.engine import Engine
-from graftwork.core.items import Found, Item, Outcome, Ref, clean, file_item_id
+from graftwork.core.items import Found, Item, Outcome, Ref, clean, file_item_id, one_line
 from graftwork.errors import SourceError
 from graftwork.graph.model import Edge, Node, digest
 from graftwork.pipeline.sources import as_group, earlier, link_ref, web_ref
@@ -135,7 +135,7 @@ class _Reading:
             if self.contents.setdefault(record.id, content) != content:
                 raise SourceError(f"an earlier record with other content has the same id, {record.id}")
             return Placed(place, record, "")
-        title = " ".join(clean(fields.cell(row, fields.ID_TITLES)).split())
+        title = one_line(fields.cell(row, fields.ID_TITLES))
         return Placed(place, record, content_id(title, clean(fields.cell(row, fields.ID_TEXTS)).strip()))
 
     def _found(self, some: Sequence[Placed]) -> Iterator[Found]:
@@ -161,7 +161,7 @@ class _Reading:
             return file_item_id(self.ref.known_as, record.id)
         if record.is_bookmark:
             return url_id(record.url)
-        content = content_id(" ".join(clean(said.title).split()), clean(said.text).strip())
+        content = content_id(one_line(said.title), clean(said.text).strip())
         if record.url and record.note:
             return f"article:{digest(content, url_id(record.url), record.note)}"
         if record.url:

@@ -32,7 +32,7 @@ def listed(engine: Engine, ref: Ref, body: Body, kind: str) -> Iterator[Found]:
             response = web.get(engine, link_ref(engine, ref, url))
             more, deeper = _locations(web.body_of(engine, response).data)
         except (SourceError, TransientError) as error:
-            yield Outcome("failed", url, str(error), transient=isinstance(error, TransientError))
+            yield Outcome.of_error(url, error)
             continue
         pages |= more
         is_cut = is_cut or len(pages) > limit

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from graftwork.access.spend import BudgetSpent
 from graftwork.core.engine import Engine
 from graftwork.core.items import Found, Outcome, Ref
+from graftwork.core.report import FORGOTTEN
 from graftwork.errors import SourceError, TransientError
 from graftwork.graph import tables
 from graftwork.pipeline.patches import UNAVAILABLE
@@ -29,7 +30,7 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
     services = allowed_services(engine, asked=False)
     if ref.discovered and engine.has_store:
         if tables.TOMBSTONES.get(engine.store, urls.node_id(id)):
-            return iter([Outcome("skipped", urls.node_id(id), "it was forgotten")])
+            return iter([Outcome("skipped", urls.node_id(id), FORGOTTEN)])
         if engine.store.owners([urls.node_id(id)]):
             services = Services()  # oEmbed is free, and is enough to learn of a deletion
     retrieval = fetch(engine, services, [id], wanted=not ref.discovered)

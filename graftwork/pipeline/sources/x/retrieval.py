@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from graftwork.core.engine import Engine
 from graftwork.core.items import Forget, Found, Outcome, Ref
-from graftwork.errors import TransientError, reason
 from graftwork.pipeline.sources.x import threads, urls
 from graftwork.pipeline.sources.x.post import Post, best_copies
 
@@ -42,7 +41,7 @@ class Retrieval:
 
     def fail(self, item: str, error: Exception) -> None:
         self.error = error
-        self.outcomes.append(Outcome("failed", item, reason(error), transient=isinstance(error, TransientError)))
+        self.outcomes.append(Outcome.of_error(item, error))
 
     def fail_request(self, ids: Sequence[str], error: Exception) -> None:
         self.unanswered += ids
