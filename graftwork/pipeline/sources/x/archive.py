@@ -112,24 +112,23 @@ def _refuse_too_large(members: list[zipfile.ZipInfo], zip_size: int) -> None:
 def _entries(part: Part, parse: Callable[[Any], T], faults: list[Outcome]) -> Iterator[T]:
     try:
         with io.TextIOWrapper(part.open(), "utf-8-sig") as file:
-            if not (preamble := PREAMBLE.match(start := file.read(200))):
+            start = file.read(200)
+            if not (preamble := PREAMBLE.match(start)):
                 raise SourceError("it does not start with window.YTD, as the parts of an archive do")
             for line, entry in json_stream.values(file, start[preamble.end() :]):
+                place = f"{part.name}, line {line}"
                 if isinstance(entry, json_stream.Broken):
-                    faults.append(Outcome("failed", f"{part.name}, line {line}", entry.reason))
+                    faults.append(Outcome("failed", place, entry.reason))
                     continue
                 try:
                     yield parse(entry)
                 except MALFORMED as error:
-                    faults.append(
-                        Outcome("failed", f"{part.name}, line {line}", f"it cannot be read ({reason(error)})")
-                    )
+                    faults.append(Outcome("failed", place, f"it cannot be read ({reason(error)})"))
     except UnicodeDecodeError:
         faults.append(Outcome("failed", part.name, "it is not saved as UTF-8"))
     except (SourceError, OSError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        faults.append(
-            Outcome("failed", part.name, "it is locked by a password" if "password" in str(error) else reason(error))
-        )
+        why = "it is locked by a password" if "password" in str(error) else reason(error)
+        faults.append(Outcome("failed", part.name, why))
 
 
 def _owner(entry: Any) -> dict[str, str]:

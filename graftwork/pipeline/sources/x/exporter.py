@@ -5,12 +5,11 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from graftwork.core.items import clean
 from graftwork.pipeline.sources.formats.dates import stamp_of
+from graftwork.pipeline.sources.x import v1
 from graftwork.pipeline.sources.x.post import (
     Post,
     as_repost,
-    checked_handle,
     checked_id,
     engagement,
     new_post,
@@ -27,8 +26,7 @@ def posts(row: Mapping[str, Any]) -> list[Post]:
     in_address = re.search(r"/status/(\d+)", row.get("url") or "")
     id = in_address[1] if in_address else row["id"]
     post = new_post(id, row["full_text"], _expanded_links(row.get("metadata")))
-    post.author = checked_handle(row["screen_name"] or "")
-    post.author_name = clean(row.get("name") or "")
+    post.set_author(row["screen_name"], row.get("name"))
     post.published_at = post.published_at or stamp_of(row.get("created_at")) or ""
     post.engagement = engagement({**row, "impression_count": row.get("views_count")})
     if reposted := _other_post(row, "retweeted_status"):
@@ -52,5 +50,4 @@ def _expanded_links(metadata: Any) -> dict[str, str]:
     tweet = json.loads(metadata) if isinstance(metadata, str) else metadata
     entities = tweet.get("legacy", {}).get("entities", {})
     long_form = tweet.get("note_tweet", {}).get("note_tweet_results", {}).get("result", {}).get("entity_set", {})
-    links = [*entities.get("urls", ()), *entities.get("media", ()), *long_form.get("urls", ())]
-    return {link.get("url"): link.get("expanded_url") for link in links}
+    return v1.expanded_links(entities) | v1.expanded_links(long_form)

@@ -65,6 +65,10 @@ class Post:
     discovered: bool = False
     source: str = ""
 
+    def set_author(self, handle: str | None, name: str | None) -> None:
+        self.author = checked_handle(handle or "")
+        self.author_name = clean(name or "")
+
     @property
     def lacks_body(self) -> bool:
         return self.cut or bool(self.article and not self.article_text)

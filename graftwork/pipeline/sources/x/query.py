@@ -22,10 +22,8 @@ class Query:
     def __post_init__(self) -> None:
         """xAI's client checks none of this, and would charge for the call."""
         object.__setattr__(self, "text", self.text.strip())
-        for name in "allowed", "excluded":
-            object.__setattr__(
-                self, name, tuple(each.strip().removeprefix("@").lower() for each in getattr(self, name))
-            )
+        object.__setattr__(self, "allowed", _bare(self.allowed))
+        object.__setattr__(self, "excluded", _bare(self.excluded))
         handles = self.allowed + self.excluded
         if not self.text:
             raise UsageError("a search of X needs words to look for")
@@ -45,8 +43,13 @@ class Query:
     @property
     def end(self) -> datetime | None:
         """None where the last day is not over yet, since X refuses an end in the future."""
-        over = self.to_date and self.to_date < datetime.now(UTC).date()
-        return datetime.combine(self.to_date + timedelta(1), time(), UTC) if self.to_date and over else None
+        if not self.to_date or self.to_date >= datetime.now(UTC).date():
+            return None
+        return datetime.combine(self.to_date + timedelta(1), time(), UTC)
 
     def admits(self, author: str) -> bool:
         return author not in self.excluded and (not self.allowed or author in self.allowed)
+
+
+def _bare(handles: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(handle.strip().removeprefix("@").lower() for handle in handles)

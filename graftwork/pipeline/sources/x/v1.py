@@ -5,13 +5,11 @@ from datetime import datetime
 from typing import Any
 
 from graftwork.core import clock
-from graftwork.core.items import clean
 from graftwork.pipeline.sources.x import urls
 from graftwork.pipeline.sources.x.post import (
     REPOST,
     Post,
     as_repost,
-    checked_handle,
     checked_id,
     engagement,
     new_post,
@@ -39,10 +37,15 @@ def posts(entry: Json, owner: Json | None = None) -> list[Post]:
     return [post]
 
 
+def expanded_links(entities: Json) -> dict[str, str]:
+    """What each short link stands for."""
+    links = [*(entities.get("urls") or ()), *(entities.get("media") or ())]
+    return {link.get("url"): link.get("expanded_url") for link in links}
+
+
 def _post(entry: Json, user: Json) -> Post:
     post = _with_text(entry)
-    post.author = checked_handle(user.get("screen_name") or "")
-    post.author_name = clean(user.get("name") or "")
+    post.set_author(user.get("screen_name"), user.get("name"))
     if not post.published_at and entry.get("created_at"):
         post.published_at = clock.stamp(datetime.strptime(entry["created_at"], "%a %b %d %H:%M:%S %z %Y"))
     post.engagement = engagement(entry)
@@ -57,11 +60,9 @@ def _post(entry: Json, user: Json) -> Post:
 def _with_text(entry: Json) -> Post:
     body = entry.get("extended_tweet") or entry
     entities = body.get("entities") or {}
-    links = [*(entities.get("urls") or ()), *(entities.get("media") or ())]
     mentions = [each["screen_name"] for each in entities.get("user_mentions") or ()]
-    expanded = {link.get("url"): link.get("expanded_url") for link in links}
     text = body["full_text"] if "full_text" in body else body["text"]
-    return new_post(entry.get("id_str") or entry["id"], text, expanded, mentions or None)
+    return new_post(entry.get("id_str") or entry["id"], text, expanded_links(entities), mentions or None)
 
 
 def _replies_to_own_author(entry: Json, user: Json, handle: str) -> bool:

@@ -11,7 +11,6 @@ from graftwork.pipeline.sources.x import urls
 from graftwork.pipeline.sources.x.post import (
     Post,
     as_repost,
-    checked_handle,
     checked_id,
     engagement,
     has_words,
@@ -65,8 +64,7 @@ class Page:
     def _post(self, entry: Json) -> Post:
         post = _with_text(entry)
         author = entry.get("author") or self.users.get(entry.get("author_id")) or NOTHING
-        post.author = checked_handle(author.get("username") or entry.get("username") or "")
-        post.author_name = clean(author.get("name") or "")
+        post.set_author(author.get("username") or entry.get("username"), author.get("name"))
         if not post.published_at and entry.get("created_at"):
             post.published_at = clock.stamp(datetime.fromisoformat(entry["created_at"]))
         if metrics := entry.get("public_metrics"):
