@@ -12,7 +12,7 @@ from graftwork.access import policy
 from graftwork.core.engine import Engine
 from graftwork.core.items import Found, Outcome, Ref, Remember, clean
 from graftwork.core.project import first_path
-from graftwork.errors import SourceError, StoreError, TransientError, UsageError, reason
+from graftwork.errors import SourceError, StoreError, UsageError
 from graftwork.graph import tables
 from graftwork.graph.model import digest
 from graftwork.pipeline.sources import files, ids, receipts, x
