@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import orjson
+from typing_extensions import TypedDict
 
 from graftwork.code import excerpts, listing, parsing, secrets
 from graftwork.code.children import CORES, child_environment
@@ -33,15 +34,16 @@ BATCH_FILES = 100
 EXAMPLE_FILE = re.compile(r"(?i)example|sample|template|\.dist$")
 
 
-class Weakness(NamedTuple):
+class Weakness(TypedDict):
     path: str
     line: int
     rule: str
     severity: str
     confidence: str
     message: str
-    cwe: int = 0
-    acknowledged: bool = False
+    cwe: int | None
+    acknowledged: bool
+    """The line is marked `# nosec`."""
 
 
 class Scanned(NamedTuple):
@@ -61,7 +63,7 @@ def bandit(store: Store, root: str, fingerprints: Mapping[str, str]) -> Scanned:
             fresh = {keys[path]: [release, fingerprints[path], *result] for path, result in results.items()}
             tables.SECURITY_SCANS.put(store, fresh)
             kept |= fresh
-    weaknesses = [Weakness(path, *row) for path, key in keys.items() for row in kept[key][2]]
+    weaknesses = [_weakness(path, *row) for path, key in keys.items() for row in kept[key][2]]
     return Scanned(weaknesses, {path: kept[key][3] for path, key in keys.items() if kept[key][3]})
 
 
@@ -121,7 +123,7 @@ def search_others(root: str, prefix: str, stored: Mapping[str, str], most_bytes:
         others.listed += 1
         if skipped == listing.KEYS and not EXAMPLE_FILE.search(path.rpartition("/")[2]):
             message = "A file of a kind that often holds keys is not ignored by git. It was not opened."
-            others.secrets.append(Weakness(path, 1, "key file", "medium", "low", message, 538))
+            others.secrets.append(_weakness(path, 1, "key file", "medium", "low", message, 538))
         elif failed or skipped not in ("", listing.HIDDEN, listing.GENERATED):
             others.unopened[failed or skipped] += 1
         elif why := _search(others, root, path, most_bytes):
@@ -146,4 +148,20 @@ def _search(others: Others, root: str, path: str, most_bytes: int) -> str:
 
 def _leak(path: str, line: int, kind: str) -> Weakness:
     grade = "medium" if kind in (secrets.ASSIGNED, secrets.IN_URL) else "high"
-    return Weakness(path, line, "secret", grade, grade, f"A secret is written in the file: {kind}.", 798)
+    return _weakness(path, line, "secret", grade, grade, f"A secret is written in the file: {kind}.", 798)
+
+
+def _weakness(
+    path: str, line: int, rule: str, severity: str, confidence: str, message: str, cwe: int, acknowledged: bool = False
+) -> Weakness:
+    """After the path, the arguments are in the order of a stored row."""
+    return Weakness(
+        path=path,
+        line=line,
+        rule=rule,
+        severity=severity,
+        confidence=confidence,
+        message=message,
+        cwe=cwe or None,
+        acknowledged=acknowledged,
+    )

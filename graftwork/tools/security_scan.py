@@ -1,25 +1,22 @@
 import os
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from typing_extensions import TypedDict
 
-from graftwork.code import impact, lookup
+from graftwork.code import impact, lookup, security, sync
 from graftwork.code.facts import file_id, symbol_id
 from graftwork.code.kinds import is_test
 from graftwork.code.languages import language_name
 from graftwork.code.layout import is_within
 from graftwork.code.lookup import Place
+from graftwork.code.security import Others, Weakness
 from graftwork.code.survey import CodeSettings
 from graftwork.core import project
 from graftwork.core.engine import Engine
 from graftwork.core.tool import Limit, tool
 from graftwork.errors import UsageError
 from graftwork.graph.store import Store
-
-if TYPE_CHECKING:
-    from graftwork.code.security import Others, Weakness
 
 GRADES = "high", "medium", "low"
 REACH_DEPTH = 3
@@ -28,20 +25,11 @@ SYMBOL_FIELDS = "name", "qualname", "path", "line", "end_line"
 NO_FOLDER = "the project's folder is not on this machine, so only code and documents were searched for secrets"
 
 
-class Finding(TypedDict):
-    path: str
-    line: int
-    rule: str
-    severity: str
-    confidence: str
-    message: str
-    cwe: int | None
+class Finding(Weakness):
     symbol: Place | None
     reach: int
     """How many symbols and files, tests aside, depend on that symbol within three steps."""
     in_test: bool
-    acknowledged: bool
-    """The line is marked `# nosec`."""
 
 
 class Scan(TypedDict):
@@ -64,8 +52,6 @@ def security_scan(engine: Engine, target: str = "", limit: Limit = 50) -> Scan:
         target: A folder, file, class or function of the project; all of it if left out.
         limit: The most findings to list.
     """
-    from graftwork.code import security, sync
-
     store = lookup.code_store(engine)
     root = project.load(engine).root
     stored = sync.stored_fingerprints(store)
@@ -78,7 +64,8 @@ def security_scan(engine: Engine, target: str = "", limit: Limit = 50) -> Scan:
     found += others.secrets
     notes = [f"bandit could not read {path}: {why}" for path, why in unreadable.items()][:limit]
     not_scanned = Counter(language for path, language in languages.items() if path in unreadable or path not in python)
-    findings = _findings(store, [one for one in found if is_within(one.path, prefix) and one.line in lines])
+    in_scope = [one for one in found if is_within(one["path"], prefix) and one["line"] in lines]
+    findings = _findings(store, in_scope)
     return Scan(
         findings=sorted(findings, key=_rank)[:limit],
         total=len(findings),
@@ -89,12 +76,10 @@ def security_scan(engine: Engine, target: str = "", limit: Limit = 50) -> Scan:
     )
 
 
-def _search_folder(engine: Engine, root: str, prefix: str, stored: dict[str, str]) -> tuple["Others", list[str]]:
+def _search_folder(engine: Engine, root: str, prefix: str, stored: dict[str, str]) -> tuple[Others, list[str]]:
     """What the files outside the graph give, and notes on what was left out."""
-    from graftwork.code import security, sync
-
     if not os.path.isdir(root):
-        return security.Others(), [NO_FOLDER]
+        return Others(), [NO_FOLDER]
     others = security.search_others(root, prefix, stored, engine.settings.read(CodeSettings).max_file_bytes)
     notes = [f"{count} not searched: {why}" for why, count in others.unopened.most_common()]
     if prefix and not others.listed and not any(is_within(path, prefix) for path in stored):
@@ -107,32 +92,20 @@ def _search_folder(engine: Engine, root: str, prefix: str, stored: dict[str, str
     return others, notes
 
 
-def _findings(store: Store, weaknesses: list["Weakness"]) -> list[Finding]:
+def _findings(store: Store, weaknesses: list[Weakness]) -> list[Finding]:
     symbols = {}
-    for path in {weakness.path for weakness in weaknesses}:
+    for path in {weakness["path"] for weakness in weaknesses}:
         symbols[path] = lookup.symbols_in(store, [symbol_id(path, "")], SYMBOL_FIELDS)
     findings = []
     reaches: dict[str, int] = {}
-    for path, line, rule, severity, confidence, message, cwe, acknowledged in weaknesses:
-        symbol = lookup.symbol_at(symbols[path], line)
+    for weakness in weaknesses:
+        path = weakness["path"]
+        symbol = lookup.symbol_at(symbols[path], weakness["line"])
         id = symbol.id if symbol else file_id(path)
         if id not in reaches:
             reaches[id] = impact.reach(store, id, REACH_DEPTH)
-        findings.append(
-            Finding(
-                path=path,
-                line=line,
-                rule=rule,
-                severity=severity,
-                confidence=confidence,
-                message=message,
-                cwe=cwe or None,
-                symbol=symbol and lookup.place(symbol),
-                reach=reaches[id],
-                in_test=is_test(path),
-                acknowledged=acknowledged,
-            )
-        )
+        place = lookup.place(symbol) if symbol else None
+        findings.append(Finding(**weakness, symbol=place, reach=reaches[id], in_test=is_test(path)))
     return findings
 
 
