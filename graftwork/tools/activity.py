@@ -29,8 +29,8 @@ def activity(engine: Engine, days: Annotated[int, Interval(ge=1, le=90)] = 14) -
     dates = [str(today - timedelta(back)) for back in reversed(range(days))]
 
     def count(date: str) -> int:
-        return (
-            engine.store.count(where(*ITEM_LABELS).having("ingested_at", "prefix", [date])) if engine.has_store else 0
-        )
+        if not engine.has_store:
+            return 0
+        return engine.store.count(where(*ITEM_LABELS).having("ingested_at", "prefix", [date]))
 
     return Activity(days=[Day(date=date, items=count(date)) for date in dates])

@@ -33,8 +33,10 @@ def graph_analyze(
     """
     if action == "security_scan":
         return dict(execute(engine, "security_scan", {"target": target} if target else {}))
-    if not (query if action == "synthesize" else node_id).strip():
-        raise UsageError(f"graph_analyze: {action} needs {'query' if action == 'synthesize' else 'node_id'}")
     if action == "synthesize":
+        if not query.strip():
+            raise UsageError("graph_analyze: synthesize needs query")
         return dict(synthesize(engine, query, prose))
+    if not node_id.strip():
+        raise UsageError("graph_analyze: blast_radius needs node_id")
     return dict(execute(engine, "impact", {"symbol": node_id} | ({"depth": depth} if depth else {})))

@@ -6,7 +6,7 @@ from graftwork.core.engine import Engine
 from graftwork.core.tool import tool
 from graftwork.errors import UsageError
 from graftwork.jobs import queue, waiting
-from graftwork.jobs.records import Job, public
+from graftwork.jobs.records import Job
 from graftwork.pipeline.ingest import reference
 
 
@@ -33,11 +33,15 @@ def graph_ingest(
     if action == "status":
         if not job_id:
             raise UsageError("status needs a job_id")
-        return public({"job_id": (job := queue.get(engine.store, job_id, engine.actor))["id"], **job}, Ingest)
+        return _with_job_id(queue.get(engine.store, job_id, engine.actor))
     if not target_path:
         raise UsageError(f"{action} needs a target_path")
     ref = reference(engine, target_path, "pack" if action == "ingest_knowledge_pack" else None)
     ids = [queue.submit_ref(engine, ref)]
     follow = waiting.wait_for if engine.has_workers or not wait else waiting.run_here
     [job] = follow(engine, ids, wait)
-    return public({"job_id": job["id"], **job}, Ingest)
+    return _with_job_id(job)
+
+
+def _with_job_id(job: Job) -> Ingest:
+    return Ingest(**job, job_id=job["id"])

@@ -32,9 +32,9 @@ def graph_write(
         rel_type: For add_edge: its type, such as RELATES_TO.
         properties: An object or a JSON string; null removes one. A memory needs content, and may have a tier.
     """
-    props = writing.checked(properties, allowed=["companion_id"] * (action == "store_memory"))
     if action == "store_memory":
-        return _store_memory(engine, props)
+        return _store_memory(engine, writing.checked(properties, allowed=["companion_id"]))
+    props = writing.checked(properties)
     if action == "add_node":
         _need(action, node_id=node_id)
         return writing.add_node(engine, node_id, node_type, props)

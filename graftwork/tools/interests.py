@@ -54,7 +54,8 @@ def interests(
         before = project.load(engine)
         if action == "set_threshold":
             return before, project.change(engine, threshold=threshold)
-        after = (_added if action == "add" else _removed)(before, named, _spelt(one_line(pillar), before.pillars))
+        edited = _added if action == "add" else _removed
+        after = edited(before, named, _spelt(one_line(pillar), before.pillars))
         groups = {name: members for name, members in after.pillars.items() if members}
         return before, project.change(engine, interests=after.interests, pillars=groups)
 
@@ -71,10 +72,14 @@ def _added(settings: Project, named: list[str], pillar: str) -> Project:
     """An interest belongs to one pillar at most."""
     known = list(settings.interests)
     for text in named:
-        known += [text] * (_spelt(text, known) not in known)
-    named = list(dict.fromkeys(_spelt(text, known) for text in named))
-    groups = _without(settings.pillars, named if pillar else [])
-    return replace(settings, interests=known, pillars=groups | {pillar: groups.get(pillar, []) + named * bool(pillar)})
+        if _spelt(text, known) not in known:
+            known.append(text)
+    if not pillar:
+        return replace(settings, interests=known)
+    joining = list(dict.fromkeys(_spelt(text, known) for text in named))
+    groups = _without(settings.pillars, joining)
+    groups[pillar] = groups.get(pillar, []) + joining
+    return replace(settings, interests=known, pillars=groups)
 
 
 def _removed(settings: Project, named: list[str], pillar: str) -> Project:

@@ -49,7 +49,8 @@ def knowledge_graph_tool(
         direction: Which way to follow edges.
         limit: The most entities to give besides the start.
     """
-    start, store = time.perf_counter(), engine.store
+    start = time.perf_counter()
+    store = engine.store
     starts = called(store, [entity]) or by_name(store, entity, 1)
     ids = [node.id for node in starts]
     around = walk(store, ids, depth, limit, direction=DIRECTIONS[direction], types=relationship_types or ())
