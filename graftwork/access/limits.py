@@ -50,9 +50,13 @@ _lock = threading.Lock()
 @contextmanager
 def allow(engine: Engine, run_id: str) -> Iterator[tuple[Engine, Allowance]]:
     """Yields the engine to act through for this run."""
-    limits, outer = engine.settings.read(AgentSettings), current(engine)
+    limits = engine.settings.read(AgentSettings)
+    outer = current(engine)
     deadline = time.monotonic() + limits.max_seconds
-    _under_way[run_id] = allowance = Allowance(limits, min(deadline, outer.deadline) if outer else deadline, outer)
+    if outer:
+        deadline = min(deadline, outer.deadline)
+    allowance = Allowance(limits, deadline, outer)
+    _under_way[run_id] = allowance
     try:
         yield engine.acting_as(engine.actor._replace(run=run_id)), allowance
     finally:

@@ -44,7 +44,9 @@ class Credential(Entry):
     @model_validator(mode="after")
     def _is_of_one_kind(self) -> Self:
         client = [self.issuer or self.token_url, self.client_id, self.client_secret]
-        if any(client) if self.token else not all(client):
+        is_token = self.token and not any(client)
+        is_client = all(client) and not self.token
+        if not (is_token or is_client):
             raise ValueError("give either token, or client_id and client_secret with issuer or token_url")
         return self
 

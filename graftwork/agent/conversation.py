@@ -86,11 +86,9 @@ class Conversation:
 
     async def _converse(self, opening: list[str]) -> str:
         missing = ", ".join(each["toolset"] for each in self.result["unbound"])
-        instructions = [
-            self.template.prompt,
-            RULES,
-            *([f"These toolsets are unavailable: {missing}."] if missing else []),
-        ]
+        instructions = [self.template.prompt, RULES]
+        if missing:
+            instructions.append(f"These toolsets are unavailable: {missing}.")
         offered = [self._offered(tool) for tool in self.tools.values()]
         async with models.connect(self.engine, "agent", self.template.model_preference) as model:
             agent = Agent(
@@ -117,7 +115,8 @@ class Conversation:
         for part in asked[:room]:
             part.args = part.args_as_dict()  # what is not a JSON object becomes one that the tool refuses
             if part.tool_name not in self.tools:
-                self.trace.calls.append(call := Call(_known(self.engine, part.tool_name), "deny", "denied"))
+                call = Call(_known(self.engine, part.tool_name), "deny", "denied")
+                self.trace.calls.append(call)
                 self.trace.failures.add(Failure("denied", call.tool))
         if asked and (self.trace.steps == self.max_steps or len(asked) > room):
             raise LimitReached("max_steps", self.max_steps)
@@ -131,7 +130,8 @@ class Conversation:
 
     async def _call(self, tool: BoundTool, arguments: dict[str, Any]) -> str:
         """The result or the error, as the model is shown it."""
-        self.trace.calls.append(call := Call(tool.name))
+        call = Call(tool.name)
+        self.trace.calls.append(call)
         started = time.monotonic()
         try:
             result = await tool.call(arguments)
@@ -158,7 +158,8 @@ class Conversation:
 
     async def _correct(self, answer: str) -> str:
         """The model has one chance to mend its citations."""
-        rejected = self._checked(answer := clean(answer))[2]
+        answer = clean(answer)
+        _, _, rejected = self._checked(answer)
         if rejected and not self.corrected and self.trace.steps < self.max_steps:
             self.corrected = True
             raise ModelRetry(f"No tool gave you these ids: {', '.join(rejected)}. Look them up, or drop the claims.")

@@ -39,10 +39,10 @@ def note(store: Store, handler: str, failure: Failure, run_id: str, now: float) 
     if failure.kind not in RECURRING:
         return
     id = f"failure:{digest(handler, failure)}"
-    runs = {run: at for run, at in (tables.AGENT_FAILURES.get(store, id) or {}).items() if at > now - DAYS * 86400} | {
-        run_id: now
-    }
-    runs = dict(sorted(runs.items(), key=lambda run: run[1])[-TIMES:])
+    earlier = tables.AGENT_FAILURES.get(store, id) or {}
+    recent = {run: at for run, at in earlier.items() if at > now - DAYS * 86400}
+    recent[run_id] = now
+    runs = dict(sorted(recent.items(), key=lambda run: run[1])[-TIMES:])
     tables.AGENT_FAILURES.put(store, {id: runs})
     if len(runs) == TIMES:
         store.apply(_patches(id, handler, failure, list(runs), now))

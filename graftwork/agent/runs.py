@@ -31,22 +31,26 @@ def new_id() -> str:
 
 def by_agent(engine: Engine, run_id: str, template: Template, task: str) -> Result:
     if not llm.available(engine):
-        with _recorded(engine, result := new_result(run_id, "extract", template.name)) as (engine, trace, _):
+        result = new_result(run_id, "extract", template.name)
+        with _recorded(engine, result) as (engine, trace, _):
             extract.answer(engine, task.strip() or template.role, result, trace)
         return result
     llm.require(engine)
     from graftwork.agent.conversation import Conversation
     from graftwork.llm import models
 
-    with _recorded(engine, result := new_result(run_id, "agent", template.name)) as (engine, trace, allowance):
+    result = new_result(run_id, "agent", template.name)
+    with _recorded(engine, result) as (engine, trace, allowance):
         conversation = Conversation(engine, template, allowance, result, trace)
         models.finish(conversation.hold(task.strip() or f"Carry out your role: {template.role}"))
     return result
 
 
 def by_workflow(engine: Engine, run_id: str, name: str, task: str) -> Result:
-    with _recorded(engine, result := new_result(run_id, "workflow", name)) as (engine, trace, _):
-        trace.calls.append(call := Call("workflow"))
+    result = new_result(run_id, "workflow", name)
+    with _recorded(engine, result) as (engine, trace, _):
+        call = Call("workflow")
+        trace.calls.append(call)
         run = engine.tools.execute(engine, call.tool, {"action": "run", "name": name, "task": task})
         call.outcome = "done"
         call.seconds = time.time() - trace.started
@@ -79,7 +83,8 @@ def finished(engine: Engine, run_id: str) -> Result | None:
 def status(engine: Engine, run_id: str) -> Result:
     if not run_id.startswith(traces.PREFIX):
         run = engine.tools.execute(engine, "workflow", {"action": "status", "run_id": run_id})
-        _adopt(result := new_result(run_id, "workflow", run["workflow"]), run)
+        result = new_result(run_id, "workflow", run["workflow"])
+        _adopt(result, run)
         return result
     if (record := _record(engine, run_id)) is None:
         raise NotFound(f"there is no run {run_id!r}")

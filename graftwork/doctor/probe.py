@@ -45,7 +45,10 @@ def finding(check: str, probe: Probe) -> Finding:
     try:
         return Finding(check=check, subject=probe.subject, status="ok", detail=probe.attempt(), fix="")
     except Exception as error:  # whatever is broken, the other checks still run
-        detail, _, fix = reason(error).partition("; ") if isinstance(error, GraftworkError) else (reason(error), "", "")
+        detail = reason(error)
+        fix = ""
+        if isinstance(error, GraftworkError):
+            detail, _, fix = detail.partition("; ")
         fix = fix or (STORE_FIX if isinstance(error, StoreError) else probe.fix)
         status: Literal["warn", "fail"] = "warn" if isinstance(error, Caution) else "fail"
         return Finding(check=check, subject=probe.subject, status=status, detail=detail, fix=fix)

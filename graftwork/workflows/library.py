@@ -44,7 +44,8 @@ class WorkflowStore:
             if latest and latest.props["digest"] == fingerprint:
                 return latest.id
             patch = _patch(name, latest.props["version"] + 1 if latest else 1, plan, description, fingerprint)
-            patch.edges += [Edge(patch.owner, "SUPERSEDES", latest.id)] if latest else []
+            if latest:
+                patch.edges.append(Edge(patch.owner, "SUPERSEDES", latest.id))
             store.apply([patch])
             return patch.owner
 
@@ -71,13 +72,16 @@ class WorkflowStore:
         if found := self.find(name, version):
             return found
         known = ", ".join(summary["name"] for summary in self.list_workflows())
-        raise NotFound(
-            f"there is no {f'version {version} of the ' if version else ''}workflow {name!r}; there are: {known}"
-        )
+        what = f"version {version} of the workflow" if version else "workflow"
+        raise NotFound(f"there is no {what} {name!r}; there are: {known}")
 
     def _saved(self, name: str, version: int | None = None) -> Node | None:
-        wanted = where("Workflow", name=name, **({"version": version} if version else {})).having("digest", ">", "")
-        return next(iter(self._engine.store.select(wanted, "-version", 1)), None) if self._engine.has_store else None
+        if not self._engine.has_store:
+            return None
+        wanted = where("Workflow", name=name).having("digest", ">", "")
+        if version:
+            wanted = wanted.having("version", "=", version)
+        return next(iter(self._engine.store.select(wanted, "-version", 1)), None)
 
 
 def get_workflow_plan(name: str, engine: Engine | EngineHolder | None = None) -> GraphPlan:
