@@ -45,7 +45,7 @@ def keyword(engine: Engine, query: str, spaces: Collection[str], limit: int, whe
 
 
 def semantic(engine: Engine, query: str, spaces: Collection[str], limit: int, where: Where = ANY) -> list[Match]:
-    """Here a score means the same for every query: 0.5 is related, and 1 is the same text."""
+    """Rank by meaning alone. A score means the same for every query: 0.5 is related, and 1 is the same text."""
     found = per_node(_by_meaning(engine, _vector(engine, query), Scope(tuple(spaces), where), limit))[:limit]
     if found and _is_nonsense(engine, query, spaces, found[0].score):
         return []
@@ -53,7 +53,7 @@ def semantic(engine: Engine, query: str, spaces: Collection[str], limit: int, wh
 
 
 def fused(engine: Engine, query: str, spaces: Collection[str], limit: int, where: Where = ANY) -> list[Match]:
-    """Without the hop."""
+    """Rank by words and meaning together. Unlike `hybrid`, it follows no links."""
     return per_node(_fuse(engine, query, _vector(engine, query), Scope(tuple(spaces), where), limit))[:limit]
 
 

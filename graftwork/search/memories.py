@@ -62,19 +62,18 @@ def remember(
 
     def write() -> Stored:
         old = engine.store.node(id) or Node(id, "Memory", {"created_at": now, "tags": []})
+        all_tags = sorted({*old.props["tags"], *filter(None, (clean(tag).strip() for tag in tags or ()))})
         own = {
             "name": opening(content, NAME_LENGTH),
             "content": content,
             "companion_id": companion_id,
             "importance": importance,
             "source": source,
+            "tags": all_tags,
+            "published_at": more.get("published_at") or now,
+            "created_at": old.props["created_at"],
         }
-        all_tags = sorted({*old.props["tags"], *filter(None, (clean(tag).strip() for tag in tags or ()))})
-        node = old.with_props(
-            more
-            | own
-            | {"tags": all_tags, "published_at": more.get("published_at") or now, "created_at": old.props["created_at"]}
-        )
+        node = old.with_props(more | own)
         tagged = [passage._replace(title=" ".join(all_tags)) for passage in passages]
         writing.save(engine, Patch(id, group=writing.WRITTEN, nodes=[node], passages=tagged))
         return Stored(id=id, companion_id=companion_id, status="updated" if "content" in old.props else "added")

@@ -47,21 +47,21 @@ def verified_prose(engine: Engine, question: str, lines: Sequence[Line]) -> tupl
     numbered = dict(enumerate(lines, 1))
     prompt = orjson.dumps({"question": question, "lines": {str(n): line["quote"] for n, line in numbered.items()}})
     claims = llm.ask(engine, INSTRUCTIONS, prompt.decode(), Draft, "synthesize")["claims"][:MOST_SENTENCES]
-    kept = [
-        Sentence(text=claim["sentence"], citations=sorted({numbered[n]["citation"] for n in claim["lines"]}))
-        for claim in claims
-        if claim["lines"]
-        and numbered.keys() >= set(claim["lines"])
-        and _holds(claim["sentence"], " ".join(numbered[n]["quote"] for n in claim["lines"]), question)
-    ]
+    kept = []
+    for claim in claims:
+        if not claim["lines"] or not numbered.keys() >= set(claim["lines"]):
+            continue
+        cited = [numbered[number] for number in claim["lines"]]
+        if _holds(claim["sentence"], " ".join(line["quote"] for line in cited), question):
+            kept.append(Sentence(text=claim["sentence"], citations=sorted({line["citation"] for line in cited})))
     return kept, len(claims) - len(kept)
 
 
 def _holds(sentence: str, evidence: str, question: str) -> bool:
-    words = telling_stems(sentence)
     known = f"{evidence} {question}"
-    exact = all(re.search(rf"(?<!\w){re.escape(part)}(?!\d)", known, re.IGNORECASE) for part in EXACT.findall(sentence))
-    same_sense = not NEGATION.search(sentence) or bool(NEGATION.search(evidence))
-    return (
-        exact and same_sense and bool(words & stems(evidence)) and len(words & stems(known)) >= BORNE_OUT * len(words)
-    )
+    if not all(re.search(rf"(?<!\w){re.escape(part)}(?!\d)", known, re.IGNORECASE) for part in EXACT.findall(sentence)):
+        return False
+    if NEGATION.search(sentence) and not NEGATION.search(evidence):
+        return False
+    words = telling_stems(sentence)
+    return bool(words & stems(evidence)) and len(words & stems(known)) >= BORNE_OUT * len(words)

@@ -87,9 +87,10 @@ def add_node(engine: Engine, id: str, node_type: str, props: Props) -> Written:
     patch = _own_patch(engine, old or _new(id, label), props)
 
     def write() -> bool:
-        if unchanged := store.node(id) == old:
-            save(engine, patch)
-        return unchanged
+        if store.node(id) != old:
+            return False
+        save(engine, patch)
+        return True
 
     if not store.atomically(write):  # the model ran outside the transaction, and another writer got in between
         return add_node(engine, id, node_type, props)
@@ -163,8 +164,8 @@ def add_edge(engine: Engine, source: str, target: str, rel_type: str, props: Pro
 
     def write() -> Written:
         nodes = store.nodes([source, target])
-        for end in {source, target} - nodes.keys():
-            raise NotFound(f"no node has the id {end!r}; add it first, or look it up with findNodesByName")
+        if missing := [end for end in (source, target) if end not in nodes]:
+            raise NotFound(f"no node has the id {missing[0]!r}; add it first, or look it up with findNodesByName")
         _check_edge(nodes[source], type, nodes[target])
         old = [edge for edge in store.edges([source], "out", [type]) if edge.target == target]
         before = old[0].props if old else None

@@ -30,11 +30,10 @@ def from_bibtex(text: str) -> Iterator[Row]:
             yield place, SourceError("the BibTeX entry is broken; a brace, a comma or an equals sign may be missing")
         elif isinstance(entry, Entry):
             fields = {field.key.lower(): str(field.value) for field in entry.fields}
+            if is_repeat:
+                fields = {key: _unenclosed(value) for key, value in fields.items()}
             try:
-                yield (
-                    place,
-                    _bibtex_row({key: _unenclosed(value) for key, value in fields.items()} if is_repeat else fields),
-                )
+                yield place, _bibtex_row(fields)
             except SourceError as error:
                 yield place, error
 

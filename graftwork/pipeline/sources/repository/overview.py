@@ -46,6 +46,9 @@ def describe(snapshot: Snapshot, ref: Ref, readme: bytes, about: str = "") -> It
     item = Item(snapshot.id, "Repository", snapshot.name, text, snapshot.source, "github_repo", places=places)
     item.discovered = ref.discovered
     item.group = ref.group
+    left_out = select(snapshot.files).left_out
+    if not snapshot.is_complete:
+        left_out.append(INCOMPLETE)
     item.props = {
         "languages": languages or None,
         "description": about or None,
@@ -53,7 +56,7 @@ def describe(snapshot: Snapshot, ref: Ref, readme: bytes, about: str = "") -> It
         "commit": snapshot.commit,
         "readme_url": snapshot.url_of(path),
         "licence_file": licences.file_among(snapshot.files),
-        "left_out": select(snapshot.files).left_out + [INCOMPLETE] * (not snapshot.is_complete),
+        "left_out": left_out,
         excerpts.PROPERTY: excerpt._asdict(),
     }
     return link(item, urls_in(prose))
