@@ -22,9 +22,8 @@ def wait_for(engine: Engine, ids: Collection[str], seconds: float) -> list[Job]:
     return _jobs(engine, ids)
 
 
-def run_here(engine: Engine, ids: Collection[str]) -> list[Job]:
-    """Run the jobs' tasks in this process, however long that takes. Only waiting counts against its patience."""
-    patience: float = PATIENCE_SECONDS
+def run_here(engine: Engine, ids: Collection[str], patience: float = PATIENCE_SECONDS) -> list[Job]:
+    """Run the jobs' tasks in this process, however long that takes. Only waiting counts against `patience`."""
     while left := _still_open(engine, ids):
         if any(_run_one(engine, id) for id in left):
             continue
