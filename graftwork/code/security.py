@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import orjson
-from typing_extensions import TypedDict
 
 from graftwork.code import excerpts, listing, parsing, secrets
 from graftwork.code.children import CORES, child_environment
@@ -24,6 +23,7 @@ from graftwork.code.kinds import BINARY, why_skipped
 from graftwork.code.languages import language_name
 from graftwork.code.layout import is_within
 from graftwork.code.survey import too_large
+from graftwork.code.weakness import Weakness
 from graftwork.errors import GraftworkError, reason
 from graftwork.graph import tables
 from graftwork.graph.store import Store
@@ -32,18 +32,6 @@ LEFT_OUT = "B101", "B105", "B106", "B107", "B401", "B402", "B403", "B404", "B405
 """Asserts and bare imports are no findings, and passwords are left to the search for secrets."""
 BATCH_FILES = 100
 EXAMPLE_FILE = re.compile(r"(?i)example|sample|template|\.dist$")
-
-
-class Weakness(TypedDict):
-    path: str
-    line: int
-    rule: str
-    severity: str
-    confidence: str
-    message: str
-    cwe: int | None
-    acknowledged: bool
-    """The line is marked `# nosec`."""
 
 
 class Scanned(NamedTuple):

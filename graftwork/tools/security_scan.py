@@ -1,22 +1,26 @@
 import os
 from collections import Counter
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from typing_extensions import TypedDict
 
-from graftwork.code import impact, lookup, security, sync
+from graftwork.code import impact, lookup
 from graftwork.code.facts import file_id, symbol_id
 from graftwork.code.kinds import is_test
 from graftwork.code.languages import language_name
 from graftwork.code.layout import is_within
 from graftwork.code.lookup import Place
-from graftwork.code.security import Others, Weakness
 from graftwork.code.survey import CodeSettings
+from graftwork.code.weakness import Weakness
 from graftwork.core import project
 from graftwork.core.engine import Engine
 from graftwork.core.tool import Limit, tool
 from graftwork.errors import UsageError
 from graftwork.graph.store import Store
+
+if TYPE_CHECKING:
+    from graftwork.code.security import Others
 
 GRADES = "high", "medium", "low"
 REACH_DEPTH = 3
@@ -52,6 +56,8 @@ def security_scan(engine: Engine, target: str = "", limit: Limit = 50) -> Scan:
         target: A folder, file, class or function of the project; all of it if left out.
         limit: The most findings to list.
     """
+    from graftwork.code import security, sync
+
     store = lookup.code_store(engine)
     root = project.load(engine).root
     stored = sync.stored_fingerprints(store)
@@ -76,10 +82,12 @@ def security_scan(engine: Engine, target: str = "", limit: Limit = 50) -> Scan:
     )
 
 
-def _search_folder(engine: Engine, root: str, prefix: str, stored: dict[str, str]) -> tuple[Others, list[str]]:
+def _search_folder(engine: Engine, root: str, prefix: str, stored: dict[str, str]) -> tuple["Others", list[str]]:
     """What the files outside the graph give, and notes on what was left out."""
+    from graftwork.code import security, sync
+
     if not os.path.isdir(root):
-        return Others(), [NO_FOLDER]
+        return security.Others(), [NO_FOLDER]
     others = security.search_others(root, prefix, stored, engine.settings.read(CodeSettings).max_file_bytes)
     notes = [f"{count} not searched: {why}" for why, count in others.unopened.most_common()]
     if prefix and not others.listed and not any(is_within(path, prefix) for path in stored):
