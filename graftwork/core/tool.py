@@ -55,7 +55,7 @@ class Tool(Generic[P, R]):
     def input(self) -> type["BaseModel"]:
         from pydantic import ConfigDict, Field, create_model
 
-        meanings = dict(re.findall(r"(?m)^\s*(\w+): (.+)$", (self.function.__doc__ or "").partition("Args:")[2]))
+        meanings = _meanings(inspect.getdoc(self.function) or "")
         fields: dict[str, Any] = {}
         for name, parameter in self.parameters.items():
             default = ... if parameter.default is parameter.empty else parameter.default
@@ -99,3 +99,9 @@ def tool(
 ) -> Callable[[Callable[Concatenate[Engine, P], R]], Tool[P, R]]:
     """`name` is for tools whose public name is the camel-case form of the function's."""
     return lambda function: Tool(name or function.__name__, function, needs, destructive)
+
+
+def _meanings(docstring: str) -> dict[str, str]:
+    """What the section `Args:` says of each parameter. A line that is indented further goes on with the one above."""
+    entries = re.findall(r"(?m)^ {4}(\w+): (.+(?:\n {5}.+)*)", docstring.partition("Args:")[2])
+    return {name: " ".join(meaning.split()) for name, meaning in entries}
