@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 SECONDS = 3
 SECONDS_PER_MEGABYTE = 5
 """The processor time that one file is allowed: over ten times what real code takes."""
+MOST_UNCOLLECTED = 500_000
+"""Of objects. Few of them are in cycles, so a collection after each task would find little."""
 
 
 class Parent:
@@ -43,7 +45,8 @@ def _serve() -> None:
             flatten(results)
             _send(RESULT, results)
             del results
-            gc.collect(0)
+            if gc.get_count()[0] > MOST_UNCOLLECTED:
+                gc.collect(0)
 
 
 def _parse(jobs: Sequence[Job]) -> list[Parsed]:

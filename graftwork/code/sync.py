@@ -29,8 +29,8 @@ if TYPE_CHECKING:
     from graftwork.code.linking.staleness import Staleness
 
 EMPTY = "the project's folder is empty, so its graph is kept as it was until the folder holds a file again"
-BATCH_NODES = 2000
-MOST_UNINDEXED_BYTES = 10_000_000
+BATCH_NODES = 1000
+MOST_UNINDEXED_BYTES = 25_000_000
 """So much takes about a second to index."""
 
 
