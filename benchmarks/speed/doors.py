@@ -18,7 +18,13 @@ FEATURES = [
     ("status", {}),
     ("ideas", {}),
     ("inbox", {}),
+    ("ideas", {"kind": "technique"}),
     ("digest", {}),
+    ("digest", {"new": True}),
+    ("triage", {}),
+    ("backlog", {}),
+    ("watch_suggest", {}),
+    ("evolve", {"limit": 1}),
     ("classify", {"text": QUESTION}),
     ("locate", {"text": QUESTION}),
     ("impact", {"symbol": "Timeout"}),
@@ -81,10 +87,22 @@ def search(setup, title):
             print(f"{title}, HTTP during an ingest: {p95(doors['HTTP'])}", flush=True)
 
 
+def _about_ideas(setup):
+    with Graftwork(setup.store) as engine:
+        id = engine.ideas()["ideas"][0]["id"]
+    return [
+        ("show", {"id": id}),
+        ("assess", {"id": id, "evolution_potential": 0.7, "reason": "A scripted answer."}),
+        ("review", {"id": id, "decision": "accept"}),
+        ("compare", {"target": str(inputs.package("urllib3", "2.2.3"))}),
+    ]
+
+
 def features(setup, title):
     print(f"{title}: evolve {setup.run('evolve')}\nIn ms: first call in a new process, then the median of warm ones")
     with warm_doors(setup) as doors:
-        for name, arguments in FEATURES:
+        for name, arguments in [*FEATURES, *_about_ideas(setup)]:
             first = 1000 * setup.run("tool", name, json.dumps(arguments)).seconds
             warm = (f"{key} {median(milliseconds(door, name, [arguments] * 5)):5.0f}" for key, door in doors.items())
-            print(f"  {name + ' ' + arguments.get('mode', ''):22} CLI {first:5.0f} ", *warm, flush=True)
+            variant = arguments.get("mode") or next(iter(arguments), "")
+            print(f"  {name + ' ' + variant:30} CLI {first:5.0f} ", *warm, flush=True)

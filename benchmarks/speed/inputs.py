@@ -14,6 +14,7 @@ from functools import cache
 from pathlib import Path
 
 CACHE = Path(tempfile.gettempdir(), "graftwork-benchmarks")
+CACHE.mkdir(exist_ok=True)
 
 
 @cache
@@ -54,6 +55,19 @@ def records(count, shortest, longest):
     return _lines(f"records-{count}-{longest}", rows)
 
 
+def changelog(releases):
+    """About 1,000 characters in each release."""
+    entries = texts(8 * releases, 80, 180)
+    lines = ["# Changelog"]
+    for number in range(releases, 0, -1):
+        lines += ["", f"## {number // 100}.{number % 100}.0"]
+        for heading in "Added", "Fixed":
+            lines += ["", f"### {heading}", "", *(f"- {next(entries)}" for _ in range(4))]
+    path = CACHE / f"changelog-{releases}.md"
+    path.write_text("\n".join(lines))
+    return path
+
+
 def pdf(pages):
     """About 2,400 characters on each page."""
     objects = ["<</Type/Catalog/Pages 2 0 R>>", "", "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"]
@@ -87,7 +101,6 @@ def package(name, version):
 
 
 def _lines(name, rows):
-    CACHE.mkdir(exist_ok=True)
     if not (path := CACHE / f"{name}.jsonl").exists():
         path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     return path

@@ -46,6 +46,17 @@ def middle(measure, times=3):
     return Timing(*map(median, zip(*timings, strict=True)))
 
 
+def beside(name, ours, theirs, other):
+    print(f"{name}: {ours}; {other} {theirs}; {theirs.seconds / ours.seconds:.2f}x its speed", flush=True)
+
+
+def seconds_for(work):
+    """In this process."""
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
 def _resident(pid):
     total = 0
     with suppress(OSError):
