@@ -9,12 +9,15 @@ from unicodedata import east_asian_width
 from graftwork.cli import attempt_text
 from graftwork.evolution.documents import (
     RELAYED,
+    advisories,
+    advisory_line,
     counted,
     kind_of,
     place,
     preview,
     quotes,
     reach_sentence,
+    replacement_of,
     scores,
     state,
     unlisted,
@@ -25,12 +28,17 @@ from graftwork.text.markup import plain, readable
 
 WIDEST = 100
 SHORT_ID = 8
+ADVISORIES_ON_A_CARD = 3
 NOTABLY_LONGER = 15
 """A quote is shown under its name only if it says so many characters more."""
 
 
 def short_id(idea: Idea) -> str:
-    return idea["id"].removeprefix("idea:")[:SHORT_ID] if idea["status"] else idea["id"]
+    return _shortened(idea["id"]) if idea["status"] else idea["id"]
+
+
+def _shortened(id: str) -> str:
+    return id.removeprefix("idea:")[:SHORT_ID]
 
 
 def rows(ideas: Sequence[Idea]) -> Iterator[str]:
@@ -51,7 +59,9 @@ def _card(idea: Idea) -> Iterator[str]:
     margin = " " * (SHORT_ID + 2)
     yield from wrap(f"{'URGENT: ' if idea['urgent'] else ''}{idea['name']}", f"{short_id(idea)}  ", margin, most=2)
     quote = plain(idea["quote"])
-    if len(quote) > len(idea["name"]) + NOTABLY_LONGER or idea["name"][1:30] not in quote:
+    if idea["upgrade"]:
+        yield from _worst_advisories(idea, margin)
+    elif len(quote) > len(idea["name"]) + NOTABLY_LONGER or idea["name"][1:30] not in quote:
         yield from wrap(quote and f"“{quote}”", margin, most=3)
     if idea["plan"] and (targets := idea["plan"]["targets"]):
         more = f" and {counted(len(targets) - 1, 'more line')}" if idea["dependency"] and len(targets) > 1 else ""
@@ -61,6 +71,14 @@ def _card(idea: Idea) -> Iterator[str]:
         facts.append(counted(idea["support"] + 1, "item"))
     yield from wrap(" · ".join([*facts, _credit(idea, short=True)]), margin)
     yield from wrap(state(idea), margin)
+
+
+def _worst_advisories(idea: Idea, margin: str) -> Iterator[str]:
+    listed = advisories(idea)
+    for advisory in listed[:ADVISORIES_ON_A_CARD]:
+        yield from wrap(advisory["name"], f"{margin}- ", f"{margin}  ", most=2)
+    if more := listed[ADVISORIES_ON_A_CARD:]:
+        yield f"{margin}- {len(more)} more, which `show` lists"
 
 
 def page(idea: Shown) -> Iterator[str]:
@@ -74,6 +92,8 @@ def page(idea: Shown) -> Iterator[str]:
     others = [f"{other['name']} ({_credit(other, short=True)})" for other in idea["supporters"][:5]]
     others += unlisted(idea, len(others))
     yield from _section(f"Also carried by {counted(idea['support'], 'other item')}", _bullets(others))
+    flaws = [f"{_shortened(advisory['id'])} {advisory_line(advisory)}" for advisory in advisories(idea)]
+    yield from _section("The advisories", _bullets(flaws))
     yield from _section("Why", [*wrap(idea["why"], "  "), *wrap(scores(idea), "  ")])
     if plan and plan["targets"]:
         yield from _lines_touched(plan) if idea["dependency"] else _code(plan)
@@ -90,13 +110,13 @@ def _claim(idea: Shown) -> Iterator[str]:
     for quote, where in quotes(idea, idea["text"]):
         shown = f"“{readable(quote)}”"
         yield from wrap(f"{shown} ({where})" if where else shown, "  ")
-    if idea["dependency"] and idea["dependency"]["replacement"]:
-        yield from wrap(f"It names as the replacement: {idea['dependency']['replacement']}", "  ")
+    if replacement := replacement_of(idea):
+        yield from wrap(f"It names as the replacement: {replacement}", "  ")
 
 
 def _sibling(other: Sibling) -> str:
     if other["id"]:
-        return f"{other['id'].removeprefix('idea:')[:SHORT_ID]} {other['status']}: {other['name']}"
+        return f"{_shortened(other['id'])} {other['status']}: {other['name']}"
     return f"no idea ({other['evolution_score']:.2f}): {other['name']}"
 
 

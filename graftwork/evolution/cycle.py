@@ -11,7 +11,8 @@ from graftwork.evolution.planning import Planning, new_cycle
 from graftwork.evolution.shapes import Cycle
 from graftwork.graph.model import Edge, Node, Patch
 from graftwork.graph.store import Store
-from graftwork.pipeline.candidates import states
+from graftwork.pipeline.candidates import states, upgrades
+from graftwork.pipeline.candidates.joining import joined
 from graftwork.pipeline.candidates.shapes import OPEN, Candidate, plan_id
 from graftwork.pipeline.ingest import ingest_found
 from graftwork.pipeline.scoring import verdicts
@@ -36,7 +37,7 @@ def evolve(engine: Engine, limit: int = 5) -> Cycle:
         _refresh(planning)
         _plan_best(planning, limit)
         cycle["faded"] = fading.fade(store, cycle["analyzed"])
-        cycle["waiting"] = store.count(states.leads("pending"))
+        cycle["waiting"] = _waiting(store)
         _log(store, cycle)
     return cycle
 
@@ -61,13 +62,13 @@ def _refresh(planning: Planning) -> None:
     nodes = store.select(states.leads("analyzed", "accepted"), "-evolution_score")
     stored = store.nodes([plan_id(node.id) for node in nodes])
     stale = plans.stale(store, stored.values())
-    for rank, candidate in enumerate(map(Candidate.of, nodes)):
+    for rank, candidate in enumerate(upgrades.one_each(map(Candidate.of, nodes))):
         plan = stored.get(plan_id(candidate.id))
         if plan is None:
             planning.plan(candidate.id)
         elif "basis" in plan.props:  # else it is the expert agent's own
             may_have_moved = rank < IN_VIEW and candidate.props.get("code_version") != planning.code_version
-            has_moved = plan.id in stale or plans.lists_other_uses(plan, candidate)
+            has_moved = plan.id in stale or plans.lists_other_uses(plan, joined(store, candidate).candidate)
             if has_moved or may_have_moved or planning.owes_draft(plan):
                 planning.plan(candidate.id)
 
@@ -75,7 +76,7 @@ def _refresh(planning: Planning) -> None:
 def _plan_best(planning: Planning, limit: int) -> None:
     """What was set aside for want of a place gets another look once the code has changed, but only after the rest."""
     store = planning.store
-    open_ideas = states.summaries(store, states.leads(*OPEN))
+    open_ideas = upgrades.one_each(states.summaries(store, states.leads(*OPEN)))
     support = states.supporters(store, [candidate.id for candidate in open_ideas])
     ordered = ranking.in_order(open_ideas, ranking.standings(store, open_ideas, support))
     waiting = [candidate for candidate in ordered if candidate.status == "pending"][: TRIES_PER_PLAN * limit]
@@ -88,6 +89,13 @@ def _plan_best(planning: Planning, limit: int) -> None:
         planning.engine.progress("candidates", done)
         if len(planning.cycle["analyzed"]) == goal:
             break
+
+
+def _waiting(store: Store) -> int:
+    """How many ideas have no plan. An upgrade has one when its worst advisory has."""
+    advisories = states.summaries(store, states.leads(*OPEN).having("upgrade", ">", ""))
+    unplanned = sum(candidate.status == "pending" for candidate in upgrades.one_each(advisories))
+    return unplanned + store.count(states.leads("pending").having("upgrade", "missing"))
 
 
 def _log(store: Store, cycle: Cycle) -> None:

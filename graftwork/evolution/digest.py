@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 from graftwork.core import clock
 from graftwork.core.engine import Engine
 from graftwork.evolution import views
-from graftwork.evolution.documents import counted, credit, named, prose
+from graftwork.evolution.documents import advisories, advisory_list, counted, credit, named, planned_under, prose
 from graftwork.evolution.filters import Filters
 from graftwork.evolution.rising import ITEMS, Rising, rising
 from graftwork.evolution.shapes import Idea, Symbol
@@ -83,6 +83,7 @@ def _take_unshown(store: Store, found: Digest) -> Digest:
     new["failing"] = [source for key, source in failing.items() if key not in shown]
 
     ideas = [idea["id"] for idea in new["ideas"]]
+    ideas += [advisory["id"] for idea in new["ideas"] for advisory in advisories(idea)]
     for supporters in states.supporters(store, ideas).values():
         ideas += [supporter.id for supporter in supporters]
     current = {*ideas, *concepts, *failing}
@@ -126,8 +127,11 @@ def _idea(idea: Idea) -> Iterator[str]:
     quote = readable(plan["headline"] if plan else idea["quote"])
     if quote and quote.rstrip(".") != idea["name"]:
         yield f"> {prose(quote)}"
+    if idea["upgrade"]:
+        yield advisory_list(idea)
     where = f"In {_places(plan['targets'])}. " if plan and plan["targets"] else ""
-    yield f"{where}Read it: `graftwork show {idea['id']}`" + ("" if plan else "; plan it: `graftwork evolve`")
+    is_planned = plan or planned_under(idea) != idea["id"]
+    yield f"{where}Read it: `graftwork show {idea['id']}`" + ("" if is_planned else "; plan it: `graftwork evolve`")
 
 
 def _places(targets: Sequence[Symbol]) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from graftwork.evolution.shapes import Draft, Idea, Origin, Plan, Symbol
 from graftwork.graph.model import digest
+from graftwork.pipeline.candidates.joining import Advisory
 from graftwork.text.inert import HIDDEN, block, code, inline, source
 from graftwork.text.markup import readable
 
@@ -54,9 +55,36 @@ def state(idea: Idea) -> str:
         return STALE if idea["plan"]["stale"] else ""
     if idea["set_aside_because"]:
         return f"Set aside: {idea['set_aside_because']}"
+    if (planned := planned_under(idea)) != idea["id"]:
+        return f"It is one advisory of an upgrade, whose plan is that of {planned}."
     if idea["status"] in ("pending", "accepted"):
         return "It has no plan yet; `graftwork evolve` makes one."
     return "" if idea["status"] else "It scored too low to be an idea; if you accept it, `graftwork evolve` plans it."
+
+
+def planned_under(idea: Idea) -> str:
+    """The id of the idea that `evolve` plans for this one."""
+    return idea["upgrade"]["advisories"][0]["id"] if idea["upgrade"] else idea["id"]
+
+
+def replacement_of(idea: Idea) -> str:
+    """What the quoted source itself says to move to. An upgrade's version follows from all of its advisories."""
+    return idea["dependency"]["replacement"] if idea["dependency"] and not idea["upgrade"] else ""
+
+
+def advisories(idea: Idea) -> list[Advisory]:
+    return idea["upgrade"]["advisories"] if idea["upgrade"] else []
+
+
+def advisory_line(advisory: Advisory) -> str:
+    urgency = "Urgent: " if advisory["urgent"] else ""
+    remark = "" if advisory["cleared"] else ", but not in the version named"
+    return f"{urgency}{advisory['name']}, fixed in {advisory['fixed_in']}{remark}"
+
+
+def advisory_list(idea: Idea) -> str:
+    """As Markdown. Empty unless the idea is an upgrade for several advisories."""
+    return _list([f"{inline(advisory_line(each))} ({source(each['source'])})" for each in advisories(idea)])
 
 
 def unlisted(idea: Idea, listed: int) -> list[str]:
@@ -92,12 +120,14 @@ def markdown(idea: Idea, supporters: Sequence[Origin] = (), text: str = "") -> s
         parts.append(RELAYED)
     for quote, where in quotes(idea, text):
         parts.append(f"> {prose(readable(quote))}" + (f"\n\n({inline(where)})" if where else ""))
-    if idea["dependency"] and idea["dependency"]["replacement"]:
-        parts.append(f"It names as the replacement: {code(idea['dependency']['replacement'])}")
+    if replacement := replacement_of(idea):
+        parts.append(f"It names as the replacement: {code(replacement)}")
     if idea["support"]:
         parts.append(f"Also carried by {counted(idea['support'], 'other item')}{':' if supporters else '.'}")
         lines = [f"{inline(other['name'])} ({credit(other)})" for other in supporters]
         parts.append(_list([*lines, *unlisted(idea, len(lines))]))
+    if idea["upgrade"]:
+        parts += ["## The advisories", advisory_list(idea)]
     parts += ["## Why", prose(idea["why"]), inline(scores(idea))]
     if plan:
         parts += [*_code(idea, plan), *_prior(plan), *_draft(plan["draft"]), *_checks(plan)]
@@ -126,6 +156,8 @@ def _outside_words(idea: Idea, text: str) -> Iterator[str]:
         yield f"Quote: {quote}"
     if idea["dependency"] and idea["dependency"]["replacement"]:
         yield f"Replacement: {idea['dependency']['replacement']}"
+    for advisory in advisories(idea):
+        yield f"Advisory: {advisory_line(advisory)}"
     if idea["why"]:
         yield f"Why: {idea['why']}"
     if idea["set_aside_because"]:

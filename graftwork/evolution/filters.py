@@ -28,25 +28,32 @@ class Filters(NamedTuple):
 
 def window(engine: Engine, filters: Filters, limit: int) -> tuple[list[Candidate], bool]:
     """The candidates that may be among the best, and whether others were left out."""
-    store = engine.store
     size = 4 * limit + 60 + len(filters.without)
-    is_narrowed_here = bool(filters.path or filters.source or filters.since)
     found: list[Candidate] = []
     is_cut = False
     for status in [filters.status] if filters.status else OPEN:
         wanted = states.with_status(status) if status == "merged" else states.leads(status)
         if filters.kind:
             wanted = wanted.having("kind", "=", filters.kind)
-        candidates = states.summaries(store, wanted, None if is_narrowed_here else size + 1)
-        if filters.path:
-            path = _in_project(engine, filters.path)
-            candidates = [candidate for candidate in candidates if _touches(candidate, path)]
-        if filters.source or filters.since:
-            items = _matching_items(store, candidates, filters)
-            candidates = [candidate for candidate in candidates if candidate.item in items]
-        found += candidates[:size]
-        is_cut |= len(candidates) > size
+        # Any number of advisories may come to one idea, so they take up no room.
+        found += _matching(engine, wanted.having("upgrade", ">", ""), filters, None)
+        others = _matching(engine, wanted.having("upgrade", "missing"), filters, size + 1)
+        found += others[:size]
+        is_cut |= len(others) > size
     return found, is_cut
+
+
+def _matching(engine: Engine, wanted: Where, filters: Filters, enough: int | None) -> list[Candidate]:
+    """Best first, by the filters that the store cannot apply."""
+    is_narrowed_here = bool(filters.path or filters.source or filters.since)
+    candidates = states.summaries(engine.store, wanted, None if is_narrowed_here else enough)
+    if filters.path:
+        path = _in_project(engine, filters.path)
+        candidates = [candidate for candidate in candidates if _touches(candidate, path)]
+    if filters.source or filters.since:
+        items = _matching_items(engine.store, candidates, filters)
+        candidates = [candidate for candidate in candidates if candidate.item in items]
+    return candidates
 
 
 def is_left_out(candidate: Candidate, supporters: Sequence[Candidate], filters: Filters) -> bool:

@@ -10,6 +10,7 @@ from graftwork.evolution import drafting, planner, plans
 from graftwork.evolution.shapes import Cycle, Findings
 from graftwork.graph.model import Node, Patch, Props, digest
 from graftwork.pipeline.candidates import states
+from graftwork.pipeline.candidates.joining import joined
 from graftwork.pipeline.candidates.shapes import OPEN, Candidate, plan_id
 from graftwork.pipeline.scoring.rescoring import reappraise
 
@@ -66,7 +67,8 @@ class Planning:
 
     def _outcome(self, candidate: Candidate, item: Node, earlier: Node | None) -> Patch:
         """No objection holds against what the user has accepted, or against what was looked up in the code."""
-        findings, objection, text = planner.brief(self.engine, item, candidate.claim, self._kept_places(item, earlier))
+        claim = joined(self.store, candidate).candidate.claim
+        findings, objection, text = planner.brief(self.engine, item, claim, self._kept_places(item, earlier))
         overrules = candidate.status == "accepted" or candidate.kind == "dependency"
         notes: Props = {}
         if findings and (overrules or not objection):

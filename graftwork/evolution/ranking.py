@@ -13,7 +13,7 @@ REPEATED_ORIGIN = 0.75
 REPEATED_NEWS, LEAST_NEWS = 0.9, 0.74
 """News that touches the code loses less, and not below most other ideas, since all of it must be dealt with."""
 MOST_URGENT = 2
-"""So many urgent ideas about one dependency go first. One upgrade tends to settle the rest."""
+"""So many urgent ideas about one dependency go first, and the rest by their scores."""
 REPEATED_THEME = 0.85
 
 

@@ -6,6 +6,7 @@ from typing_extensions import TypedDict
 
 from graftwork.classifiers.verdict import DependencyChange, Kind, Mention
 from graftwork.evolution.attempts.shapes import Attempt
+from graftwork.pipeline.candidates.joining import Upgrade
 from graftwork.pipeline.candidates.shapes import Entry, Status
 
 
@@ -119,6 +120,8 @@ class Idea(Origin):
     part: str | None
     """In a monorepo, the folder of the part that it is for; `.` for the one at the top."""
     dependency: DependencyChange | None
+    upgrade: Upgrade | None
+    """Set where one upgrade settles several advisories. A decision on the idea is one on them all."""
     why: str
     support: int
     """How many further items carry the same idea, reposts included."""

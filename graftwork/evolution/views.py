@@ -15,8 +15,9 @@ from graftwork.evolution.ranking import Standing
 from graftwork.evolution.shapes import Findings, Idea, Ideas, Plan, Prior, Shown, Sibling
 from graftwork.graph.model import Node
 from graftwork.graph.store import Store
-from graftwork.pipeline.candidates import states
+from graftwork.pipeline.candidates import states, upgrades
 from graftwork.pipeline.candidates.decisions import record_of
+from graftwork.pipeline.candidates.joining import joined
 from graftwork.pipeline.candidates.naming import Named, find_idea
 from graftwork.pipeline.candidates.shapes import OPEN, Address, Candidate, plan_id
 from graftwork.pipeline.scoring import verdicts
@@ -51,7 +52,7 @@ def ideas(engine: Engine, filters: Filters, limit: int) -> Ideas:
     support = states.supporters(store, [candidate.id for candidate in found])
     if filters.status in (None, *OPEN):
         found = _without_repeats(engine, found, support)
-    found = [candidate for candidate in found if not is_left_out(candidate, support[candidate.id], filters)]
+    found = upgrades.one_each(one for one in found if not is_left_out(one, support[one.id], filters))
     by_merit = ranking.in_order(found, ranking.standings(store, found, support))
     urgent = list(takewhile(lambda one: one.is_urgent, by_merit))
     listed = [*urgent, *sorted(by_merit[len(urgent) :], key=lambda one: one.status == "pending")][:limit]
@@ -135,9 +136,14 @@ def _ideas(store: Store, named: Sequence[Named], support: Mapping[str, list[Cand
     stale = plans.stale(store, stored.values())
     standing = ranking.standings(store, candidates, support)
     found = []
-    for item, candidate in named:
-        idea = _idea(item, candidate, standing[candidate.id]) if candidate else _not_an_idea(item)
-        if candidate and (plan := stored.get(plan_id(candidate.id))):
+    for item, own in named:
+        if own is None:
+            found.append(_not_an_idea(item))
+            continue
+        candidate, upgrade = joined(store, own)
+        idea = _idea(item, candidate, standing[candidate.id])
+        idea["upgrade"] = upgrade
+        if plan := stored.get(plan_id(candidate.id)):
             is_stale = plan.id in stale or plans.lists_other_uses(plan, candidate)
             idea["plan"] = shown = Plan(**_checked_findings(item, plan), stale=is_stale, markdown="")
             idea["part"] = plan.props.get("part", idea["part"])
@@ -163,6 +169,7 @@ def _not_an_idea(item: Node) -> Idea:
         urgent=False,
         part=None,
         dependency=None,
+        upgrade=None,
         why=item.props.get("evolution_reasoning", ""),
         support=0,
         merged_into=None,

@@ -72,9 +72,11 @@ def test_stored_news_says_why_it_is_quiet_and_becomes_an_idea_when_a_use_appears
 @embedded_only
 def test_an_accepted_advisory_closes_when_the_version_moves_past_its_fix(maintainer):
     maintainer.start(POURING)
-    maintainer.read(first=ADVISORY.format(1, "A leak"), second=ADVISORY.format(2, "A stall"))
-    first, second = sorted(maintainer.ideas(), key=lambda idea: idea["name"])
+    maintainer.read(first=ADVISORY.format(1, "A leak"))
+    (first,) = maintainer.ideas()
     maintainer.engine.review(id=first["id"], decision="accept")
+    maintainer.read(second=ADVISORY.format(2, "A stall"))
+    (second,) = maintainer.ideas()
 
     maintainer.edit({"pyproject.toml": PIN.format("2.4.1")})
     assert [idea["id"] for idea in maintainer.ideas()] == [second["id"]]
@@ -93,14 +95,15 @@ def test_dismissing_one_advisory_leaves_its_look_alike(maintainer):
 
 
 @embedded_only
-def test_one_flaw_in_an_advisory_and_a_release_is_one_idea_and_two_flaws_stay_two(maintainer):
+def test_one_flaw_in_an_advisory_and_a_release_counts_once_and_two_flaws_stay_two(maintainer):
     maintainer.start(POURING)
     maintainer.read(
         first=ADVISORY.format(1, "A leak"),
         second=ADVISORY.format(1, "A stall").replace("2030-1", "2030-9"),
         release="# Kettle 2.4.1\n\n## Security\n\n- Cover the leaves.\n",
     )
-    assert len(maintainer.ideas()) == 2
+    (idea,) = maintainer.ideas()
+    assert len(idea["upgrade"]["advisories"]) == 2
 
 
 @embedded_only

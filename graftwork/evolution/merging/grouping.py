@@ -111,7 +111,10 @@ def _first_to_lack(carrier: Carrier, known: dict[tuple[str, str], str]) -> str:
 
 
 def _precedence(carrier: Carrier) -> tuple[object, ...]:
-    """Who leads: a decided candidate; then an older one, so that ids stay valid; then the best source to quote."""
+    """Who leads: a decided candidate; then an older one, so that ids stay valid; then the best source to quote.
+
+    Of one flaw's tellings the gravest leads at any age, since its upgrade is ranked by it.
+    """
     candidate = carrier.candidate
     item = carrier.item
     is_open = not candidate.is_decided
@@ -124,4 +127,5 @@ def _precedence(carrier: Carrier) -> tuple[object, ...]:
     merit = candidate.score
     if carrier.telling and candidate.claim:  # its own page or heading tells a feature better than a passing mention
         merit += candidate.claim["substance"] + HEADED * (len(candidate.claim["headings"]) > 1)
-    return is_open, is_weak, carrier.is_fresh, is_copy, is_post, is_reply, is_comment, -merit, candidate.id
+    mildness = (not candidate.is_urgent, -candidate.score) if candidate.upgrade else (True, 0.0)
+    return is_open, is_weak, mildness, carrier.is_fresh, is_copy, is_post, is_reply, is_comment, -merit, candidate.id

@@ -11,6 +11,7 @@ from graftwork.evolution.merging.carriers import COPIES, PAGE, Carrier
 from graftwork.evolution.merging.features import SAME_SUBJECT, Telling, is_same_feature
 from graftwork.graph.model import ANY, KNOWLEDGE
 from graftwork.graph.store import Store
+from graftwork.pipeline.candidates.shapes import Identity
 from graftwork.text.terms import stems
 
 COPY = 0.95
@@ -64,7 +65,8 @@ def must_stay_apart(a: Carrier, b: Carrier) -> bool:
 def _identical(carriers: Sequence[Carrier]) -> Iterator[Pair]:
     """One advisory, one change of an API, or one entry of a list, in several items.
 
-    A claim also joins the first that has its identity as an alias. Two that only share an alias stay apart.
+    A claim also joins the first that has its identity as an alias. Two that only share an alias stay apart. A
+    fix that is known only by its release takes in no advisory, which may be another flaw's, or tell of a graver one.
     """
     first: dict[str, int] = {}
     first_alias: dict[str, int] = {}
@@ -75,7 +77,8 @@ def _identical(carriers: Sequence[Carrier]) -> Iterator[Pair]:
             for alias in claim["dependency"]["aliases"] if claim["dependency"] else ():
                 first_alias.setdefault(alias, position)
     for identity in sorted(first.keys() & first_alias.keys()):
-        yield Pair(first[identity], first_alias[identity], 1.0)
+        if first_alias[identity] < first[identity] or not Identity.parse(identity).is_release:
+            yield Pair(first[identity], first_alias[identity], 1.0)
 
 
 def _linked(carriers: Sequence[Carrier], vectors: Vectors) -> Iterator[Pair]:

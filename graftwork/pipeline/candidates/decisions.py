@@ -7,8 +7,9 @@ from graftwork.core import clock
 from graftwork.errors import Conflict, UsageError
 from graftwork.graph import tables
 from graftwork.graph.store import Store
-from graftwork.pipeline.candidates import records, states
+from graftwork.pipeline.candidates import records, states, upgrades
 from graftwork.pipeline.candidates.emitting import emit
+from graftwork.pipeline.candidates.joining import joined
 from graftwork.pipeline.candidates.naming import Named, find_idea
 from graftwork.pipeline.candidates.shapes import DECIDED, Address, Choice, Decision, Entry, Status
 
@@ -61,26 +62,30 @@ def decide(
     reason: str = "",
     delegated: bool = False,
     seen: Seen | None = None,
+    whole_upgrade: bool = True,
 ) -> Named:
-    """Record a decision on an idea, and on the one that it was merged into. Returns the idea as it then stands."""
+    """Record a decision on an idea, on the one that it was merged into, and on the other advisories of its upgrade.
+
+    Returns the idea as it then stands.
+    """
 
     def write() -> Named:
         named = find_idea(store, id)
         if seen:
             _require_unchanged(named, seen)
-        before = standing(record_of(store, named.address))
-        if choice == "undo" and not before:
+        if choice == "undo" and not standing(record_of(store, named.address)):
             raise UsageError(f"there is no decision on {id} to undo")
         entry = Entry(decision=choice, reason=reason, at=clock.now())
         if delegated:
             entry["delegated"] = True
-        if named.candidate and named.candidate.lead and store.node(named.candidate.lead):
-            lead = find_idea(store, named.candidate.lead)
-            if _reaches_lead(choice, before, standing(record_of(store, lead.address))):
-                _append(store, lead, entry)
-        _append(store, named, entry)
+        reached = [*_lead_reached(store, named, choice), named]
+        if whole_upgrade:
+            reached += _rest_of_upgrade(store, reached[0], choice)
+        for idea in reached:
+            _append(store, idea, entry)
         idea_id = named.address.idea_id
-        return Named(named.item, states.load(store, [idea_id]).get(idea_id))
+        candidate = states.load(store, [idea_id]).get(idea_id)
+        return Named(named.item, joined(store, candidate).candidate if candidate else None)
 
     return store.atomically(write)
 
@@ -107,6 +112,25 @@ def _require_unchanged(named: Named, seen: Seen) -> None:
     now = named.candidate.status if named.candidate and named.candidate.is_decided else "undecided"
     if now != (seen if seen in DECIDED else "undecided"):
         raise Conflict(f"nothing was changed: the idea is {now} by now, and no longer {seen}")
+
+
+def _lead_reached(store: Store, named: Named, choice: Choice | Literal["undo"]) -> list[Named]:
+    if not (named.candidate and named.candidate.lead and store.node(named.candidate.lead)):
+        return []
+    lead = find_idea(store, named.candidate.lead)
+    own = standing(record_of(store, named.address))
+    return [lead] if _reaches_lead(choice, own, standing(record_of(store, lead.address))) else []
+
+
+def _rest_of_upgrade(store: Store, named: Named, choice: Choice | Literal["undo"]) -> list[Named]:
+    """An `undo` reaches only the advisories that were decided together with this one."""
+    if named.candidate is None:
+        return []
+    others = [member for member in upgrades.members(store, named.candidate) if member.id != named.candidate.id]
+    if choice == "undo":
+        undone = standing(record_of(store, named.address))
+        others = [other for other in others if standing(record_of(store, other.address)) == undone]
+    return [find_idea(store, other.id) for other in others]
 
 
 def _reaches_lead(choice: Choice | Literal["undo"], own: Decision | None, leads: Decision | None) -> bool:

@@ -16,6 +16,7 @@ OPEN: tuple[Status, ...] = "pending", "analyzed"
 DECIDED: tuple[Status, ...] = "accepted", "dismissed", "implemented"
 Choice = Literal["accept", "dismiss", "implemented"]
 CLAIM_MARK = "#claim:"
+FIXED_IN = "fixed in "
 
 
 class Decision(TypedDict):
@@ -55,6 +56,28 @@ class Address(NamedTuple):
     def of_record(cls, record_key: str) -> "Address":
         item, _, key = record_key.partition(CLAIM_MARK)
         return cls(item, key)
+
+
+class Identity(NamedTuple):
+    """One of the names by which a flaw of a package is known. As text it is a claim's `identity`, or an alias."""
+
+    ecosystem: str
+    package: str
+    name: str
+    """An advisory's id, or FIXED_IN and a release."""
+
+    @property
+    def is_release(self) -> bool:
+        return self.name.startswith(FIXED_IN)
+
+    def __str__(self) -> str:
+        return f"advisory:{self.ecosystem}:{self.package}:{self.name}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Identity":
+        _, ecosystem, rest = text.split(":", 2)
+        package, _, name = rest.rpartition(":")
+        return cls(ecosystem, package, name)
 
 
 class Candidate(NamedTuple):
@@ -100,6 +123,12 @@ class Candidate(NamedTuple):
         """The candidate that it was merged into."""
         lead: str | None = self.props.get("merged_into")
         return lead
+
+    @property
+    def upgrade(self) -> str | None:
+        """For an advisory that has a fix: the package and the version of it that the project must leave."""
+        upgrade: str | None = self.props.get("upgrade")
+        return upgrade
 
     @property
     def origin(self) -> str:

@@ -7,17 +7,17 @@ from graftwork.classifiers.verdict import WHOLE, ClaimVerdict
 from graftwork.graph import tables
 from graftwork.graph.model import Edge, Node, Patch, Props, Where, where
 from graftwork.graph.store import Store
-from graftwork.pipeline.candidates.shapes import CANDIDATE, DECIDED, Address, Candidate, Status, plan_id
+from graftwork.pipeline.candidates.shapes import CANDIDATE, DECIDED, Address, Candidate, Identity, Status, plan_id
 from graftwork.pipeline.patches import is_relayed
 
 OF_ITEM = "EVOLUTION_CANDIDATE_OF"
 DESCRIPTION = (
-    *("name", "item", "claim_key", "claim", "kind", "package", "urgent", "part"),
+    *("name", "item", "claim_key", "claim", "kind", "package", "upgrade", "urgent", "part"),
     *("evolution_score", "evolution_reasoning", "matching_concepts"),
 )
 """The properties that follow from the item's verdict. The others are the candidate's state."""
 SUMMARY = (
-    *("item", "claim_key", "kind", "package", "urgent", "evolution_score"),
+    *("item", "claim_key", "kind", "package", "upgrade", "urgent", "evolution_score"),
     *("status", "compared", "merged_into", "theme", "code_version", "paths", "part"),
 )
 """Enough to rank and group candidates."""
@@ -75,11 +75,20 @@ def description(item: Node, claim: ClaimVerdict | None) -> Props:
     props["claim"] = claim
     props["kind"] = claim["kind"]
     props["package"] = claim["package"] or None
+    props["upgrade"] = _upgrade_of(claim)
     props["part"] = claim.get("part")
     props["urgent"] = bool(claim["dependency"] and claim["dependency"]["urgent"]) or None
     props["evolution_score"] = claim["evolution_potential"]
     props["evolution_reasoning"] = f"{claim['remarks']} {claim['evidence']}".strip()
     return props
+
+
+def _upgrade_of(claim: ClaimVerdict) -> str | None:
+    change = claim["dependency"]
+    if not change or change["change"] != "advisory" or not change["replacement"]:
+        return None
+    identity = Identity.parse(claim["identity"])
+    return f"{identity.ecosystem}:{identity.package}@{change['version']}"
 
 
 def pending(item: Node, claim: ClaimVerdict | None = None) -> Patch:

@@ -90,4 +90,5 @@ def _mark(store: Store, id: str, commit: str) -> None:
     is_implemented = named.candidate is not None and named.candidate.status == "implemented"
     was_undone = any(entry["reason"] == why for entry in record_of(store, named.address))
     if not is_implemented and not was_undone:
-        decide(store, id, "implemented", why)
+        # The commit may be older than some of an upgrade's advisories. Those that it does settle close by its version.
+        decide(store, id, "implemented", why, whole_upgrade=False)

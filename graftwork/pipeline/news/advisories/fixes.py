@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from graftwork.code.dependencies import osv
-from graftwork.pipeline.news.advisories import ranges
+from graftwork.code.dependencies import fixed_versions, osv
 from graftwork.pipeline.news.advisories.reports import ID, Report, code_named
 from graftwork.pipeline.news.reading import outline
 from graftwork.pipeline.news.reading.entries import LONGEST_QUOTE
@@ -34,7 +33,7 @@ def security_fixes(
             by_flaw[flaw].append(block)
     package = timeline.package
     for flaw, told in by_flaw.items():
-        releases = ranges.in_order([release_of(block.headings) for block in told], package.ecosystem)
+        releases = fixed_versions.in_order([release_of(block.headings) for block in told], package.ecosystem)
         if releases and (package.has_oldest_version or not timeline.is_past(releases[-1])):
             yield _report(flaw, text, told, releases, timeline)
 
@@ -77,7 +76,7 @@ def _report(flaw: str, text: str, told: list[Block], releases: list[str], timeli
     ids = list(dict.fromkeys([*ID.findall(flaw), *ID.findall(words)]))
     if sum(id.startswith("CVE") for id in ids) > 1:
         ids = [flaw]  # they are several flaws, and no aliases
-    spans = ranges.branches(releases, [], package.ecosystem)
+    spans = fixed_versions.branches(releases, [], package.ecosystem)
     affected = osv.Affected(package.ecosystem, package.name, spans, fixed=tuple(releases))
     advisory = osv.Advisory("".join(ids[:1]), tuple(ids[1:]), _first_sentence(words), packages=(affected,))
     together = [each for each in told if each.headings == block.headings and each.end - block.start <= LONGEST_QUOTE]

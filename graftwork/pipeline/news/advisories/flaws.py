@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from graftwork.code.dependencies import Dependency, osv
 from graftwork.code.uses import Use, parts_of
 from graftwork.graph.model import digest
+from graftwork.pipeline.candidates.shapes import FIXED_IN, Identity
 from graftwork.pipeline.news.advisories.reports import Report
 from graftwork.pipeline.news.matching.matcher import Matcher
 from graftwork.pipeline.news.matching.scope import PROBABLE
@@ -213,9 +214,9 @@ def _is_urgent(report: Report, dependency: Dependency, affected: osv.Affected, e
 def _identities(advisory: osv.Advisory, affected: osv.Affected, package: Package) -> list[str]:
     """The most widely known first. A fix that has no id is known by its release, which every advisory for it lists."""
     ids = sorted(filter(None, advisory.ids), key=lambda id: (not id.startswith("CVE"), not id.startswith("GHSA"), id))
-    releases = [f"fixed in {version.lstrip('v')}" for version in affected.fixed]
+    releases = [FIXED_IN + version.lstrip("v") for version in affected.fixed]
     names = [*ids, *releases] or [digest(advisory.summary)]
-    return [f"advisory:{package.ecosystem}:{package.name}:{name}" for name in names]
+    return [str(Identity(package.ecosystem, package.name, name)) for name in names]
 
 
 def _name(report: Report, fix: str, affected: osv.Affected) -> str:

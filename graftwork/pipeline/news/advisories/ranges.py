@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from graftwork.code.dependencies import versions
+from graftwork.code.dependencies.fixed_versions import branches, in_order
 from graftwork.code.dependencies.versions import Span
 from graftwork.text.fences import without_fences
 
@@ -78,29 +79,6 @@ def range_in(text: str, ecosystem: str, is_own_name: Callable[[str], bool], fixe
     return None
 
 
-def branches(ends: list[str], starts: list[str], ecosystem: str) -> tuple[Span, ...]:
-    """One span for each fixed branch: fixes in 1.7.4 and 1.8.2 leave 1.7.5 safe and 1.8.1 affected."""
-    spans = []
-    previous = ""
-    for end in ends:
-        between = Span(previous, end, includes_lower=not previous)
-        stated = [start for start in starts if versions.within(ecosystem, start, between)]
-        if stated:
-            spans.append(Span(stated[0], end))
-        else:
-            spans.append(Span(_next_branch(previous, end) if previous else "", end))
-        previous = end
-    return tuple(spans)
-
-
-def _next_branch(previous: str, end: str) -> str:
-    major, minor = map(int, re.findall(r"\d+", f"{previous}.0")[:2])
-    end_major, end_minor = map(int, re.findall(r"\d+", f"{end}.0")[:2])
-    if end_major > major:
-        return f"{major + 1}.0"
-    return f"{major}.{minor + 1}" if end_minor > minor else previous
-
-
 def _versions_in(prose: str, patterns: list[re.Pattern[str]], is_own_name: Callable[[str], bool]) -> list[str]:
     found = []
     for pattern in patterns:
@@ -111,11 +89,6 @@ def _versions_in(prose: str, patterns: list[re.Pattern[str]], is_own_name: Calla
             if not other or is_own_name(other[1]):
                 found += re.findall(rf"(?<![\w.])(?:v|go)?({NUMBER})", match["versions"])
     return found
-
-
-def in_order(found: Iterable[str], ecosystem: str) -> list[str]:
-    by_key = {versions.sort_key(ecosystem, version): version for version in found}
-    return [by_key[key] for key in sorted(key for key in by_key if key is not None)]
 
 
 def _outside(requirements: dict[str, str], ecosystem: str) -> Range:
