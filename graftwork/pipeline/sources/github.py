@@ -35,6 +35,10 @@ LONGEST_WAIT = 3600.0
 """Where a limit comes with no time, GitHub asks for a minute's wait, and for longer each time that it recurs."""
 
 
+class RateLimited(TransientError):
+    """Nothing is wrong, but GitHub takes no more requests for now."""
+
+
 @dataclass(frozen=True)
 class Github:
     SECTION: ClassVar[str] = "github"
@@ -93,7 +97,7 @@ def ask(engine: Engine, path: str, params: dict[str, Any] | None = None) -> Any:
     url = f"{settings.api.rstrip('/')}/{path}"
     # One at a time, as GitHub asks, so that no request follows one that met a limit.
     with _standing(engine).lock:
-        response = fetch(engine, url, params=params, headers=headers, service=True, check=False)
+        response = _fetch(engine, url, params=params, headers=headers)
         _obey_limits(engine, response)
     if response.status in (404, 409):
         return None
@@ -116,12 +120,24 @@ def raw_text(engine: Engine, repository: str, path: str) -> str:
 def _raw(engine: Engine, repository: str, commit: str, path: str, pause: float | None = None) -> bytes | None:
     address = engine.settings.read(Github).raw.rstrip("/")
     url = f"{address}/{repository}/{quote(commit)}/{quote(path)}"
-    response = fetch(engine, url, service=True, check=False, pause=pause)
+    response = _fetch(engine, url, pause=pause)
     if response.status == 404:
         return None
-    if response.status == 429 and retry_after(response) is None:
-        politeness.leave_alone(engine, host_of(address), FIRST_WAIT)
+    if response.status == 429:
+        wait = retry_after(response) or FIRST_WAIT
+        politeness.leave_alone(engine, host_of(address), wait)
+        raise _limit_reached(engine, wait)
     return response.checked().body
+
+
+def _fetch(engine: Engine, url: str, **options: Any) -> Response:
+    """Whatever the server answers. No request is made while a limit that was met earlier lasts."""
+    try:
+        return fetch(engine, url, service=True, check=False, **options)
+    except TransientError as error:
+        if error.retry_after is None:
+            raise
+        raise _limit_reached(engine, error.retry_after) from error
 
 
 def paths_in(tree: dict[str, Any] | None) -> list[str]:
@@ -133,7 +149,7 @@ def _standing(engine: Engine) -> _Standing:
 
 
 def _obey_limits(engine: Engine, response: Response) -> None:
-    """Keep every worker away from the API while a limit lasts. Raises TransientError if this request met one."""
+    """Keep every worker away from the API while a limit lasts. Raises RateLimited if this request met one."""
     settings = engine.settings.read(Github)
     standing = _standing(engine)
     left = response.headers.get("x-ratelimit-remaining", "")
@@ -152,8 +168,12 @@ def _obey_limits(engine: Engine, response: Response) -> None:
         wait = standing.next_wait
         standing.next_wait = min(2 * wait, LONGEST_WAIT)
     politeness.leave_alone(engine, host_of(settings.api), wait)
-    remedy = "" if settings.token else "; the setting github.token raises it"
-    raise TransientError(f"GitHub's rate limit is reached for {wait:.0f} s{remedy}", wait)
+    raise _limit_reached(engine, wait)
+
+
+def _limit_reached(engine: Engine, wait: float) -> RateLimited:
+    remedy = "" if engine.settings.read(Github).token else "; the setting github.token raises it"
+    return RateLimited(f"GitHub's rate limit is reached for {wait:.0f} s{remedy}", wait)
 
 
 def _message(response: Response) -> str:

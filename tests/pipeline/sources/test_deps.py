@@ -183,8 +183,7 @@ def test_it_stops_at_githubs_limit_and_goes_on_from_there(engine, app, services,
     services.releases |= {f"team/{name}": [release("v1.1")] for name in names}
     services.requests_left = 3
     report = take(engine)
-    assert (report["added"], report["failed"], len(services.api.requests)) == (3, 2, 3)
-    assert "the next run goes on from here" in said(report)
+    assert (report["added"], report["skipped"], len(services.api.requests)) == (3, 2, 3)
     an_hour_passes(monkeypatch, services)
     report = take(engine)
     assert (report["added"], report["unchanged"], report["failed"], len(services.api.requests)) == (2, 3, 0, 5)
@@ -196,7 +195,7 @@ def test_a_secondary_limit_with_no_header_is_waited_out(engine, app, services, m
     services.files["team/p3"] = {"CHANGELOG.md": "## 1.1\n\n- A change."}
     services.api.routes["*"] = Reply({"message": "You have exceeded a secondary rate limit."}, status)
     report = take(engine)
-    assert (report["added"], report["failed"], len(services.api.requests)) == (1, 5, 1)
+    assert (report["added"], report["skipped"], len(services.api.requests)) == (1, 5, 1)
     an_hour_passes(monkeypatch, services)
     assert "limit is reached for 120 s" in said(engine.ingest(["github:queue"], embed=False))
 

@@ -223,7 +223,7 @@ def test_githubs_empty_and_error_replies(engine, web, repositories):
     web.routes["/search/repositories"] = Reply({"message": "API rate limit exceeded"}, 403, limit)
     assert "rate limit" in why(take(engine, "github:queue"))
     asked = len(web.requests)
-    assert "pause" in why(take(engine, "https://github.com/invented/r2")) and len(web.requests) == asked
+    assert "rate limit" in why(take(engine, "https://github.com/invented/r2")) and len(web.requests) == asked
 
 
 @pytest.fixture

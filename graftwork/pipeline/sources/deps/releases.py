@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from graftwork.core.engine import Engine
-from graftwork.core.items import Found, Item, Ref
+from graftwork.core.items import Found, Item, Outcome, Ref
 from graftwork.errors import SourceError, TransientError
 from graftwork.graph.model import digest
 from graftwork.pipeline.sources import github
@@ -27,6 +27,11 @@ RESERVE = 4
 SAME_RELEASE_DAYS = 14
 POINTER = re.compile(r"(?i)change\s?log|release notes|changes|history|news|announcement|blog")
 SHORT = 400
+PUT_OFF = (
+    "a dependency's release notes are put off, since GitHub's rate limit is reached; "
+    "to read them, run `graftwork ingest deps` again in an hour"
+)
+WITH_A_TOKEN = ", or set GRAFTWORK_GITHUB_TOKEN"
 
 
 class Notes(NamedTuple):
@@ -43,6 +48,17 @@ class Notes(NamedTuple):
 
 
 def read(ref: Ref, engine: Engine) -> Iterator[Found]:
+    """At GitHub's limit a queued job waits. The operator at a terminal cannot, and is told what the next run reads."""
+    try:
+        yield from _read(ref, engine)
+    except github.RateLimited:
+        if not engine.is_direct:
+            raise
+        remedy = "" if engine.settings.read(github.Github).token else WITH_A_TOKEN
+        yield Outcome("skipped", ref.location, PUT_OFF + remedy, transient=True)
+
+
+def _read(ref: Ref, engine: Engine) -> Iterator[Found]:
     packages = [Wanted(**package) for package in ref.data["packages"]]
     most = engine.settings.read(Deps).releases
     repository = _Repository(engine, packages[0].repository, ref.data["others"])
@@ -57,8 +73,6 @@ def read(ref: Ref, engine: Engine) -> Iterator[Found]:
         items += found
         remarks += _remarks(package, chosen, len(found))
         is_complete &= package.newest in notes
-    if isinstance(failure := repository.failure, TransientError) and not is_complete:
-        raise TransientError(f"{failure}; the next run goes on from here", failure.retry_after)
     if repository.failure and not is_complete:
         raise repository.failure
     yield from map(note, remarks)
