@@ -89,7 +89,7 @@ def _findings(engine: Engine, item: Node, claim: ClaimVerdict, chosen: list[Targ
     reach = radius(engine.store, list(dict.fromkeys(target["id"] for target in traced)))
     dependents = sorted(reach.dependents, key=lambda found: found.depth)
     tests = sorted(reach.tests, key=lambda found: found.depth)
-    evidence = evidence_of(item, claim, engine.store.passages([item.id]))
+    evidence = evidence_of(engine.store, item, claim)
     named = [] if claim["dependency"] else libraries.named_in(engine, claim["statement"])
     findings = Findings(
         evidence=evidence,

@@ -3,21 +3,24 @@
 from collections.abc import Sequence
 
 from graftwork.classifiers.verdict import ClaimVerdict
-from graftwork.evolution.origins import is_quotable, origin
+from graftwork.evolution.origins import date_of, is_quotable, origin
 from graftwork.evolution.shapes import Evidence
 from graftwork.graph.model import Node, Passage
+from graftwork.graph.store import Store
 from graftwork.pipeline.excerpts import excerpt_in
 
 NUMBERED_PLACES = "page ", "cell "
 
 
-def evidence_of(item: Node, claim: ClaimVerdict, passages: Sequence[Passage]) -> list[Evidence]:
+def evidence_of(store: Store, item: Node, claim: ClaimVerdict) -> list[Evidence]:
     """The claim with the sentences that explain it. Nothing if the item no longer says it, or was relayed."""
     text = item.props.get("text", "")
     if not (claim["quote"] and text.startswith(claim["quote"], claim["start"])):  # it has moved, or is only a title
         quote = claim["quote"] or item.props.get("title", "")
         return [cite(item, quote)] if is_quotable(item, quote) else []
     excerpt = excerpt_in(item.props)
+    passages = [] if excerpt else store.passages([item.id], with_vectors=False)
+    date = date_of(item, claim)
     found: list[Evidence] = []
     for start, end in (claim["context"], *sorted(claim["support"])):
         quote = text[start:end]
@@ -32,7 +35,7 @@ def evidence_of(item: Node, claim: ClaimVerdict, passages: Sequence[Passage]) ->
             sections = [] if found else claim["headings"][1:]
             place = _place(quote, sections, passages, line) if claim["key"] or len(passages) > 1 else ""
             evidence = cite(item, quote, place)
-        found.append(evidence | {"line": line})
+        found.append(evidence | {"line": line, "date": date})
     return found
 
 

@@ -10,7 +10,7 @@ from graftwork.errors import NotFound
 from graftwork.evolution import documents, merging, plans, ranking
 from graftwork.evolution.attempts import records as attempt_records
 from graftwork.evolution.filters import Filters, is_left_out, window
-from graftwork.evolution.origins import is_quotable, origin
+from graftwork.evolution.origins import date_of, is_quotable, origin
 from graftwork.evolution.ranking import Standing
 from graftwork.evolution.shapes import Findings, Idea, Ideas, Plan, Prior, Shown, Sibling
 from graftwork.graph.model import Node
@@ -198,6 +198,7 @@ def _idea(item: Node, candidate: Candidate, standing: Standing) -> Idea:
 def _with_claim(idea: Idea, item: Node, claim: ClaimVerdict) -> Idea:
     return idea | {
         "kind": claim["kind"],
+        "date": date_of(item, claim),
         "quote": claim["quote"] if is_quotable(item, claim["quote"]) else "",
         "relevance": claim["relevance"],
         "novelty": claim["novelty"],

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from graftwork.pipeline.candidates.release_dates import UNDERLINE, date_of_heading, is_heading
 from graftwork.pipeline.sources.deps.wanted import Wanted
 from graftwork.text.fences import fenced_lines
 
@@ -22,7 +23,6 @@ VERSION = r"(?P<version>\d+\.\d+(?:\.\d+)*(?:[-.+]?[A-Za-z][\w.]*)?)"
 NEW_IN = r"(?:changes|(?:what\W?s )?new) (?:in|with|for)(?: [a-z-]+(?= ))?"
 LEAD = rf"(?:(?:version|release|{NEW_IN}|\d{{4}}-\d\d-\d\d|NAME)[\s:,@-]*){{0,2}}"
 """What may stand before the version in a release's heading."""
-UNDERLINE = re.compile(r"([=\-~^*#+])\1{2,}\s*")
 
 
 def likely_paths(package: Wanted, links: Iterable[str]) -> Iterator[str]:
@@ -58,13 +58,8 @@ def is_in_own_folder(package: Wanted, path: str) -> bool:
 
 def sections(text: str, package: Wanted) -> dict[str, str]:
     """Each release's notes, by the version as its heading spells it."""
-    lead = LEAD.replace("NAME", re.escape(package.short_name))
-    heading = re.compile(rf"(?i)[\s#=*_`\[]*{lead}[*_`\[]*v?{VERSION}(?![\w.]*\w)")
     lines = text.split("\n")
-    candidates = [(number, found["version"]) for number, line in _prose(lines) if (found := heading.match(line))]
-    starts = [(number, version) for number, version in candidates if _is_heading(lines, number)]
-    if not starts:  # plain text, in which a release begins at the margin after an empty line
-        starts = [(n, version) for n, version in candidates if lines[n][0] != " " and not lines[n - 1].strip()]
+    starts = _headings(lines, package)
     found_sections: dict[str, str] = {}
     for (start, version), (end, _) in pairwise([*starts, (len(lines), "")]):
         body = lines[start + 1 : end]
@@ -72,6 +67,23 @@ def sections(text: str, package: Wanted) -> dict[str, str]:
             body = body[1:]
         found_sections.setdefault(version, _trimmed(body))
     return found_sections
+
+
+def dates(text: str, package: Wanted) -> dict[str, str | None]:
+    """Each release's day, under the same keys."""
+    lines = text.split("\n")
+    return {version: date_of_heading(lines, number) for number, version in reversed(_headings(lines, package))}
+
+
+def _headings(lines: list[str], package: Wanted) -> list[tuple[int, str]]:
+    """The line at which each release begins, and its version."""
+    lead = LEAD.replace("NAME", re.escape(package.short_name))
+    heading = re.compile(rf"(?i)[\s#=*_`\[]*{lead}[*_`\[]*v?{VERSION}(?![\w.]*\w)")
+    candidates = [(number, found["version"]) for number, line in _prose(lines) if (found := heading.match(line))]
+    if marked := [(number, version) for number, version in candidates if is_heading(lines, number)]:
+        return marked
+    # In plain text a release begins at the margin, after an empty line.
+    return [(n, version) for n, version in candidates if lines[n][0] != " " and not lines[n - 1].strip()]
 
 
 def _belongs(package: Wanted, path: str) -> bool:
@@ -85,11 +97,6 @@ def _prose(lines: list[str]) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(lines):
         if number not in fenced:
             yield number, re.sub(r"</?\w[^>]*>", "", line[:300])
-
-
-def _is_heading(lines: list[str], number: int) -> bool:
-    is_underlined = number + 1 < len(lines) and UNDERLINE.fullmatch(lines[number + 1])
-    return bool(is_underlined) or lines[number].startswith(("#", "=="))
 
 
 def _trimmed(body: list[str]) -> str:

@@ -136,10 +136,11 @@ def _from_changelog(package: Wanted, repository: "_Repository", paths: Iterator[
     """The releases in the first of the files that has any of those that are wanted."""
     for path in paths:
         sections = changelog.sections(repository.file(path), package)
+        dates = changelog.dates(repository.file(path), package)
         notes = {}
         for written, text in sections.items():
             if version := package.spelling_of(written):
-                notes[version] = Notes(text, repository.url_of(path))
+                notes[version] = Notes(text, repository.url_of(path), dates[written] or "")
         # A repository's general changelog is that of another package, unless it has reached this one's newest version.
         is_its_own = package.is_namesake or changelog.is_in_own_folder(package, path) or package.newest in notes
         if is_its_own and package.newer(notes):
