@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
+from graftwork.classifiers.claims import cues
 from graftwork.code.dependencies import installed
 from graftwork.code.languages import family_of
 from graftwork.code.uses import outside_uses
@@ -26,11 +27,18 @@ from graftwork.pipeline.news.subject import Subject, may_be_news, release_under,
 from graftwork.pipeline.news.timeline import Timeline
 from graftwork.pipeline.news.words import counted
 from graftwork.text.blocks import Block, blocks
+from graftwork.text.markup import plain
 
 UPKEEP = re.compile(
     r"(?i)\W*(?:[\w ()-]{1,20}:\W*)?(?:fix(?:e[sd])?|bump(?:ed)?|drop(?:ped)?|revert(?:ed)?|full changelog|released)\b"
     r"|.{0,60}\b(?:minimum|maximum)\b.{0,60}\bversion"
 )
+UPKEEP_TAG = re.compile(
+    r"(?i)[*_]*(?:\[(?=[\w -]+\])|(?=\w+(?:\([^)]*\))?:))"
+    r"(?:(?:bug ?)?fix|chore|ci|actions|build|(?:dev )?deps|docs?|readme|meta|refactor|style|tests?)\b"
+)
+"""As in `[BUGFIX] ...` and `refactor(json): ...`."""
+FEATURE_TAG = re.compile(r"(?i)\W*(?:feat(?:ure)?|new|enhancement)\b")
 PASSING_MENTION = "eprecat", "removed in ", "be removed"
 
 
@@ -142,6 +150,7 @@ class _Assessment:
     ) -> Iterator[Quiet]:
         """All but the new features of releases that are still ahead, which are ordinary claims."""
         going = {entry.start for entry in entries if entry.verb != "changes" and entry.apis}
+        is_changelog = timeline.is_history or "package" in self.item.props
         for block in self.blocks():
             release = release_of(block.headings)
             if timeline.is_past(release):
@@ -150,9 +159,20 @@ class _Assessment:
                 yield Quiet(block.start, block.end, "It changes nothing that the project is seen to use.")
             elif self._is_upkeep(block):
                 yield Quiet(block.start, block.end, "It is a fix or a chore, which asks nothing of the project.")
+            elif is_changelog and self._offers_nothing(block):
+                yield Quiet(block.start, block.end, "It announces nothing that the project could take up.")
 
     def _is_upkeep(self, block: Block) -> bool:
-        return outline.setting_of(block).topic == "upkeep" or bool(UPKEEP.match(self.text, block.start, block.end))
+        says_so = any(pattern.match(self.text, block.start, block.end) for pattern in (UPKEEP, UPKEEP_TAG))
+        return says_so or outline.setting_of(block).topic == "upkeep"
+
+    def _offers_nothing(self, block: Block) -> bool:
+        """An entry, or a remark on a release as a whole, that adds nothing. A section of its own may tell a feature."""
+        has_own_section = len(block.headings) > 1 and not outline.RELEASE_HEADING.match(block.headings[-1])
+        if outline.setting_of(block).topic == "features" or (block.kind != "entry" and has_own_section):
+            return False
+        words = plain(self.text[block.start : block.end])
+        return not (cues.has(words, cues.ADDS) or FEATURE_TAG.match(words))
 
 
 def _speaks_of_change(text: str) -> bool:

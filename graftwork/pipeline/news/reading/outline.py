@@ -28,8 +28,8 @@ TOPICS: dict[Topic, re.Pattern[str]] = {
     "security": re.compile(r"(?i)^\W*security(?: (?:fix|issue|update|advisor|change)\w*)?\W*$"),
     "upkeep": re.compile(
         r"(?i)^\W*(?:bug ?fix\w*|bugs?|fix(?:e[sd])?|chores?|doc(?:s|umentation)|internals?|refactor\w*|ci|thanks"
-        r"|build(?: system| changes)?|styles?|reverts?|(?:new )?contributors|dependenc\w+|packaging|maintenance"
-        r"|test(?:s|ing))\W*$"
+        r"|build(?: system| changes)?|styles?|reverts?|(?:new )?contributors|packaging|maintenance"
+        r"|dependenc\w+(?: updates?)?|test(?:s|ing))\W*$"
     ),
     "features": re.compile(r"(?i)^\W*(?:added|additions|new\b.*|features?|enhancements?|improvements?)\W*$"),
 }
