@@ -195,6 +195,11 @@ def oldest_of(dependency: Dependency) -> str:
     return dependency.version or versions.lower_bound(dependency.ecosystem, dependency.requirement)
 
 
+def series_of(version: str) -> tuple[str, ...]:
+    """The major and the minor number."""
+    return tuple(version.lstrip("v").split(".")[:2])
+
+
 def _is_past(dependency: Dependency, release: str) -> bool:
     oldest = oldest_of(dependency)
     return bool(oldest) and versions.compare(dependency.ecosystem, oldest, release) in (0, 1)

@@ -10,12 +10,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from graftwork.pipeline.news.authorship import OPENING, OWN_LINK, author_of, could_be_history_of
 from graftwork.pipeline.news.packages import Package, Stack
 from graftwork.pipeline.news.reading.outline import RELEASE_HEADING, VERSION
 from graftwork.pipeline.news.shapes import NewsItem
-from graftwork.pipeline.news.words import folded
 
-OPENING = 400
 NEWS_WORD = re.compile(
     r"(?i)\b(?:release[sd]?|change ?logs?|changes|what'?s ?new|migrat\w+|upgrad\w+|porting|deprecat\w+|announc\w+"
     r"|is out|is here|now available|breaking|history|news)\b"
@@ -34,15 +33,10 @@ LEADING_NAME = re.compile(
     rf"(?P<name>[\w@./-]+(?: [A-Z][\w.]*){{0,2}}) [vV]?(?P<version>{VERSION})(?!\.?\w| support| client| plugin| vs)"
 )
 REPOSITORY = re.compile(r"(?:github|gitlab|githubusercontent)\.com/[\w.-]+/([\w.-]+)")
-OWN_LINK = re.compile(r"github\.com/[\w.-]+/([\w.-]+)/(?:issues|pull|compare|commit|releases)/")
 HOST = re.compile(r"^https?://(?:www\.|docs\.|blog\.)?([\w-]+?)(?:project|-lang)?\.")
 CURRENT_MODULE = re.compile(r"currentmodule:: (\w+)")
-WORD_ALONE = re.compile(r"(?<![\w./-])[A-Za-z][\w-]*+(?:\.js)?+(?![ `]*(?:[<>=@~^]|v?\d))")
-RELEASE_LINE = re.compile(rf"(?m)^(?:#+ |Version |Release )?\[?v?({VERSION})\b")
-LEAST_MENTIONS = 3
 MOST_TEXT_FOR_A_LINK = 5000
 """Characters. A changelog links to its own repository all the time, and to others now and then."""
-LEAST_RELEASES = 3
 
 
 @dataclass(frozen=True)
@@ -130,7 +124,7 @@ def _titles_in(line: str) -> Iterator[Title]:
     for segment in SEGMENT_BREAK.split(re.sub(r"(?<=\w)@(?=v?\d)", " ", line)):
         releases = list(ANY_VERSION.finditer(segment))
         pieces = FILLER.sub("|", ANY_VERSION.sub("|", segment))
-        names = {piece.strip(" .,!?*#") for piece in re.split(r"[|()\[\]]", pieces)} - {""}
+        names = {piece.strip(" .,!?*#") for piece in re.split(r"[|()\[\]]", pieces) if re.search(r"\w", piece)}
         release = _target_release(segment, releases)
         is_version = "." in release or any(found[0][0] in "vV" for found in releases)
         is_elsewhere = bool(re.search(r"(?i)\bfrom\b", segment)) and not releases  # a guide to leaving the package
@@ -163,43 +157,14 @@ def _unnamed_subject(item: NewsItem, in_file_name: list[Title], stack: Stack, re
     for name, count in Counter(OWN_LINK.findall(item.text)).most_common(1):
         if count * MOST_TEXT_FOR_A_LINK >= len(item.text):
             return Subject(name, stack.named(name), release)
-    return _most_named(item.text, stack, release)
+    package = author_of(item.text, stack)
+    return Subject(package.label if package else "", package, release)
 
 
 def _by_folder(item: NewsItem, stack: Stack, release: str) -> Subject | None:
     folders = item.source.split("/")[-3:-1]
     for name in reversed(folders):
         package = stack.named(name)
-        if package and not package.runtime and _could_be_history_of(package, item.text):
+        if package and not package.runtime and could_be_history_of(package, item.text):
             return Subject(name, package, release)
     return None
-
-
-def _most_named(text: str, stack: Stack, release: str) -> Subject:
-    """A changelog names other packages with a version beside them, and its own without."""
-    counts = Counter(WORD_ALONE.findall(text))
-    by_package: Counter[Package] = Counter()
-    own = 0
-    for word, count in counts.items():
-        if folded(word) == folded(stack.project_name):
-            own += count
-        elif stack.is_name(word) and (package := stack.named(word)):
-            is_proper = word[0].isupper() or f"{word}." in text
-            by_package[package] += count if is_proper else 0
-    for package, count in by_package.most_common(2):
-        opens_with_it = re.search(rf"(?m)^{re.escape(package.label)} ", text[:OPENING])
-        is_likely = opens_with_it or (not package.runtime and _could_be_history_of(package, text))
-        if count >= max(LEAST_MENTIONS, own + 1) and is_likely:
-            return Subject(package.label, package, release)
-    return Subject("", None, release)
-
-
-def _could_be_history_of(package: Package, text: str) -> bool:
-    """The history of a package lists the version that the project has."""
-    releases = {_without_zeros(release) for release in RELEASE_LINE.findall(text)}
-    ours = {_without_zeros(d.version.lstrip("v")) for d in package.dependencies if d.version}
-    return len(releases) < LEAST_RELEASES or not ours or bool(ours & releases)
-
-
-def _without_zeros(version: str) -> str:
-    return re.sub(r"(?:\.0)+$", "", version)

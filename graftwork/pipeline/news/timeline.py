@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from graftwork.code.dependencies import versions
-from graftwork.pipeline.news.packages import Package, standing
+from graftwork.pipeline.news.packages import Package, series_of, standing
 
 LEAST_RELEASES_OF_A_HISTORY = 3
 RECENT_SERIES = 6
@@ -31,7 +31,7 @@ class Timeline:
 
     def _oldest_recent_series(self) -> str:
         ecosystem = self.package.ecosystem
-        series = {".".join(release.split(".")[:2]) for release in self.releases}
+        series = {".".join(series_of(release)) for release in self.releases}
         known = [each for each in series if versions.sort_key(ecosystem, each) is not None]
         known.sort(key=lambda each: versions.sort_key(ecosystem, each))
         return known[-RECENT_SERIES] if len(known) > RECENT_SERIES else ""

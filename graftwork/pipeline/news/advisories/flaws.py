@@ -10,7 +10,7 @@ from graftwork.pipeline.candidates.shapes import FIXED_IN, Identity
 from graftwork.pipeline.news.advisories.reports import Report
 from graftwork.pipeline.news.matching.matcher import Matcher
 from graftwork.pipeline.news.matching.scope import PROBABLE
-from graftwork.pipeline.news.packages import Package, oldest_of, standing, version_of
+from graftwork.pipeline.news.packages import Package, oldest_of, series_of, standing, version_of
 from graftwork.pipeline.news.places import manifests_of, ordered_places
 from graftwork.pipeline.news.reading.mentions import Mention
 from graftwork.pipeline.news.reading.phrases import Api
@@ -172,7 +172,7 @@ def _worth(report: Report, dependency: Dependency, affected: osv.Affected, expos
     else:
         worth = _worth_without_pin(dependency, affected, exposure)
     if report.origin != "advisory" and not exposure.is_reached:
-        is_our_line = _series(affected.fix_for(dependency))[:1] == _series(oldest_of(dependency))[:1]
+        is_our_line = series_of(affected.fix_for(dependency))[:1] == series_of(oldest_of(dependency))[:1]
         worth = min(worth, ELSEWHERE if is_our_line or not dependency.version else NO_IDEA)
     adjusted = worth + FOR_SEVERITY.get(report.advisory.severity, 0.0) + FOR_ORIGIN.get(report.origin, 0.0)
     if affected.informational:
@@ -193,15 +193,10 @@ def _worth_with_pin(dependency: Dependency, exposure: Exposure) -> float:
 def _worth_without_pin(dependency: Dependency, affected: osv.Affected, exposure: Exposure) -> float:
     """A fresh install takes the newest version, so an open range matters less than a pin does."""
     if exposure.is_reached:
-        is_recent = _series(affected.fix_for(dependency)) == _series(oldest_of(dependency))
+        is_recent = series_of(affected.fix_for(dependency)) == series_of(oldest_of(dependency))
         return ALLOWED if is_recent or (dependency.manifest and not dependency.runtime) else BARELY
     is_in_doubt = exposure.names or dependency.dev or dependency.runtime or not dependency.manifest
     return NO_IDEA if is_in_doubt else BARELY
-
-
-def _series(version: str) -> list[str]:
-    """The major and the minor number."""
-    return version.lstrip("v").split(".")[:2]
 
 
 def _is_urgent(report: Report, dependency: Dependency, affected: osv.Affected, exposure: Exposure) -> bool:
