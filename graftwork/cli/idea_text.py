@@ -58,14 +58,16 @@ def cards(ideas: Sequence[Idea]) -> Iterator[str]:
 def _card(idea: Idea) -> Iterator[str]:
     margin = " " * (SHORT_ID + 2)
     yield from wrap(f"{'URGENT: ' if idea['urgent'] else ''}{idea['name']}", f"{short_id(idea)}  ", margin, most=2)
-    quote = plain(idea["quote"])
+    quote = plain(readable(idea["quote"]))
     if idea["upgrade"]:
         yield from _worst_advisories(idea, margin)
     elif len(quote) > len(idea["name"]) + NOTABLY_LONGER or idea["name"][1:30] not in quote:
         yield from wrap(quote and f"“{quote}”", margin, most=3)
     if idea["plan"] and (targets := idea["plan"]["targets"]):
         more = f" and {counted(len(targets) - 1, 'more line')}" if idea["dependency"] and len(targets) > 1 else ""
-        yield from wrap(f"{_named(targets[0])}{more}", f"{margin}→ ", f"{margin}  ")
+        is_bare_line = idea["dependency"] and targets[0]["name"] == targets[0]["path"]
+        first = place(targets[0]) if is_bare_line else _named(targets[0])
+        yield from wrap(f"{first}{more}", f"{margin}→ ", f"{margin}  ")
     facts = [f"{idea['evolution_score']:.2f}", kind_of(idea)]
     if idea["support"]:
         facts.append(counted(idea["support"] + 1, "item"))

@@ -20,6 +20,11 @@ FIX = (
     "The news below concerns a dependency of this repository. Check that it applies to the lines listed. If it "
     "does, make the smallest change that deals with it at each of them. If it does not, say so and change nothing."
 )
+UPGRADE = (
+    "The news below tells of flaws in a dependency of this repository. Check that it has an affected version. If it "
+    "has, upgrade to the version named as the replacement, in the manifest and the lockfile, and change the code only "
+    "where the new version needs it. If it has not, say so and change nothing."
+)
 PREVIEW = 1500
 ESCAPED_NAME = re.compile(r"(?<![\\`])\\`((?:[\w./()-]|\\_)+)\\`(?!`|\\`)")
 
@@ -139,13 +144,20 @@ def markdown(idea: Idea, supporters: Sequence[Origin] = (), text: str = "") -> s
 def prompt(idea: Idea, text: str) -> str:
     """All that comes from outside, or was derived from it, stands inside the fence."""
     plan = idea["plan"]
-    parts = [FIX if idea["dependency"] else JUDGE_AND_APPLY, fenced("\n\n".join(_outside_words(idea, text)))]
+    parts = [_task(idea), fenced("\n\n".join(_outside_words(idea, text)))]
     if plan and plan["stale"]:
         parts.append(STALE)
     if plan:
         parts += [*_code(idea, plan), *_checks(plan)]
     parts.append(f"End the commit message with the trailer `Graftwork: {idea['id']}`.")
     return "\n\n".join(parts) + "\n"
+
+
+def _task(idea: Idea) -> str:
+    change = idea["dependency"]
+    if change is None:
+        return JUDGE_AND_APPLY
+    return UPGRADE if change["change"] == "advisory" and change["replacement"] else FIX
 
 
 def _outside_words(idea: Idea, text: str) -> Iterator[str]:

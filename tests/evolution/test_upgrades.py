@@ -48,6 +48,7 @@ def test_one_idea_names_the_version_for_all_and_is_ranked_by_the_worst(maintaine
     shown = engine.show(id=idea["id"])
     for text in shown["markdown"], shown["prompt"], engine.digest()["markdown"], " ".join(idea_text.page(shown)):
         assert all(record["id"] in text for record in (LEAK, STALL, SCALD))
+    assert "in the manifest and the lockfile" in shown["prompt"]
     assert idea["id"] in engine.show(id=idea["upgrade"]["advisories"][-1]["id"])["markdown"]
 
 
@@ -127,6 +128,14 @@ def test_the_version_is_past_a_branch_that_one_flaw_still_has(maintainer):
     on_two_branches["affected"][1]["ranges"][0]["events"][0] = {"introduced": "2.5.0"}
     maintainer.hear(on_two_branches, STALL)
     assert maintainer.names() == ["Upgrade kettle to 2.6.3 for 2 advisories"]
+
+
+@embedded_only
+def test_a_card_gives_the_line_of_an_import_and_quotes_without_markup(maintainer):
+    maintainer.hear(LEAK | {"details": "An attacker can read the leaves through the spout."})
+    card = "\n".join(idea_text.cards(maintainer.ideas()))
+    assert "→ orchard/brew.py:1 and 1 more line" in card
+    assert "“CVE-2030-1: A flaw in kettle. An attacker" in card
 
 
 def test_where_no_version_clears_every_flaw_the_lowest_that_clears_most_is_named():
