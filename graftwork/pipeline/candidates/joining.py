@@ -41,8 +41,10 @@ class Joined(NamedTuple):
 
 def joined(store: Store, candidate: Candidate) -> Joined:
     """The candidate, which must be loaded whole, with the other advisories that its upgrade settles."""
+    if candidate.upgrade is None:
+        return Joined(candidate, None)
     members = _distinct(upgrades.members(store, candidate))
-    items = _items_of(store, members) if len(members) > 1 else {}
+    items = _items_of(store, members)
     members = [member for member in members if member.item in items]  # one may have been forgotten meanwhile
     if len(members) < 2:
         return Joined(candidate, None)
