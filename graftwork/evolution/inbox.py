@@ -9,6 +9,7 @@ from graftwork.evolution import merging
 from graftwork.graph.model import Node
 from graftwork.graph.store import Store
 from graftwork.pipeline.candidates import decisions, states, upgrades
+from graftwork.pipeline.candidates.joining import joined
 from graftwork.pipeline.candidates.shapes import OPEN, Candidate
 from graftwork.pipeline.scoring import verdicts
 from graftwork.pipeline.scoring.listing import Entry, entry
@@ -45,7 +46,7 @@ def waiting(engine: Engine, limit: int) -> Inbox:
         size *= 4
     shown = list(distinct)[:limit]
     items = store.nodes(shown)
-    rows = [_row(items[id], distinct[id]) for id in shown if id in items]
+    rows = [_row(store, items[id], distinct[id]) for id in shown if id in items]
     return Inbox(items=rows, truncated=len(distinct) > limit or is_cut)
 
 
@@ -70,11 +71,11 @@ def _without_repeats(engine: Engine, ids: Sequence[str]) -> dict[str, list[Candi
     return distinct
 
 
-def _row(item: Node, candidates: Sequence[Candidate]) -> Row:
+def _row(store: Store, item: Node, candidates: Sequence[Candidate]) -> Row:
     open_ones = [candidate for candidate in candidates if candidate.status in OPEN]
     row = Row(**entry(item), idea=None, other_ideas=len(open_ones[1:]))
     if candidates:
         best = (open_ones or candidates)[0]
         row["idea"] = best.id
-        row["claim"] = best.props["name"]
+        row["claim"] = joined(store, best).candidate.props["name"]
     return row

@@ -8,6 +8,7 @@ import pytest
 from graftwork.cli import idea_text
 from graftwork.code.dependencies.fixed_versions import Flaw, lowest_clearing
 from graftwork.code.dependencies.versions import Span
+from graftwork.server.page.rendering import render
 from tests.conftest import embedded_only, write_files
 from tests.evolution.test_dependency_ideas import PIN, POURING, Maintainer, lines_of
 from tests.pipeline.sources.dependency_services import advisory
@@ -37,7 +38,8 @@ def maintainer(engine, tmp_path):
 def test_one_idea_names_the_version_for_all_and_is_ranked_by_the_worst(maintainer):
     engine = maintainer.engine
     maintainer.hear(LEAK, STALL, SCALD)
-    assert len(engine.ideas()["ideas"]) == len(engine.inbox()["items"]) == 1
+    (unplanned,) = engine.ideas()["ideas"]
+    assert [row["claim"] for row in engine.inbox()["items"]] == [unplanned["name"]]
     cycle = engine.evolve()
     assert (len(cycle["analyzed"]), cycle["waiting"]) == (1, 0)
 
@@ -46,7 +48,9 @@ def test_one_idea_names_the_version_for_all_and_is_ranked_by_the_worst(maintaine
     assert lines_of(idea) == [("orchard/brew.py", 6), ("orchard/brew.py", 1), ("pyproject.toml", 3)]
     assert not idea["plan"]["stale"]
     shown = engine.show(id=idea["id"])
-    for text in shown["markdown"], shown["prompt"], engine.digest()["markdown"], " ".join(idea_text.page(shown)):
+    texts = [shown["markdown"], shown["prompt"], engine.digest()["markdown"], " ".join(idea_text.page(shown))]
+    assert "(CVE-2030-1), fixed in 2.4.1</a>" in render(engine, "ideas", {})
+    for text in texts:
         assert all(record["id"] in text for record in (LEAK, STALL, SCALD))
     assert "in the manifest and the lockfile" in shown["prompt"]
     assert idea["id"] in engine.show(id=idea["upgrade"]["advisories"][-1]["id"])["markdown"]
