@@ -8,7 +8,7 @@ from graftwork.core.engine import Engine
 from graftwork.evolution import merging
 from graftwork.graph.model import Node
 from graftwork.graph.store import Store
-from graftwork.pipeline.candidates import decisions, states, upgrades
+from graftwork.pipeline.candidates import decisions, states
 from graftwork.pipeline.candidates.joining import joined
 from graftwork.pipeline.candidates.shapes import OPEN, Candidate
 from graftwork.pipeline.scoring import verdicts
@@ -61,11 +61,9 @@ def _without_repeats(engine: Engine, ids: Sequence[str]) -> dict[str, list[Candi
     candidates = states.of_items(engine.store, ids)
     open_ones = [candidate for id in ids for candidate in candidates[id] if candidate.status in OPEN]
     repeats = merging.preview(engine, open_ones)  # what the next `evolve` will merge
-    unrepeated = [candidate for candidate in open_ones if candidate.id not in repeats]
-    hidden = {candidate.id for candidate in open_ones} - {candidate.id for candidate in upgrades.one_each(unrepeated)}
     distinct = {}
     for id in ids:
-        own = [candidate for candidate in candidates[id] if not candidate.lead and candidate.id not in hidden]
+        own = [candidate for candidate in candidates[id] if not candidate.lead and candidate.id not in repeats]
         if own or not candidates[id]:
             distinct[id] = own
     return distinct

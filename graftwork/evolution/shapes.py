@@ -121,7 +121,7 @@ class Idea(Origin):
     """In a monorepo, the folder of the part that it is for; `.` for the one at the top."""
     dependency: DependencyChange | None
     upgrade: Upgrade | None
-    """Set where one upgrade settles several advisories. A decision on the idea is one on them all."""
+    """Set where one upgrade settles several advisories. A decision on the first of them is one on them all."""
     why: str
     support: int
     """How many further items carry the same idea, reposts included."""

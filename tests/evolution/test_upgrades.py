@@ -39,7 +39,7 @@ def test_one_idea_names_the_version_for_all_and_is_ranked_by_the_worst(maintaine
     engine = maintainer.engine
     maintainer.hear(LEAK, STALL, SCALD)
     (unplanned,) = engine.ideas()["ideas"]
-    assert [row["claim"] for row in engine.inbox()["items"]] == [unplanned["name"]]
+    assert engine.inbox()["items"][0]["claim"] == unplanned["name"]
     cycle = engine.evolve()
     assert (len(cycle["analyzed"]), cycle["waiting"]) == (1, 0)
 
@@ -71,6 +71,25 @@ def test_a_decision_covers_the_advisories_at_hand_and_no_later_one(maintainer, d
     assert maintainer.names(status=decided["status"]) == [idea["name"]]
     engine.review(id=idea["id"], decision="undo")
     assert maintainer.names() == ["Upgrade kettle to 2.6.0 for 3 advisories"]
+
+
+@embedded_only
+def test_a_lesser_advisory_is_decided_alone(maintainer):
+    engine = maintainer.engine
+    maintainer.hear(LEAK, STALL, SCALD)
+    (stall,) = [row for row in engine.inbox()["items"] if STALL["id"] in row["claim"]]
+    assert engine.review(id=stall["idea"], decision="dismiss")["name"] == stall["claim"]
+    assert maintainer.names() == ["Upgrade kettle to 2.5.0 for 2 advisories"]
+
+
+@embedded_only
+def test_a_decision_does_not_cover_a_graver_advisory_that_came_since_it_was_shown(maintainer):
+    maintainer.hear(LEAK, STALL)
+    (shown,) = maintainer.ideas()
+    maintainer.hear(SCALD)
+    maintainer.engine.review(id=shown["id"], decision="dismiss")
+    (left,) = maintainer.ideas()
+    assert left["urgent"]
 
 
 @embedded_only

@@ -64,7 +64,7 @@ def decide(
     seen: Seen | None = None,
     whole_upgrade: bool = True,
 ) -> Named:
-    """Record a decision on an idea, on the one that it was merged into, and on the other advisories of its upgrade.
+    """Record a decision on an idea, on the one that it was merged into, and on the advisories that it stands for.
 
     Returns the idea as it then stands.
     """
@@ -123,14 +123,16 @@ def _lead_reached(store: Store, named: Named, choice: Choice | Literal["undo"]) 
 
 
 def _rest_of_upgrade(store: Store, named: Named, choice: Choice | Literal["undo"]) -> list[Named]:
-    """An `undo` reaches only the advisories that were decided together with this one."""
+    """Only the worst advisory stands for the rest. An `undo` reaches those that were decided together with it."""
     if named.candidate is None:
         return []
-    others = [member for member in upgrades.members(store, named.candidate) if member.id != named.candidate.id]
+    members = upgrades.members(store, named.candidate)
     if choice == "undo":
         undone = standing(record_of(store, named.address))
-        others = [other for other in others if standing(record_of(store, other.address)) == undone]
-    return [find_idea(store, other.id) for other in others]
+        members = [member for member in members if standing(record_of(store, member.address)) == undone]
+    if members[0].id != named.candidate.id:
+        return []
+    return [find_idea(store, other.id) for other in members[1:]]
 
 
 def _reaches_lead(choice: Choice | Literal["undo"], own: Decision | None, leads: Decision | None) -> bool:

@@ -16,7 +16,7 @@ from graftwork.pipeline.candidates.shapes import FIXED_IN, Candidate, Identity
 
 class Advisory(TypedDict):
     id: str
-    """Of its own idea, for `show`."""
+    """Of its own idea, for `show`, and for a decision on it alone."""
     name: str
     source: str
     fixed_in: str
@@ -34,7 +34,7 @@ class Upgrade(TypedDict):
 
 class Joined(NamedTuple):
     candidate: Candidate
-    """To be read, and never stored: its name and its claim's `dependency` are those of the whole upgrade."""
+    """To be read, and never stored. The worst advisory has the name and the `dependency` of the whole upgrade."""
     upgrade: Upgrade | None
     """None unless there are several advisories."""
 
@@ -49,15 +49,15 @@ def joined(store: Store, candidate: Candidate) -> Joined:
     if len(members) < 2:
         return Joined(candidate, None)
     upgrade = _upgrade(members, items)
+    if members[0].id != candidate.id:
+        return Joined(candidate, upgrade)
     change = _change(candidate).copy()
     label, _, _ = change["replacement"].rpartition(" ")
     change["replacement"] = f"{label} {upgrade['version']}"
     change["uses"] = _uses(members)
-    change["urgent"] = members[0].is_urgent
     props = dict(candidate.props)
     props["name"] = _name(label, upgrade)
     props["claim"] = _claim(candidate) | {"dependency": change}
-    props["urgent"] = change["urgent"]
     return Joined(Candidate(candidate.id, props), upgrade)
 
 
