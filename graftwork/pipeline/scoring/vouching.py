@@ -39,14 +39,19 @@ def tempered(claims: Sequence[Claim], signs: Sequence[Signs], worths: Sequence[W
     found = list(worths)
     ideas = 0
     for position in sorted(range(len(worths)), key=lambda position: -worths[position].prior):
-        if not claims[position].is_change:
-            continue
         prior = worths[position].prior
+        if not claims[position].is_change:
+            found[position] = worths[position]._replace(prior=_modest(prior))
+            continue
         concerns_us = signs[position]["extends_ours"] or signs[position]["claim_margin"] >= NEAR_SUBJECT
         if concerns_us and prior > THRESHOLD and ideas < MOST_FEATURES:
             ideas += 1
-            prior = THRESHOLD + MODESTY * (prior - THRESHOLD)
+            prior = _modest(prior)
         else:
             prior = min(prior, NO_IDEA * (1 + prior) / 2)
         found[position] = worths[position]._replace(prior=round(prior, 4), prior_if_new=0.0)
     return found
+
+
+def _modest(prior: float) -> float:
+    return round(min(prior, THRESHOLD + MODESTY * (prior - THRESHOLD)), 4)
