@@ -26,7 +26,9 @@ def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> int:
         lines = [
             f"graftwork watch add {shlex.quote(s['target'])} --every 1d  # {s['why']}" for s in found["suggestions"]
         ]
-        terminal.show(found, lambda _: lines or ["Nothing to suggest yet: it needs a project or an interest."])
+        terminal.show(
+            found, lambda _: lines or ["Nothing new to suggest. It goes by the README, dependencies and interests."]
+        )
         return 0
     found = execute(
         engine, "watch", {k: vars(arguments)[k] for k in ("action", "target", "every", "cron", "kind", "even_early")}
