@@ -26,6 +26,9 @@ class Worth(NamedTuple):
     prior: float
     prior_if_new: float
 
+    def at_most(self, limit: float) -> "Worth":
+        return self._replace(prior=min(self.prior, limit), prior_if_new=min(self.prior_if_new, limit))
+
 
 @cache
 def weights() -> dict[str, Any]:

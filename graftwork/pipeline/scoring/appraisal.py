@@ -8,8 +8,8 @@ import numpy as np
 
 from graftwork.classifiers.claims.signs import add_pooled, passage_margins, signs_of
 from graftwork.classifiers.claims.splitting import Claim, claims_of, summary_span, whole_claim
-from graftwork.classifiers.claims.worth import Signs, worth_of
-from graftwork.classifiers.profile import NOTABLE, Profile, Score
+from graftwork.classifiers.claims.worth import Signs, Worth, worth_of
+from graftwork.classifiers.profile import Profile, Score
 from graftwork.classifiers.vectors import Vectors
 from graftwork.classifiers.verdict import ClaimVerdict, Verdict, tier_of, wordless_verdict
 from graftwork.code import parts, presence
@@ -21,6 +21,7 @@ from graftwork.pipeline.excerpts import excerpt_in
 from graftwork.pipeline.news import News, NewsItem
 from graftwork.pipeline.scoring import claim_verdicts, code_signs, identity, vouching
 from graftwork.pipeline.scoring.features.appraising import claims_of_excerpt
+from graftwork.pipeline.scoring.judging import NEAR
 from graftwork.pipeline.scoring.subjects import Subject, embed_claims
 
 OFF_SUBJECT = -6.0
@@ -99,9 +100,17 @@ def cases_of(engine: Engine, profile: Profile, subjects: Sequence[Subject]) -> l
     return cases
 
 
+def _worths(case: Case) -> list[Worth]:
+    """Any project lacks what most posts speak of, so a post is worth no more than it bears on the subject."""
+    worths = [worth_of(signs) for signs in case.signs]
+    if case.subject.is_post and not case.news.about:
+        return [worth.at_most(round(case.score.relevance, 4)) for worth in worths]
+    return worths
+
+
 def _finalists(case: Case) -> list[int]:
     """The positions of the claims that may become ideas, which earn a close reading of the code."""
-    worths = [worth_of(signs) for signs in case.signs]
+    worths = _worths(case)
     best_first = sorted(range(len(worths)), key=lambda position: -worths[position].prior)
     hopeful = [position for position in best_first if worths[position].prior_if_new >= HOPEFUL]
     changes = [position for position in hopeful[MOST_FINALISTS:MOST_KEPT] if case.shortlist[position].is_change]
@@ -143,9 +152,8 @@ def _news_in(engine: Engine, subject: Subject) -> News:
 
 def _opened(engine: Engine, profile: Profile, subject: Subject, score: Score) -> Case:
     case = Case(subject, score, _news_in(engine, subject))
-    # A post has no section that could be nearer to the subject than the whole is.
-    least_margin = NOTABLE if subject.is_post else OFF_SUBJECT
-    if score.margin < least_margin and not case.news.about:
+    is_off_subject = score.relevance < NEAR * profile.threshold if subject.is_post else score.margin < OFF_SUBJECT
+    if is_off_subject and not case.news.about:
         return case
     path = ""
     if len(subject.text) >= SHORTEST_COPY:
@@ -221,7 +229,7 @@ def _verdict(profile: Profile, case: Case) -> Verdict:
 
 def _scored_claims(profile: Profile, case: Case, item_reasoning: str) -> list[ClaimVerdict]:
     """Best first. A claim that only says more about a better one becomes that one's support."""
-    worths = [worth_of(signs) for signs in case.signs]
+    worths = _worths(case)
     if case.news.about:
         worths = vouching.tempered(case.shortlist, case.signs, worths)
     order = sorted(range(len(worths)), key=lambda at: (case.presences[at].already_there, -worths[at].prior))
