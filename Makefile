@@ -6,7 +6,9 @@ BIN := .venv/bin
 demo: .venv/.installed
 	$(BIN)/graftwork demo
 
+# Hundreds of tests start a process. Under PYTHONDONTWRITEBYTECODE each would compile the package again.
 test: .venv/.installed-dev
+	$(BIN)/python -m compileall -q graftwork
 	$(BIN)/python -m pytest -n 2 --dist loadfile
 
 lint: .venv/.installed-dev
