@@ -1,5 +1,6 @@
 """Fixtures for every test. `engine`, `store` and `cli` run a test once on each store."""
 
+import gc
 import json
 import os
 import subprocess
@@ -17,6 +18,16 @@ from tests.engines import open_engine
 ROOT = Path(__file__).parent.parent
 STORES = ["embedded", "neo4j"]
 NAMED_NEO4J, NAMED_REDIS = os.environ.get("TEST_NEO4J_URL"), os.environ.get("TEST_REDIS_URL")
+
+
+def pytest_configure():
+    """As on the command line. The workers of xdist start after this, so their numpy sees the variable."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin
+    gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # all that has been imported stays, so the collector need not walk it again
 
 
 @pytest.fixture(autouse=True)
