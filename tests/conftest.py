@@ -11,6 +11,9 @@ from pathlib import Path
 
 import pytest
 
+from graftwork.classifiers.cache import cache_folder
+from graftwork.classifiers.embedder import Embedder
+from graftwork.core.settings import General
 from graftwork.graph.transfer import export_rows
 from tests import services
 from tests.engines import open_engine
@@ -40,6 +43,27 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_model():
+    """The default model is loaded once in each test process. Any other, and any from another cache, is loaded anew."""
+    load = Embedder.__init__
+    default = cache_folder(), General.model, General.model_file, General.model_tokens
+    loaded = {}
+
+    def load_once(embedder, model, file, tokens):
+        if (cache_folder(), model, file, tokens) != default:
+            load(embedder, model, file, tokens)
+        elif loaded:
+            vars(embedder).update(loaded)
+        else:
+            load(embedder, model, file, tokens)
+            loaded.update(vars(embedder))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Embedder, "__init__", load_once)
+        yield
 
 
 @contextmanager
