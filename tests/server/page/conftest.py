@@ -11,6 +11,14 @@ from tests.web_server import web
 
 __all__ = ["model_server", "shop", "web"]
 FLAGS = "gpu", "quic", "background-networking", "component-update", "sync"
+COSTLY_FEATURES = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess"
+"""With these, each test's window renders the address bar's menus and starts a spare process."""
+PLAYWRIGHT_DISABLES = (
+    "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,"
+    "HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,"
+    "OptimizationHints,PaintHolding,PreconnectToSearch,SuppressFullscreenFromUnfocusedView,ThirdPartyStoragePartitioning"
+)
+"""Chromium heeds only the last `--disable-features`, so ours repeats Playwright's."""
 expect.set_options(timeout=30_000)
 
 
@@ -21,6 +29,7 @@ def browser():
         pytest.skip("chromium is not on PATH")
     with sync_playwright() as playwright:
         flags = ["--no-first-run", *(f"--disable-{flag}" for flag in FLAGS)]
+        flags.append(f"--disable-features={PLAYWRIGHT_DISABLES},{COSTLY_FEATURES}")
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
 
 
