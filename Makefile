@@ -9,7 +9,7 @@ demo: .venv/.installed
 # Hundreds of tests start a process. Under PYTHONDONTWRITEBYTECODE each would compile the package again.
 test: .venv/.installed-dev
 	$(BIN)/python -m compileall -q graftwork
-	$(BIN)/python -m pytest -n 2 --dist loadfile
+	$(BIN)/python -m pytest -n 2 --dist loadgroup --no-loadscope-reorder
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

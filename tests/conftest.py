@@ -21,12 +21,44 @@ from tests.engines import open_engine
 ROOT = Path(__file__).parent.parent
 STORES = ["embedded", "neo4j"]
 NAMED_NEO4J, NAMED_REDIS = os.environ.get("TEST_NEO4J_URL"), os.environ.get("TEST_REDIS_URL")
+SLOW_PATHS = "tests/pipeline/test_faults.py", "tests/server/", "tests/workers/", "tests/workflows/"
 
 
 def pytest_configure():
     """As on the command line. The workers of xdist start after this, so their numpy sees the variable."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin
     gc.set_threshold(50_000)
+
+
+def pytest_collection_modifyitems(config, items):
+    """Share the tests between the workers of xdist: all that use Neo4j as one group, and the rest by file.
+
+    So only one Neo4j has to start, warm up and plan each query.
+    """
+    if not hasattr(config, "workerinput"):
+        return
+    items.sort(key=turn_of)
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("neo4j" if uses_neo4j(item) else file_of(item)))
+
+
+def turn_of(item):
+    """The longest groups go first, so that the workers end together."""
+    if "neo4j_server" in item.fixturenames:
+        return 1  # it may restart the server, which is then cold for the tests after it
+    if uses_neo4j(item):
+        return 0
+    return 2 if file_of(item).startswith(SLOW_PATHS) else 3
+
+
+def uses_neo4j(item):
+    if hasattr(item, "callspec") and item.callspec.params.get("location") == "neo4j":
+        return True
+    return "neo4j_url" in item.fixturenames or "neo4j_server" in item.fixturenames
+
+
+def file_of(item):
+    return item.nodeid.partition("::")[0]
 
 
 def pytest_collection_finish():

@@ -40,7 +40,7 @@ def calm(tmp_path_factory):
     return posts, graph_of(engine.store)
 
 
-@pytest.mark.parametrize("fault", ["kill", "flush", "restart_redis", "restart_neo4j", "twice"])
+@pytest.mark.parametrize("fault", ["kill", "flush", "twice", "restart_redis", "restart_neo4j"])
 def test_no_fault_loses_or_doubles_work(fault, calm, neo4j_server, redis_server):
     posts, expected = calm
     services.empty_neo4j(neo4j_server.url)
