@@ -83,16 +83,19 @@ class Redis(Server):
 
 class Neo4j(Server):
     def __init__(self, folder, quick_start=True):
-        """`quick_start` trades peak speed for less compiling, which suits tests and not benchmarks."""
+        """`quick_start` trades peak speed for less compiling and planning, which suits tests and not benchmarks."""
         super().__init__(folder)
         self.java = [program("java"), "-Xmx2g", "-XX:+UseParallelGC", *["-XX:TieredStopAtLevel=1"] * quick_start]
         self.java += ["-cp", f"{libraries()}/*"]
-        (self.folder / "neo4j.conf").write_text(
+        settings = (
             f"server.bolt.enabled=true\nserver.bolt.listen_address=127.0.0.1:{self.port}\n"
             f"server.bolt.advertised_address=127.0.0.1:{self.port}\nserver.http.enabled=false\n"
             "dbms.usage_report.enabled=false\nserver.memory.pagecache.size=1g\ndb.tx_log.preallocate=false\n"
             "dbms.security.auth_enabled=false\n"
         )
+        if quick_start:  # each test empties the graph, so every plan would be out of date after ten seconds
+            settings += "dbms.cypher.min_replan_interval=1h\n"
+        (self.folder / "neo4j.conf").write_text(settings)
 
     @property
     def url(self):
