@@ -145,7 +145,12 @@ def test_arxiv_gets_one_connection_at_a_time_and_its_406_is_waited_out(engine, w
     assert counts(take(engine, *(f"arxiv:2403.0000{number}" for number in range(1, 5)))) == {"added": 4}
 
 
-def test_arxivs_empty_and_error_replies(engine, web, papers):
+@pytest.fixture
+def quick_retries(isolated, monkeypatch):
+    monkeypatch.setenv("GRAFTWORK_QUEUE_BACKOFF_SECONDS", "0.01")
+
+
+def test_arxivs_empty_and_error_replies(quick_retries, engine, web, papers):
     assert "found nothing" in take(engine, "arxiv:nothing")["notes"][0]
     error = "<entry><id>http://arxiv.org/api/errors#bad</id><title>Error</title><summary>malformed</summary></entry>"
     replies = [
