@@ -12,7 +12,6 @@ from pathlib import Path
 import pytest
 
 from graftwork.classifiers.cache import cache_folder
-from graftwork.classifiers.embedder import Embedder
 from graftwork.core.settings import General
 from graftwork.graph.transfer import export_rows
 from tests import services
@@ -80,6 +79,8 @@ def isolated(tmp_path, monkeypatch):
 @pytest.fixture(scope="session", autouse=True)
 def shared_model():
     """The default model is loaded once in each test process. Any other, and any from another cache, is loaded anew."""
+    from graftwork.classifiers.embedder import Embedder  # the benchmarks import this module, and must stay light
+
     load = Embedder.__init__
     default = cache_folder(), General.model, General.model_file, General.model_tokens
     loaded = {}
