@@ -1,11 +1,12 @@
-"""The doctor. Each check is a module whose `probes(clinic)` yields the things to try."""
+"""The doctor. Each check is a module whose `probes(engine)` yields the things to try."""
 
 from collections.abc import Collection, Iterator
 from importlib import import_module
 
 from typing_extensions import TypedDict
 
-from graftwork.doctor.probe import Clinic, Finding, finding
+from graftwork.core.engine import Engine
+from graftwork.doctor.probe import Finding, finding
 from graftwork.errors import GraftworkError, reason
 
 CHECKS = ("config", "auth", "secrets", "transport_security", "graph_connections", "queue", "model")
@@ -16,14 +17,14 @@ class Diagnosis(TypedDict):
     findings: list[Finding]
 
 
-def examine(clinic: Clinic, only: Collection[str] = ()) -> Diagnosis:
-    findings = [each for check in CHECKS if check in (only or CHECKS) for each in _findings(clinic, check)]
+def examine(engine: Engine, only: Collection[str] = ()) -> Diagnosis:
+    findings = [each for check in CHECKS if check in (only or CHECKS) for each in _findings(engine, check)]
     return Diagnosis(ok=all(each["status"] != "fail" for each in findings), findings=findings)
 
 
-def _findings(clinic: Clinic, check: str) -> Iterator[Finding]:
+def _findings(engine: Engine, check: str) -> Iterator[Finding]:
     try:
-        probes = list(import_module(f"{__name__}.{check}").probes(clinic))
+        probes = list(import_module(f"{__name__}.{check}").probes(engine))
     except GraftworkError as error:
         yield Finding(check=check, subject="settings", status="fail", detail=reason(error), fix="correct that first")
         return

@@ -9,12 +9,11 @@ from graftwork.access import policy, registry
 from graftwork.access.issuer import Issuer, Verifier
 from graftwork.agent import toolsets
 from graftwork.core.engine import Engine
-from graftwork.doctor.probe import STORE_FIX, Clinic, Probe
+from graftwork.doctor.probe import STORE_FIX, Probe
 from graftwork.errors import UsageError
 
 
-def probes(clinic: Clinic) -> Iterator[Probe]:
-    engine = clinic.engine
+def probes(engine: Engine) -> Iterator[Probe]:
     yield Probe("tenant", partial(_tenant, engine), STORE_FIX)
     if (issuer := engine.settings.read(Issuer)).configured:
         yield Probe("[jwt]", partial(_keys, issuer), "check jwks_url and ca_file under [jwt]")

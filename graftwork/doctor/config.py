@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from graftwork import llm, tools
+from graftwork import llm, sections, tools
 from graftwork.access import policy, registry
 from graftwork.agent import templates, toolsets
 from graftwork.core.engine import Engine
-from graftwork.doctor.probe import Caution, Clinic, Probe
+from graftwork.doctor.probe import Caution, Probe
 from graftwork.errors import UsageError
 from graftwork.graph.model import where
 from graftwork.sections import flag_names, hint
@@ -17,11 +17,10 @@ from graftwork.sections import flag_names, hint
 ENTRIES = registry.Toolset, registry.Credential, registry.TlsProfile
 
 
-def probes(clinic: Clinic) -> Iterator[Probe]:
-    engine = clinic.engine
+def probes(engine: Engine) -> Iterator[Probe]:
     fix = f"correct it in {engine.settings.folder / 'config.toml'}"
-    yield Probe("config.toml", partial(_file, clinic), fix)
-    yield Probe("environment", partial(_variables, clinic), "unset it")
+    yield Probe("config.toml", partial(_file, engine), fix)
+    yield Probe("environment", partial(_variables, engine), "unset it")
     if engine.settings.general.allowed_roots:
         yield Probe("allowed_roots", partial(_roots, engine), fix)
     if policy.current(engine).deny:
@@ -33,19 +32,19 @@ def probes(clinic: Clinic) -> Iterator[Probe]:
         yield Probe("agent templates", partial(_templates, engine), "save it again with the tool `agents`")
 
 
-def _file(clinic: Clinic) -> str:
-    settings = clinic.engine.settings
-    known = {section.SECTION for section in clinic.sections} | {kind.TABLE for kind in ENTRIES}
+def _file(engine: Engine) -> str:
+    settings = engine.settings
+    known = {section.SECTION for section in sections.every()} | {kind.TABLE for kind in ENTRIES}
     for name, table in settings.file.items():
         if isinstance(table, dict) and name not in known:
             raise UsageError(f"nothing reads the section [{name}]{hint(name, known)}")
-    for section in clinic.sections:
+    for section in sections.every():
         settings.read(section)
     return "every setting is valid" if settings.file else "there is none, so the defaults hold"
 
 
-def _variables(clinic: Clinic) -> str:
-    known = {f"GRAFTWORK_{name.upper()}" for name in flag_names(clinic.sections)}
+def _variables(engine: Engine) -> str:
+    known = {f"GRAFTWORK_{name.upper()}" for name in flag_names(sections.every())}
     given = sorted(name for name in os.environ if name.startswith("GRAFTWORK_"))
     if unknown := [name for name in given if name not in known]:
         raise Caution(f"{unknown[0]} is not a setting{hint(unknown[0], known)}")

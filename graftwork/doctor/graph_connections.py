@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from functools import partial
 
 from graftwork.core.engine import Engine
-from graftwork.doctor.probe import STORE_FIX, Caution, Clinic, Probe
+from graftwork.doctor.probe import STORE_FIX, Caution, Probe
 from graftwork.errors import StoreError
 from graftwork.graph import tables
 from graftwork.graph.model import ANY, KNOWLEDGE
 
 
-def probes(clinic: Clinic) -> Iterator[Probe]:
-    yield Probe(clinic.engine.location, partial(_store, clinic.engine), STORE_FIX)
+def probes(engine: Engine) -> Iterator[Probe]:
+    yield Probe(engine.location, partial(_store, engine), STORE_FIX)
 
 
 def _store(engine: Engine) -> str:

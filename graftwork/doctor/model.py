@@ -9,11 +9,10 @@ from graftwork import llm
 from graftwork.access import spend
 from graftwork.core.engine import Engine
 from graftwork.core.settings import Settings
-from graftwork.doctor.probe import STORE_FIX, Caution, Clinic, Probe
+from graftwork.doctor.probe import STORE_FIX, Caution, Probe
 
 
-def probes(clinic: Clinic) -> Iterator[Probe]:
-    engine = clinic.engine
+def probes(engine: Engine) -> Iterator[Probe]:
     yield Probe("embedder", partial(_embedder, engine), "set model to a folder that holds it, or allow one download")
     if not llm.configured(engine):
         yield Probe("[llm]", lambda: "none is configured, so nothing is spent on one", "")

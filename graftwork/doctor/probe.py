@@ -1,24 +1,13 @@
 """One thing to try, and what came of it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from typing_extensions import TypedDict
 
-from graftwork.core.engine import Engine
-from graftwork.core.settings import Section
 from graftwork.errors import GraftworkError, StoreError, reason
 
 STORE_FIX = "start the server or correct --store; for a folder, check its permissions and free space"
-
-
-class Clinic(NamedTuple):
-    """The engine, and what the checks need from the layers above."""
-
-    engine: Engine
-    sections: Sequence[type[Section]]
-    backlog: Callable[[Engine], dict[str, int]]
-    """Asks the broker how many messages wait in each lane."""
 
 
 class Probe(NamedTuple):

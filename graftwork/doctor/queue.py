@@ -6,24 +6,25 @@ from functools import partial
 
 from graftwork.core import clock, leases
 from graftwork.core.engine import Engine
-from graftwork.doctor.probe import STORE_FIX, Clinic, Probe
+from graftwork.doctor.probe import STORE_FIX, Probe
 from graftwork.errors import GraftworkError, UsageError, require
 from graftwork.jobs import claims
 from graftwork.jobs.records import tasks
+from graftwork.workers import broker
 
 PATIENCE_SECONDS = 60
 
 
-def probes(clinic: Clinic) -> Iterator[Probe]:
-    if clinic.engine.settings.general.broker:
-        yield Probe("broker", partial(_broker, clinic), "start Redis, or correct GRAFTWORK_BROKER")
-    yield Probe("jobs", partial(_jobs, clinic.engine), STORE_FIX)
+def probes(engine: Engine) -> Iterator[Probe]:
+    if engine.settings.general.broker:
+        yield Probe("broker", partial(_broker, engine), "start Redis, or correct GRAFTWORK_BROKER")
+    yield Probe("jobs", partial(_jobs, engine), STORE_FIX)
 
 
-def _broker(clinic: Clinic) -> str:
+def _broker(engine: Engine) -> str:
     require("celery", "fleet")
     try:
-        waiting = clinic.backlog(clinic.engine)
+        waiting = broker.backlog(engine)
     except ValueError:  # its message may repeat a part of the password
         raise UsageError("the broker is not a redis:// or rediss:// URL") from None
     return f"Redis answers; messages waiting: {sum(waiting.values())}"

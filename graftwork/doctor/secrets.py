@@ -7,20 +7,21 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from graftwork import llm
+from graftwork import llm, sections
+from graftwork.core.engine import Engine
 from graftwork.core.settings import secret
-from graftwork.doctor.probe import Clinic, Probe
+from graftwork.doctor.probe import Probe
 from graftwork.errors import UsageError
 
 SECRET_KEY = re.compile(r"(^|_)(key|token|secret|password)$")
 PASSWORD_IN_URL = re.compile(r"\w+://[^/]*:[^/]*@")
 
 
-def probes(clinic: Clinic) -> Iterator[Probe]:
-    settings = clinic.engine.settings
+def probes(engine: Engine) -> Iterator[Probe]:
+    settings = engine.settings
     written = dict(_strings(settings.file))
     references = {name: value for name, value in written.items() if value and SECRET_KEY.search(name.split(".")[-1])}
-    references.update(_in_use(clinic))
+    references.update(_in_use(engine))
     token = settings.folder / "token"
     if token.exists():
         references["the server's token"] = f"file:{token}"
@@ -31,10 +32,10 @@ def probes(clinic: Clinic) -> Iterator[Probe]:
             yield Probe(name, _in_the_open, "take it out of the file, and give it in the environment")
 
 
-def _in_use(clinic: Clinic) -> Iterator[tuple[str, str]]:
+def _in_use(engine: Engine) -> Iterator[tuple[str, str]]:
     """The secrets that are set by any means, with their references. A default counts once its provider is chosen."""
-    settings = clinic.engine.settings
-    for section in clinic.sections:
+    settings = engine.settings
+    for section in sections.every():
         for key, value in vars(settings.read(section)).items():
             if SECRET_KEY.search(key) and isinstance(value, str) and value:
                 yield f"{section.SECTION}.{key}", value

@@ -13,16 +13,15 @@ from graftwork import llm
 from graftwork.access import registry, tls
 from graftwork.access.issuer import Issuer
 from graftwork.core.engine import Engine
-from graftwork.doctor.probe import Caution, Clinic, Probe
+from graftwork.doctor.probe import Caution, Probe
 from graftwork.errors import GraftworkError
 
 SOON_DAYS = 14
 ENCRYPTED = {"neo4j": "neo4j+s", "neo4j+ssc": "neo4j+s", "bolt": "bolt+s", "bolt+ssc": "bolt+s", "redis": "rediss"}
 
 
-def probes(clinic: Clinic) -> Iterator[Probe]:
-    engine = clinic.engine
-    settings = clinic.engine.settings
+def probes(engine: Engine) -> Iterator[Probe]:
+    settings = engine.settings
     for name in registry.names(engine, registry.TlsProfile):
         yield Probe(f"[tls.{name}]", partial(_profile, engine, name), "name PEM files that this user can read")
     for subject, url, trust in _endpoints(engine):

@@ -4,11 +4,8 @@ import time
 
 import pytest
 
-from graftwork import sections
 from graftwork.doctor import CHECKS, examine
-from graftwork.doctor.probe import Clinic
 from graftwork.jobs.queue import submit_tool
-from graftwork.workers import broker
 from tests.agent import remote_servers
 from tests.agent.conftest import configure, reconfigure, save
 from tests.conftest import Cli, embedded_only
@@ -17,7 +14,7 @@ from tests.model_server import Fail
 
 def faults(engine, *only):
     vars(engine.settings).pop("general", None)
-    findings = examine(Clinic(engine, sections.every(), broker.backlog), only)["findings"]
+    findings = examine(engine, only)["findings"]
     assert "planted" not in str(findings)
     assert all(each["fix"] for each in findings if each["status"] != "ok")
     return "\n".join("{status} {subject}: {detail}; {fix}".format(**f) for f in findings if f["status"] != "ok")

@@ -3,12 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from graftwork import sections
 from graftwork.cli.terminal import Terminal
 from graftwork.core.engine import Engine
 from graftwork.doctor import CHECKS, Diagnosis, examine
-from graftwork.doctor.probe import Clinic
-from graftwork.workers import broker
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -18,7 +15,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(engine: Engine, arguments: Namespace, terminal: Terminal) -> int:
-    diagnosis = examine(Clinic(engine, sections.every(), broker.backlog), arguments.only)
+    diagnosis = examine(engine, arguments.only)
     terminal.show(diagnosis, _lines)
     return int(not diagnosis["ok"])
 
