@@ -3,6 +3,7 @@
 import ssl
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from os.path import expanduser
 from urllib.parse import urlsplit
@@ -14,21 +15,22 @@ from graftwork.access import registry, tls
 from graftwork.access.issuer import Issuer
 from graftwork.core.engine import Engine
 from graftwork.doctor.probe import Caution, Probe
-from graftwork.errors import GraftworkError
+from graftwork.errors import GraftworkError, UsageError
+from graftwork.workers import broker
 
 SOON_DAYS = 14
 ENCRYPTED = {"neo4j": "neo4j+s", "neo4j+ssc": "neo4j+s", "bolt": "bolt+s", "bolt+ssc": "bolt+s", "redis": "rediss"}
 
 
 def probes(engine: Engine) -> Iterator[Probe]:
-    settings = engine.settings
     for name in registry.names(engine, registry.TlsProfile):
         yield Probe(f"[tls.{name}]", partial(_profile, engine, name), "name PEM files that this user can read")
     for subject, url, trust in _endpoints(engine):
         yield Probe(subject, partial(_handshake, url, trust), "check the address, and that the server is running")
-    for subject, url in ("store", engine.location), ("broker", settings.general.broker):
-        if "://" in url:
-            yield Probe(subject, partial(_scheme, url), "correct the URL")
+    if "://" in engine.location:
+        yield Probe("store", partial(_scheme, engine.location), "correct the URL")
+    if "://" in engine.settings.general.broker:
+        yield Probe("broker", partial(_broker_scheme, engine.settings.general.broker), "correct the URL")
 
 
 def _endpoints(engine: Engine) -> Iterator[tuple[str, str, Callable[[], ssl.SSLContext]]]:
@@ -70,6 +72,14 @@ def _handshake(url: str, trust: Callable[[], ssl.SSLContext]) -> str:
     if days < SOON_DAYS:
         raise Caution(f"the certificate of {parts.netloc} expires in {days} days; renew it")
     return f"{parts.netloc} is verified, and its certificate lasts {days} more days"
+
+
+def _broker_scheme(url: str) -> str:
+    """In a malformed URL a part of the password may pass for the host, and a parser's complaint may quote it."""
+    if broker.REDIS_URL.fullmatch(url):
+        with suppress(ValueError):
+            return _scheme(url)
+    raise UsageError("it is not a redis:// or rediss:// URL; correct it, and URL-encode its password")
 
 
 def _scheme(url: str) -> str:
