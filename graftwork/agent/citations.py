@@ -12,7 +12,7 @@ from graftwork.core import brevity
 from graftwork.core.items import clean
 from graftwork.graph.model import Node
 from graftwork.graph.store import Store
-from graftwork.text.credentials import strings_in
+from graftwork.text.json_strings import strings_in
 
 CITE = re.compile(r"<cite>\s*(.*?)\s*</cite>", re.S | re.I)
 BARE_NUMBER = re.compile(r"(`+).*?\1|(?<![\w\])])\[\d{1,2}\]", re.S)

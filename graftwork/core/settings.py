@@ -75,7 +75,7 @@ class Settings:
 
     def referenced_variables(self) -> set[str]:
         """The variables that some setting names as `env:NAME`. They hold secrets."""
-        from graftwork.text.credentials import strings_in
+        from graftwork.text.json_strings import strings_in
 
         variables = [value for name, value in os.environ.items() if name.startswith("GRAFTWORK_")]
         texts = strings_in([self.file, self.flags, variables])

@@ -6,6 +6,7 @@ from enum import Enum
 from typing import TYPE_CHECKING, Any
 
 from graftwork.graph.model import Node
+from graftwork.text.json_strings import strings_in
 
 if TYPE_CHECKING:
     from graftwork.graph.store import Store
@@ -31,13 +32,10 @@ class Erased:
 
     def is_repeated_in(self, value: Any) -> bool:
         """Whether a JSON value names any of it, or quotes it."""
-        if isinstance(value, dict):
-            return any(map(self.is_repeated_in, value.values()))
-        if isinstance(value, list):
-            return any(map(self.is_repeated_in, value))
-        if not isinstance(value, str):
-            return False
-        return value in self._names or any(hash(run) in self._quotes for run in _runs(value, 1))
+        return any(text in self._names or self._is_quoted_in(text) for text in strings_in(value))
+
+    def _is_quoted_in(self, text: str) -> bool:
+        return any(hash(run) in self._quotes for run in _runs(text, 1))
 
 
 class Scrub(Enum):

@@ -18,7 +18,8 @@ from graftwork.graph import tables
 from graftwork.graph.model import digest
 from graftwork.graph.store import Store
 from graftwork.jobs.records import Job, Record, Status, Task, Work, actor_row, public, tasks_of
-from graftwork.text.credentials import map_strings, sealed, unsealed, without_credentials
+from graftwork.text.credentials import sealed, unsealed, without_credentials
+from graftwork.text.json_strings import map_strings
 
 T = TypeVar("T")
 KEPT_ENDED = 2000

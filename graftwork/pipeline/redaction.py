@@ -6,7 +6,8 @@ from functools import partial
 
 from graftwork.core.items import Found, Item, Outcome, Ref, Remember
 from graftwork.graph.model import Props
-from graftwork.text.credentials import map_strings, without_credentials, without_secrets
+from graftwork.text.credentials import without_credentials, without_secrets
+from graftwork.text.json_strings import map_strings
 
 ADDRESSES = ("source", "url", "links")
 """The properties that hold nothing but URLs."""

@@ -5,9 +5,11 @@ feed's path.
 """
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection
 from typing import Any
 from urllib.parse import unquote
+
+from graftwork.text.json_strings import map_strings
 
 REDACTED = "redacted"
 SHORTEST = 8
@@ -78,28 +80,6 @@ def sealed(value: Any, url: str) -> Any:
 
 def unsealed(value: Any, url: str) -> Any:
     return _replaced(value, {placeholder: secret for secret, placeholder in _placeholders(url).items()})
-
-
-def strings_in(value: Any) -> Iterator[str]:
-    """Each string in a JSON value, keys aside."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict):
-        yield from strings_in(list(value.values()))
-    elif isinstance(value, list | tuple):
-        for inner in value:
-            yield from strings_in(inner)
-
-
-def map_strings(value: Any, change: Callable[[str], Any]) -> Any:
-    """A copy of a JSON value with each of its strings changed. Keys stay as they are."""
-    if isinstance(value, str):
-        return change(value)
-    if isinstance(value, dict):
-        return {key: map_strings(inner, change) for key, inner in value.items()}
-    if isinstance(value, list | tuple):
-        return [map_strings(inner, change) for inner in value]
-    return value
 
 
 def _placeholders(url: str) -> dict[str, str]:

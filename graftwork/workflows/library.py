@@ -9,7 +9,8 @@ from graftwork.core import clock
 from graftwork.core.engine import Engine, EngineHolder, ToolRunner, engine_of
 from graftwork.errors import NotFound, UsageError
 from graftwork.graph.model import Edge, Node, Patch, digest, where
-from graftwork.text.credentials import strings_in, without_credentials
+from graftwork.text.credentials import without_credentials
+from graftwork.text.json_strings import strings_in
 from graftwork.workflows.builtin import BUILT_IN
 from graftwork.workflows.plan import GraphPlan, PlanError, Step
 

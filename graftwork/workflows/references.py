@@ -10,7 +10,7 @@ from typing import Any
 import orjson
 
 from graftwork.errors import GraftworkError
-from graftwork.text.credentials import map_strings, strings_in
+from graftwork.text.json_strings import map_strings, strings_in
 
 TASK = "task"
 ITEM = "item"

@@ -8,14 +8,8 @@ from typing import Any
 
 from graftwork.graph.model import Node, Patch
 from graftwork.graph.store import Store
-from graftwork.text.credentials import (
-    credentials_in,
-    map_strings,
-    sealed,
-    secrets_in,
-    without_credentials,
-    without_secrets,
-)
+from graftwork.text.credentials import credentials_in, sealed, secrets_in, without_credentials, without_secrets
+from graftwork.text.json_strings import map_strings
 
 ADDRESSES = ("source", "url", "links")
 RECORDS_OF_RUNS = ("job_ended", "workflow_run")
