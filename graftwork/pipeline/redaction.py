@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 
 from graftwork.core.items import Found, Item, Outcome, Ref, Remember
-from graftwork.graph.model import Props
+from graftwork.graph.model import Edge, Node, Props
 from graftwork.text.credentials import without_credentials, without_secrets
-from graftwork.text.json_strings import map_strings
+from graftwork.text.json_strings import map_strings, strings_in
 
 ADDRESSES = ("source", "url", "links")
 """The properties that hold nothing but URLs."""
@@ -42,10 +42,18 @@ def _redact_item(item: Item, secrets: Collection[str]) -> None:
     if not secrets:
         return
     blank = partial(without_secrets, secrets=secrets)
-    item.places = [(len(blank(item.text[:start])), name) for start, name in item.places]
+    item.places = [(len(blank(item.text[:start])), blank(name)) for start, name in item.places]
     item.title = blank(item.title)
     item.text = blank(item.text)
     item.follow = [_redacted_ref(ref, secrets) for ref in item.follow]
+    item.shared = [node for node in item.shared if not _repeats(node, secrets)]
+    item.edges = [edge for edge in item.edges if not _repeats(edge, secrets)]
+
+
+def _repeats(part: Node | Edge, secrets: Collection[str]) -> bool:
+    """Whether blanking would change it, as it would an author who is given as an address. Ids are in lower case."""
+    folded = [secret.casefold() for secret in secrets]
+    return any(without_secrets(text, folded) != text for text in map(str.casefold, strings_in(part)))
 
 
 def _redacted_ref(ref: Ref, secrets: Collection[str]) -> Ref:

@@ -66,10 +66,12 @@ def secrets_in(url: str) -> list[str]:
     for credential in credentials_in(url):
         if credential.endswith("@"):
             user, _, password = credential[:-1].partition(":")
-            value = password if len(password) >= SHORTEST else user
+            values.add(password)
+            if len(password) < SHORTEST or RANDOM_SEGMENT.fullmatch(user):  # as in `TOKEN:x-oauth-basic@`
+                values.add(user)
         else:
-            value = credential.split("=", 1)[-1]
-        values.update([value, unquote(value)])
+            values.add(credential.split("=", 1)[-1])
+    values |= set(map(unquote, values))
     return sorted((value for value in values if len(value) >= SHORTEST), key=lambda value: (-len(value), value))
 
 
