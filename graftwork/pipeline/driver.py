@@ -210,5 +210,6 @@ def project_to_prune(engine: Engine, targets: Collection[Ref]) -> str:
 
 
 def _has_documents_at(store: Store, path: Path) -> bool:
-    documents = where("File", language="document").having("id", "prefix", [f"file:{path.as_posix()}"])
+    prefix = path.as_posix() if path.parts else ""  # the project's own folder is spelt "."
+    documents = where("File", language="document").having("id", "prefix", [f"file:{prefix}"])
     return bool(store.select(documents, limit=1))
