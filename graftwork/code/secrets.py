@@ -34,7 +34,9 @@ KEY_BLOCK = re.compile(
 )
 KEY_LINE = re.compile(rb"(?<!\\)[A-Za-z0-9+/=]{4,}")
 LONG_LINE = re.compile(rb"(?<!\\)[A-Za-z0-9+/]{40,}=*")
-URL_PASSWORD = re.compile(rb"""://[^\s:/@"']{0,100}:([^\s/@"']{3,200})@""")
+URL_PASSWORD = re.compile(rb"""://[^\s:/@"']{0,100}:([^\s/@"']{1,200}(?:@[^\s/@"'?,]{0,200}){0,3})@""")
+"""Clients take the last `@` to end it, so it may hold others."""
+SHORTEST_URL_PASSWORD = 3
 URL_TOKEN = re.compile(rb"://(?<!ssh://)([\w-]{20,200})(?::|:x-oauth-basic)?@")
 VALUE = (
     rb"""(?:[_-]?(?:access)?[_-]?key(?:_base)?)?(?:"""
@@ -114,7 +116,7 @@ def _by_shape(data: bytes) -> Iterator[Secret]:
         if _is_secret(match[1], b"token"):
             yield Secret(*match.span(1), IN_URL)
     for match in URL_PASSWORD.finditer(data):
-        if not PLACEHOLDER.search(match[1]):
+        if len(match[1]) >= SHORTEST_URL_PASSWORD and not PLACEHOLDER.search(match[1].partition(b"@")[0]):
             yield Secret(*match.span(1), IN_URL)
     for match in BEARER.finditer(data):
         if _is_secret(match[1], b"token"):
