@@ -80,6 +80,12 @@ def _lines(text: str) -> list[Line]:
     return lines
 
 
+def _without_closing_marks(heading: str) -> str:
+    """They stand apart from the last word, unlike that of `C#`."""
+    name = heading.rstrip("#")
+    return name.rstrip() if not name or name[-1].isspace() else heading
+
+
 class _Scanner:
     """Each `_read` method takes the position of a block's first line, and returns the position after its last."""
 
@@ -131,7 +137,7 @@ class _Scanner:
     def _read_heading(self, position: int) -> int | None:
         line = self.lines[position]
         if line.indent < CODE_INDENT and (hashed := HASHED_HEADING.fullmatch(line.words)):
-            self._open_section(len(hashed[1]), hashed[2].rstrip("# "), line.start)
+            self._open_section(len(hashed[1]), _without_closing_marks(hashed[2]), line.start)
             return position + 1
         below = self._words(position + 1)
         if len(line.words) > LONGEST_HEADING or not ADORNMENT.fullmatch(below) or ADORNMENT.fullmatch(line.words):
@@ -194,7 +200,8 @@ class _Scanner:
         first = self.lines[position]
         after = position + 1
         if first.words.startswith(">>> "):
-            after = self._after(position, lambda words: not words) - 1
+            while self._words(after):
+                after += 1
         else:
             least_indent = first.indent + bool(DIRECTIVE.match(first.words))
             for later in range(position + 1, len(self.lines)):
@@ -203,7 +210,6 @@ class _Scanner:
                     break
                 if line.words:
                     after = later + 1
-        after = max(after, position + 1)
         self._add("code", first.start, after)
         return after
 
