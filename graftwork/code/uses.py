@@ -50,25 +50,9 @@ class Uses:
         self._store = store
         self._rows: Mapping[str, list[list[str]]] = tables.CODE_USED_NAMES.all(store) if store else {}
 
-    def named(self, name: str) -> list[Use]:
-        """The uses of exactly this name."""
-        return self.of([name])
-
     def under(self, prefix: str) -> list[Use]:
         """The uses of a module, package or class, and of all that is in it."""
         return self.of(self.names_under(prefix))
-
-    def ending(self, written: str) -> list[Use]:
-        """The uses of the names that end so: `ReadAll`, `ioutil.ReadAll`. Bare members are among them."""
-        return self.of(self.names_ending(written))
-
-    def containing(self, written: str) -> list[Use]:
-        """As `ending`, but more may follow: `ioutil` and `Request.headers` find `Request.headers.get` and the like."""
-        return self.of(self.names_containing(written))
-
-    def members(self, name: str) -> list[Use]:
-        """The unsure uses with this last part: on a receiver of unknown type, or assigned in a module or class."""
-        return [use for use in self.ending(name) if not use.sure]
 
     def of(self, names: Collection[str]) -> list[Use]:
         wanted = set(names)
@@ -111,10 +95,12 @@ class Uses:
         return [name for name in self.names[start:end] if name[len(prefix) : len(prefix) + 1] in ("", ".", "/", "(")]
 
     def names_ending(self, written: str) -> list[str]:
+        """Those that end so: `ReadAll`, `ioutil.ReadAll`. Bare members are among them."""
         wanted = parts_of(written)
         return [name for name in self._by_part.get(wanted[-1], ()) if parts_of(name)[-len(wanted) :] == wanted]
 
     def names_containing(self, written: str) -> list[str]:
+        """As `names_ending`, but more may follow: `Request.headers` finds `Request.headers.get` too."""
         wanted = parts_of(written)
         run = f".{'.'.join(wanted)}."
         return [name for name in self._by_part.get(wanted[-1], ()) if run in f".{'.'.join(parts_of(name))}."]

@@ -259,5 +259,5 @@ def test_a_store_of_an_earlier_version_is_read_again(repo, monkeypatch):
     links = repo.store.patches(repo.store.group(LINKS_GROUP))
     repo.store.apply([Patch(patch.owner, "old", group=patch.group, edges=patch.edges) for patch in links])
     assert repo.ingest()["updated"] == 4
-    assert [use.path for use in outside_uses(repo.engine).named("cgi")] == ["d.py"]
+    assert [use.path for use in outside_uses(repo.engine).of(["cgi"])] == ["d.py"]
     assert snapshot(repo.engine) == clean_build(repo.root)

@@ -105,14 +105,14 @@ def test_each_way_to_use_an_outside_api(repo, path):
 def test_look_ups(repo):
     repo.ingest(FILES | {"tests/test_a.py": "import numpy.floating\nnumpy.float"})
     uses = outside_uses(repo.engine)
-    assert [(use.path, use.symbol_id, use.test) for use in uses.named("numpy.float")] == [
+    assert [(use.path, use.symbol_id, use.test) for use in uses.of(["numpy.float"])] == [
         ("a.py", "code:a.py::run", False),
         ("tests/test_a.py", "file:tests/test_a.py", True),
     ]
     assert uses.names_under("numpy.float") == ["numpy.float"]
     assert uses.names_ending("ioutil.ReadAll") == uses.names_ending("ReadAll") == ["io/ioutil.ReadAll"]
     assert uses.names_containing("ioutil") == ["io/ioutil", "io/ioutil.ReadAll"]
-    assert [use.line for use in uses.members("connection")] == [15]
+    assert [use.line for use in uses.of(uses.names_ending("connection")) if not use.sure] == [15]
     assert uses.modules["python"] == {"numpy", "threading", "pydantic", "django"}
 
 
