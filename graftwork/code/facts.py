@@ -175,6 +175,11 @@ def split_id(id: str) -> tuple[str, str]:
     return path, key
 
 
+def path_of(id: str) -> str:
+    """The path in the id of a file or symbol."""
+    return split_id(id)[0].removeprefix("file:")
+
+
 def unnumbered(key: str) -> str:
     """A key or id without the number of its repeat. JavaScript's private names have a `#` of their own."""
     first, mark, number = key.rpartition("#")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from graftwork.code.facts import CONSTRUCTORS, Kind, split_id, symbol_id, unnumbered
+from graftwork.code.facts import CONSTRUCTORS, Kind, path_of, split_id, symbol_id, unnumbered
 from graftwork.code.kinds import is_test
 from graftwork.code.languages import family_of
 from graftwork.code.lookup import symbols_in
@@ -99,7 +99,7 @@ def _listed(store: Store, steps: dict[str, Step], limit: int) -> Radius:
 
 
 def _in_test_file(id: str) -> bool:
-    return is_test(split_id(id)[0].removeprefix("file:"))
+    return is_test(path_of(id))
 
 
 def with_members(store: Store, ids: Collection[str]) -> list[str]:

@@ -12,7 +12,7 @@ from graftwork.classifiers.verdict import ClaimVerdict, Judged, Verdict
 from graftwork.classifiers.weighing import is_open_to_opinion
 from graftwork.core import clock, project
 from graftwork.core.engine import Engine
-from graftwork.core.items import clean
+from graftwork.core.items import one_line
 from graftwork.errors import GraftworkError, StoreError, UsageError, reason
 from graftwork.graph import tables
 from graftwork.graph.model import Where, digest
@@ -190,7 +190,7 @@ def _has_reason(judgement: Judgement) -> bool:
 
 def tidy(judgement: Judgement) -> KeptJudgement:
     """With a reason that is one short line of text."""
-    words = " ".join(clean(judgement["reason"]).split())
+    words = one_line(judgement["reason"])
     return KeptJudgement(evolution_potential=judgement["evolution_potential"], reason=words[: judge.MOST_REASON])
 
 

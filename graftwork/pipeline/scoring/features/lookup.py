@@ -13,7 +13,7 @@ from typing import NamedTuple
 from graftwork.classifiers.claims.worth import log_odds
 from graftwork.classifiers.vectors import Vectors
 from graftwork.classifiers.verdict import Mention
-from graftwork.code.facts import split_id
+from graftwork.code.facts import path_of, split_id
 from graftwork.code.index import Index
 from graftwork.code.index.roles import Role, role_of
 from graftwork.code.index.segments import Numbers
@@ -89,7 +89,7 @@ def look_up(index: Index, told: Told) -> Lookup:
     absent = _absent_words(index, told, terms)
     missing = [word for word in sorted(absent, key=lambda word: -absent[word]) if absent[word] > PASSING]
     nearest = index.store.search_vector(told.vector, [CODE, PROJECT_DOCS], ANY, NEAREST)
-    matches = [match for match in nearest if _path_of(match.passage) in index.positions]
+    matches = [match for match in nearest if path_of(match.passage.node) in index.positions]
     nearest_cosine = matches[0].score if matches else 0.0
     # If the telling word is missing, it says little that the others stand together.
     words_apart = _between(-1.0 if missing else -2.5, log_odds(told.words_novelty), 2.0)
@@ -175,7 +175,7 @@ def _evidence(index: Index, terms: Sequence[str], matches: Sequence[Match]) -> M
     """Of the definitions and passages of docs that are nearest in meaning, the one that best names the feature."""
     options = []
     for passage, cosine in matches:
-        path = _path_of(passage)
+        path = path_of(passage.node)
         in_title = _share(terms, f"{path} {passage.title}")
         in_all = _share(terms, f"{path} {passage.title} {passage.text}")
         is_about_it = in_title >= 0.5 and in_all >= LEAST_SHARE and cosine + in_title / 10 >= ALIKE
@@ -189,10 +189,6 @@ def _evidence(index: Index, terms: Sequence[str], matches: Sequence[Match]) -> M
         if mention := _best_line(index, terms, path, passage):
             return mention
     return None
-
-
-def _path_of(passage: Passage) -> str:
-    return split_id(passage.node)[0].removeprefix("file:")
 
 
 def _share(terms: Sequence[str], text: str) -> float:

@@ -93,7 +93,6 @@ class Feature(NamedTuple):
     @property
     def name(self) -> str:
         said = name_of(OPENER.sub("", self.words), "")
-        said = said[:1].upper() + said[1:] if re.match(r"[a-z]+ ", said) else said
         opens_with_label = re.match(rf"(?i)(?:an? |the )?\W?{re.escape(self.label.strip('`'))}\b", said)
         return said if opens_with_label or not self.label else f"{self.label}: {said}"
 
