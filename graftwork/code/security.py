@@ -1,5 +1,6 @@
 """Weaknesses that bandit finds in the stored Python, and secrets in any file. No finding holds a secret's value."""
 
+import math
 import os
 import re
 import subprocess
@@ -31,6 +32,7 @@ from graftwork.graph.store import Store
 LEFT_OUT = "B101", "B105", "B106", "B107", "B401", "B402", "B403", "B404", "B405", "B406", "B407", "B408", "B409"
 """Asserts and bare imports are no findings, and passwords are left to the search for secrets."""
 BATCH_FILES = 100
+LEAST_BATCH_FILES = 10
 EXAMPLE_FILE = re.compile(r"(?i)example|sample|template|\.dist$")
 
 
@@ -45,14 +47,19 @@ def bandit(store: Store, root: str, fingerprints: Mapping[str, str]) -> Scanned:
     keys = {path: f"bandit:{path}" for path in fingerprints}
     kept = tables.SECURITY_SCANS.get_many(store, list(keys.values()))
     stale = [path for path, key in keys.items() if kept.get(key, [None])[:2] != [release, fingerprints[path]]]
-    count = max(-(-len(stale) // BATCH_FILES), min(CORES, len(stale) // 10))
     with ThreadPoolExecutor(CORES, "bandit") as pool:
-        for results in pool.map(partial(_run_bandit, store, root), [stale[start::count] for start in range(count)]):
+        for results in pool.map(partial(_run_bandit, store, root), _batches(stale)):
             fresh = {keys[path]: [release, fingerprints[path], *result] for path, result in results.items()}
             tables.SECURITY_SCANS.put(store, fresh)
             kept |= fresh
     weaknesses = [_weakness(path, *row) for path, key in keys.items() for row in kept[key][2]]
     return Scanned(weaknesses, {path: kept[key][3] for path, key in keys.items() if kept[key][3]})
+
+
+def _batches(paths: list[str]) -> list[list[str]]:
+    """One for each core, unless they would be too small to be worth a process, or too large."""
+    count = max(math.ceil(len(paths) / BATCH_FILES), min(CORES, len(paths) // LEAST_BATCH_FILES))
+    return [paths[start::count] for start in range(count)]
 
 
 def _run_bandit(store: Store, root: str, paths: list[str]) -> dict[str, tuple[list[Any], str]]:

@@ -30,7 +30,9 @@ class Comments:
         while row >= 0 and row not in self._ending and self._lines[row].lstrip().startswith(BETWEEN):
             row -= 1
         if row > 0 and not self._lines[row].strip() and self._ending.get(row - 1, (0, ""))[1].startswith("/**"):
-            row -= self._ending[row - 1][0] > 0  # a doc block may stand a line apart, unless it opens the file
+            opens_file = self._ending[row - 1][0] == 0
+            if not opens_file:  # any other doc block may stand a line apart
+                row -= 1
         found = []
         while row in self._ending and not self._ending[row][1].startswith("//!"):
             found.append(self._ending[row][1])

@@ -51,9 +51,11 @@ def claims_of_excerpt(
     margins = code.margins(np.array(vectors), [wording(statement) for statement in statements]).tolist()
     index = code_index.current(engine)
     prose = prose_terms(subject.text)
+    presences = presence.check(engine, statements, close=False)
     lookups = []
-    for feature, vector, seen in zip(features, vectors, presence.check(engine, statements, close=False), strict=True):
-        lookups.append(look_up(index, Told(feature, vector, seen.novelty, product, prose, profile.background.rarity)))
+    for feature, vector, seen in zip(features, vectors, presences, strict=True):
+        told = Told(feature, vector, seen.novelty, product, prose, profile.background.rarity)
+        lookups.append(look_up(index, told))
     claims: dict[str, ClaimVerdict] = {}
     for position, weight in enumerate(_weights(excerpt, features, lookups)):
         margin = margins[position] + FROM_PAGE * max(0.0, score.margin - margins[position])

@@ -135,8 +135,10 @@ def _definition(path: str, text: str, block: Block) -> Feature | None:
         return None
     if owner or not name[:1].isupper():
         weight = FUNCTION
+    elif stems(PurePosixPath(path).stem) == stems(name):
+        weight = CLASS + NAMES_MODULE
     else:
-        weight = CLASS + NAMES_MODULE * (stems(PurePosixPath(path).stem) == stems(name))
+        weight = CLASS
     feature = _stated(text, block, label, weight)
     return None if feature and PLUMBING_DOC.search(feature.words) else feature
 
