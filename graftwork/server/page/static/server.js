@@ -1,6 +1,9 @@
 // Talking to the server. The token is kept in this origin's storage and sent as a header. With no cookie, no other
 // site can act as the user.
 
+// A name and a query. With `../` a link could have another route's answer, which is not escaped, shown as HTML.
+const VIEW_ADDRESS = /^[\w-]+(\?|$)/;
+
 async function request(path, body, signal) {
   const response = await fetch(path, {
     method: body ? "POST" : "GET",
@@ -31,7 +34,9 @@ export async function callTool(call) {
 
 // The view that the address names. With `fields`, the server first does what that view's form asks.
 export async function fetchView(fields, signal) {
-  const response = await request(`page/${location.hash.slice(2) || "ideas"}`, fields, signal);
+  const address = location.hash.slice(2) || "ideas";
+  if (!VIEW_ADDRESS.test(address)) throw new Error("The page has no view at this address.");
+  const response = await request(`page/${address}`, fields, signal);
   const view = document.createElement("div");
   view.innerHTML = await response.text();
   return view;
