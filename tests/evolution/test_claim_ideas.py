@@ -219,3 +219,18 @@ def test_an_advisory_is_found_for_a_project_of_one_line(engine, tmp_path):
     }
     engine.call("ingest", targets=[str(write_files(tmp_path, {"flaw.json": json.dumps(record)}) / "flaw.json")])
     assert [idea["kind"] for idea in engine.call("ideas")["ideas"]] == ["dependency"]
+
+
+@embedded_only
+def test_a_post_is_an_idea_only_if_it_is_on_the_subject(shop):
+    def verdict(text):
+        return shop.call("classify", text=text, source_type="x_post")
+
+    on_subject = verdict("Add full jitter to your exponential backoff delay, or all clients retry at the same instant.")
+    assert on_subject["action"] == "ingest_and_evolve"
+    near = verdict(
+        "Added support for `--dry-run` when a client downloads a page, so that nothing is written to the disk."
+    )
+    assert near["claims"] and near["evolution_potential"] == near["relevance"] < 0.6
+    far = verdict("Added `vector_layers` support to our drawing product, which makes search for shapes faster.")
+    assert far["claims"] == []
