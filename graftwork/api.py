@@ -1,5 +1,6 @@
 """The Python API: an open store, with each tool as a method."""
 
+import os
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,6 +18,8 @@ class Graftwork(Methods):
     """
 
     def __init__(self, store: str | Path | None = None, **settings: Any) -> None:
+        # numpy's idle threads spin on the model's cores. This lets them sleep, and leaves the caller all of them.
+        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
         sections.check_names(settings)
         self._engine = Engine(Settings({"store": store and str(store), **settings}), tools)
         attach(self._engine)
