@@ -47,7 +47,7 @@ class Children:
     def parse(self, jobs: Sequence[Job]) -> Iterator[list[Parsed]]:
         chunks = list(_chunks(jobs))
         if len(chunks) >= LEAST_CHUNKS or any(job.size >= SAFE_BYTES for job in jobs):
-            yield from self._in_order(self._parse_chunk, chunks, len(chunks) // 2)
+            yield from self._in_order(self._parse_chunk, chunks)
         elif chunks:
             from graftwork.code import parsing
 
@@ -58,7 +58,7 @@ class Children:
         """`count` is the number of files on all the pages."""
         is_worthwhile = count >= (LEAST_LINKED_FILES // 4 if self._pool else LEAST_LINKED_FILES)
         if is_worthwhile and CORES > 1:
-            yield from self._in_order(partial(self._link_page, stored), pages, CORES)
+            yield from self._in_order(partial(self._link_page, stored), pages)
         elif count:
             from graftwork.code.linking.library import Library
             from graftwork.code.linking.patches import link_files
@@ -73,9 +73,9 @@ class Children:
         for child in self._running.values():
             _stop(child)
 
-    def _in_order(self, work: Callable[[T], R], tasks: Iterable[T], most_children: int) -> Iterator[R]:
+    def _in_order(self, work: Callable[[T], R], tasks: Iterable[T]) -> Iterator[R]:
         """Never far ahead of the caller."""
-        self._pool = self._pool or ThreadPoolExecutor(min(CORES, MOST_CHILDREN, most_children or 1), "code")
+        self._pool = self._pool or ThreadPoolExecutor(min(CORES, MOST_CHILDREN), "code")
         running: deque[Future[R]] = deque()
         for task in tasks:
             running.append(self._pool.submit(work, task))
