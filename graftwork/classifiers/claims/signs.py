@@ -31,8 +31,8 @@ def passage_margins(text: str, score: Score, claims: Sequence[Claim]) -> list[fl
     return [score.matches[bisect_right(starts, claim.start) - 1].margin for claim in claims]
 
 
-def signs_of(profile: Profile, text: str, score: Score, claims: Sequence[Claim], vectors: Vectors) -> list[Signs]:
-    """For the claims of one text, each with its vector. The profile has code."""
+def of_claims(profile: Profile, claims: Sequence[Claim], vectors: Vectors) -> list[Signs]:
+    """What each claim shows by itself. They may be of many texts. The profile has code."""
     assert profile.code
     wordings = [wording(claim.statement) for claim in claims]
     margins = profile.code.margins(vectors, wordings)
@@ -40,8 +40,6 @@ def signs_of(profile: Profile, text: str, score: Score, claims: Sequence[Claim],
         margins = np.logaddexp(margins, profile.interests.margins(vectors, wordings).max(axis=1))
     closeness = profile.code.closeness(vectors)
     genres = profile.background.genres_of(vectors)
-    centrality = _centrality(profile, score, claims, vectors)
-    shared = _of_text(profile, text, score)
     found = []
     for position, claim in enumerate(claims):
         own = {
@@ -50,11 +48,16 @@ def signs_of(profile: Profile, text: str, score: Score, claims: Sequence[Claim],
             "phrasing": min(claim.phrasing, 2.0),
             "has_cue": float(claim.phrasing > 0.3),
             "opening": float(claim.is_opening),
-            "centrality": centrality[position],
         }
         own |= {f"claim_{genre}": value for genre, value in zip(GENRES, genres[position].tolist(), strict=True)}
-        found.append(shared | own)
+        found.append(own)
     return found
+
+
+def in_text(profile: Profile, text: str, score: Score, claims: Sequence[Claim], vectors: Vectors) -> list[Signs]:
+    """What one text shows of each of its claims."""
+    shared = _of_text(profile, text, score)
+    return [shared | {"centrality": centrality} for centrality in _centrality(profile, score, claims, vectors)]
 
 
 def add_pooled(claims: Sequence[Claim], signs: Sequence[Signs]) -> None:
@@ -75,6 +78,8 @@ def add_pooled(claims: Sequence[Claim], signs: Sequence[Signs]) -> None:
 
 def _centrality(profile: Profile, score: Score, claims: Sequence[Claim], vectors: Vectors) -> list[float]:
     """How much less each claim is what its text is about than the most central one. A list of changes has no centre."""
+    if len(claims) == 1:
+        return [0.0]
     passages = score.reading.vectors
     centre = profile.background.whiten(unit(unit(passages.mean(axis=0)) + passages[0]))
     cosines = (profile.background.whiten(vectors) @ centre).tolist()

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from graftwork.classifiers.vectors import Vectors
 from graftwork.code import index as code_index
-from graftwork.code.facts import split_id
+from graftwork.code.facts import path_of
 from graftwork.code.index import Index, rarity
 from graftwork.code.index.segments import Numbers
 from graftwork.core.engine import Engine
@@ -56,7 +56,7 @@ def code_vectors(engine: Engine) -> CodeVectors:
 
     def load() -> CodeVectors:
         keys, vectors = engine.store.vectors(CODE)
-        paths = [split_id(id)[0].removeprefix("file:") for id, _ in keys]
+        paths = [path_of(id) for id, _ in keys]
         files = np.array([index.positions.get(path, -1) for path in paths], np.intp)
         ids = [id for (id, _), file in zip(keys, files, strict=True) if file >= 0]
         is_file = np.array([id.startswith("file:") for id in ids], bool)

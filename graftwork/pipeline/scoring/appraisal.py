@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 
 import numpy as np
 
-from graftwork.classifiers.claims.signs import add_pooled, passage_margins, signs_of
+from graftwork.classifiers.claims.signs import add_pooled, in_text, of_claims, passage_margins
 from graftwork.classifiers.claims.splitting import Claim, claims_of, summary_span, whole_claim
 from graftwork.classifiers.claims.worth import Signs, Worth, worth_of
 from graftwork.classifiers.profile import Profile, Score
@@ -87,17 +86,26 @@ def cases_of(engine: Engine, profile: Profile, subjects: Sequence[Subject]) -> l
         found = [_news_in(engine, subject) if has_project else News() for subject in subjects]
         return list(map(Case, subjects, scores, found))
     cases = [_opened(engine, profile, subject, score) for subject, score in zip(subjects, scores, strict=True)]
-    wanted = [(case.subject, claim.statement) for case in cases for claim in case.shortlist]
-    vectors = iter(embed_claims(engine, wanted))
-    said = [claim.said for case in cases for claim in case.shortlist]
-    presences = iter(presence.check(engine, said, close=False))
-    for case in cases:
-        if case.shortlist:
-            case.vectors = list(islice(vectors, len(case.shortlist)))
-            case.presences = list(islice(presences, len(case.shortlist)))
-            case.signs = _signs(engine, profile, case)
-    _read_closely(engine, [(case, position) for case in cases for position in _finalists(case)])
+    if claiming := [case for case in cases if case.shortlist]:
+        _examine(engine, profile, claiming)
+        _read_closely(engine, [(case, position) for case in claiming for position in _finalists(case)])
     return cases
+
+
+def _examine(engine: Engine, profile: Profile, cases: Sequence[Case]) -> None:
+    """Give the shortlisted claims their vectors, a first lookup and their signs, in one batch."""
+    claims = [claim for case in cases for claim in case.shortlist]
+    vectors = embed_claims(engine, [(case.subject, claim.statement) for case in cases for claim in case.shortlist])
+    presences = presence.check(engine, [claim.said for claim in claims], close=False)
+    signs = of_claims(profile, claims, np.array(vectors))
+    start = 0
+    for case in cases:
+        own = slice(start, start + len(case.shortlist))
+        case.vectors = vectors[own]
+        case.presences = presences[own]
+        case.signs = signs[own]
+        _complete_signs(engine, profile, case)
+        start = own.stop
 
 
 def _worths(case: Case) -> list[Worth]:
@@ -127,16 +135,15 @@ def _read_closely(engine: Engine, claims: Sequence[tuple[Case, int]]) -> None:
         add_pooled(case.shortlist, case.signs)
 
 
-def _signs(engine: Engine, profile: Profile, case: Case) -> list[Signs]:
+def _complete_signs(engine: Engine, profile: Profile, case: Case) -> None:
     shared = code_signs.of_text(engine, case.subject, case.copied_share, case.is_vouched)
-    found = signs_of(profile, case.subject.text, case.score, case.shortlist, np.array(case.vectors))
-    for signs, seen in zip(found, case.presences, strict=True):
-        signs |= shared | code_signs.of_presence(seen)
+    by_text = in_text(profile, case.subject.text, case.score, case.shortlist, np.array(case.vectors))
+    for signs, of_text, seen in zip(case.signs, by_text, case.presences, strict=True):
+        signs |= shared | of_text | code_signs.of_presence(seen)
         is_about_training = max(signs["training"], -0.3) + signs["speaks_of_training"] / 2
         signs["needs_training"] = 0.0 if signs["trains"] else is_about_training
         signs["of_our_stack"] = signs["off_subject"] * max(signs["vouched"], signs["names_language"])
-    add_pooled(case.shortlist, found)
-    return found
+    add_pooled(case.shortlist, case.signs)
 
 
 def as_one_claim(engine: Engine, title: str, text: str, source_type: str) -> ClaimVerdict:

@@ -14,7 +14,7 @@ from graftwork.classifiers.relevance import Code, Interests, Part, prose
 from graftwork.classifiers.vectors import from_text, to_text, unpack
 from graftwork.code import parts
 from graftwork.code.dependencies import stored
-from graftwork.code.facts import split_id
+from graftwork.code.facts import path_of, split_id
 from graftwork.core import project
 from graftwork.core.engine import Engine
 from graftwork.errors import StoreError
@@ -121,7 +121,7 @@ def _fit_parts(engine: Engine) -> list[tuple[str, str, list[Any]]]:
     files, tests = _files(store)
     passages = defaultdict[str, list[Passage]](list)
     for passage in _embedded(store, CODE, tests):
-        if part := known.of(_path(passage.node)):
+        if part := known.of(path_of(passage.node)):
             passages[part].append(passage)
     manifests = sorted(stored.declarations(store).items())
     fitted = []
@@ -148,7 +148,7 @@ def _files(store: Store) -> tuple[list[Node], set[str]]:
 
 
 def _embedded(store: Store, space: str, without: set[str]) -> list[Passage]:
-    ids = {id for id, _ in store.vectors(space)[0] if _path(id) not in without}
+    ids = {id for id, _ in store.vectors(space)[0] if path_of(id) not in without}
     return [passage for passage in store.passages(ids) if passage.vector and passage.space == space]
 
 
@@ -163,10 +163,6 @@ def _readme(store: Store, files: list[Node], folder: str, description: str) -> s
     return text if description in text[:SUMMARY] else f"{description} {text}"
 
 
-def _path(id: str) -> str:
-    return split_id(id)[0].removeprefix("file:")
-
-
 def _label(id: str) -> str:
     symbol = split_id(id)[1].partition("#")[0]
-    return f"{symbol} ({_path(id)})" if symbol else _path(id)
+    return f"{symbol} ({path_of(id)})" if symbol else path_of(id)
