@@ -82,15 +82,21 @@ def _take_unshown(store: Store, found: Digest) -> Digest:
     new["rising"] = [concept for key, concept in concepts.items() if key not in shown]
     new["failing"] = [source for key, source in failing.items() if key not in shown]
 
-    ideas = [idea["id"] for idea in new["ideas"]]
-    ideas += [advisory["id"] for idea in new["ideas"] for advisory in advisories(idea)]
-    for supporters in states.supporters(store, ideas).values():
-        ideas += [supporter.id for supporter in supporters]
-    current = {*ideas, *concepts, *failing}
+    current = {*_covered_by(store, new["ideas"]), *concepts, *failing}
     tables.DIGESTED.put(store, dict.fromkeys(current - shown.keys(), clock.now()))
     # A source that has recovered is news again when it next fails.
     tables.DIGESTED.delete(store, [key for key in shown if not key.startswith("idea:") and key not in current])
     return new
+
+
+def _covered_by(store: Store, ideas: Sequence[Idea]) -> list[str]:
+    """The ids of these ideas, of their upgrades' advisories, and of all that is merged into any of them."""
+    ids = []
+    for idea in ideas:
+        ids += [idea["id"], *(advisory["id"] for advisory in advisories(idea))]
+    for supporters in states.supporters(store, ids).values():
+        ids += [supporter.id for supporter in supporters]
+    return ids
 
 
 def _trouble(watch: Watch) -> str:
