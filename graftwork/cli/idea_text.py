@@ -11,7 +11,6 @@ from graftwork.evolution.documents import (
     RELAYED,
     advisories,
     advisory_line,
-    counted,
     kind_of,
     place,
     preview,
@@ -25,6 +24,7 @@ from graftwork.evolution.documents import (
 from graftwork.evolution.shapes import Draft, Idea, Origin, Plan, Shown, Sibling, Symbol
 from graftwork.pipeline.candidates.shapes import Entry
 from graftwork.text.markup import plain, readable
+from graftwork.text.plurals import counted
 
 WIDEST = 100
 SHORT_ID = 8

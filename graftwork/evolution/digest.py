@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 from graftwork.core import clock
 from graftwork.core.engine import Engine
 from graftwork.evolution import views
-from graftwork.evolution.documents import advisories, advisory_list, counted, credit, named, planned_under, prose
+from graftwork.evolution.documents import advisories, advisory_list, credit, named, planned_under, prose
 from graftwork.evolution.filters import Filters
 from graftwork.evolution.rising import ITEMS, Rising, rising
 from graftwork.evolution.shapes import Idea, Symbol
@@ -19,6 +19,7 @@ from graftwork.jobs.watches import Watch, listing
 from graftwork.pipeline.candidates import states
 from graftwork.text.inert import code, inline
 from graftwork.text.markup import readable
+from graftwork.text.plurals import counted
 
 EARLIER_PERIODS = 4
 PLACES_SHOWN = 3

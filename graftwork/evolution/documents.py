@@ -9,6 +9,7 @@ from graftwork.graph.model import digest
 from graftwork.pipeline.candidates.joining import Advisory
 from graftwork.text.inert import HIDDEN, block, code, inline, source
 from graftwork.text.markup import readable
+from graftwork.text.plurals import counted
 
 RELAYED = "A model relayed this text, so none of it is quoted. Read the source."
 STALE = "The code or the source has changed since this was planned; `graftwork evolve` refreshes it."
@@ -27,10 +28,6 @@ UPGRADE = (
 )
 PREVIEW = 1500
 ESCAPED_NAME = re.compile(r"(?<![\\`])\\`((?:[\w./()-]|\\_)+)\\`(?!`|\\`)")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def place(symbol: Symbol) -> str:

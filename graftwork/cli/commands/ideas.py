@@ -9,11 +9,11 @@ from graftwork.cli import idea_text
 from graftwork.cli.terminal import Terminal
 from graftwork.core import project
 from graftwork.core.engine import Engine
-from graftwork.evolution.documents import counted
 from graftwork.evolution.shapes import Ideas
 from graftwork.graph.model import ITEM_LABELS, Where
 from graftwork.pipeline.candidates.shapes import Status
 from graftwork.pipeline.candidates.states import leads
+from graftwork.text.plurals import counted
 from graftwork.tools import execute
 
 

@@ -15,8 +15,8 @@ from graftwork.evolution.attempts.log import Log
 from graftwork.evolution.attempts.repository import Repository
 from graftwork.evolution.attempts.shapes import SUCCEEDED, Attempt
 from graftwork.evolution.attempts.trial import COMMITTED, Outcome, Trial
-from graftwork.evolution.documents import counted
 from graftwork.evolution.shapes import Shown
+from graftwork.text.plurals import counted
 
 MOST_FILES = 1000
 

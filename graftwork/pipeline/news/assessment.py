@@ -25,9 +25,9 @@ from graftwork.pipeline.news.reading.entries import Entry, entries_in
 from graftwork.pipeline.news.shapes import IDEA_WORTH, Finding, News, NewsItem, Quiet
 from graftwork.pipeline.news.subject import Subject, may_be_news, release_under, subject_of
 from graftwork.pipeline.news.timeline import Timeline
-from graftwork.pipeline.news.words import counted
 from graftwork.text.blocks import Block, blocks
 from graftwork.text.markup import plain
+from graftwork.text.plurals import counted
 
 UPKEEP = re.compile(
     r"(?i)\W*(?:[\w ()-]{1,20}:\W*)?(?:fix(?:e[sd])?|bump(?:ed)?|drop(?:ped)?|revert(?:ed)?|full changelog|released)\b"

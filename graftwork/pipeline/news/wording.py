@@ -5,7 +5,8 @@ from graftwork.pipeline.news.changes import Touch
 from graftwork.pipeline.news.packages import standing
 from graftwork.pipeline.news.reading.mentions import Mention
 from graftwork.pipeline.news.reading.phrases import Api
-from graftwork.pipeline.news.words import counted, is_telling, is_type, listed
+from graftwork.pipeline.news.words import is_telling, is_type, listed
+from graftwork.text.plurals import counted
 
 LONGEST_NAME = 32
 

@@ -56,10 +56,6 @@ def listed(names: list[str], most: int = 3) -> str:
     return "".join(names)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
-
-
 def _last_word(name: str) -> str:
     words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)
     return words[-1].lower() if words else ""

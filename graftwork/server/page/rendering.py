@@ -17,6 +17,7 @@ from graftwork.pipeline.candidates.decisions import standing
 from graftwork.server.page import actions, diagrams, wording
 from graftwork.server.page.views import FORMS, VIEWS, Query, Values
 from graftwork.text.markup import readable
+from graftwork.text.plurals import counted
 
 
 def render(engine: Engine, name: str, query: Query, fields: Values | None = None) -> str:
@@ -53,6 +54,7 @@ TEMPLATES.globals.update(
     documents=documents,
     wording=wording,
     readable=readable,
+    counted=counted,
     link=link,
     file_id=file_id,
     standing=standing,

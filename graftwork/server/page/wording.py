@@ -8,9 +8,9 @@ from graftwork import knowledge_packs
 from graftwork.core import clock
 from graftwork.evolution import documents
 from graftwork.evolution.attempts.shapes import Attempt
-from graftwork.evolution.documents import counted
 from graftwork.evolution.shapes import Cycle, Idea
 from graftwork.jobs import follow_up
+from graftwork.text.plurals import counted
 
 WEB = re.compile(r"https?://(?:[^/\s@]*@)?(?:www\.)?([^/?#\s]+)", re.IGNORECASE)
 BUNDLED = re.compile(re.escape(str(knowledge_packs.FOLDER)) + r"[/\\]([\w-]+)\.\w+")
