@@ -102,3 +102,17 @@ def test_rescoring_after_a_review_does_not_load_the_model(library, location, mon
     monkeypatch.setattr(Embedder, "__init__", lambda *_: pytest.fail("the model was loaded"))
     with open_engine(location) as other:
         assert "accepted" in other.call("inbox")["items"][0]["reason"]
+
+
+@embedded_only
+def test_edits_leave_most_items_of_a_large_store_alone_until_the_project_has_grown(library, tmp_path, monkeypatch):
+    def versions_after_adding(functions):
+        code = "".join(f"def added_{number}(): ...\n" for number in range(functions))
+        write_files(tmp_path / "latch", {"latch/soft.py": LIBRARY["latch/soft.py"] + code})
+        library.call("evolve")
+        return len(library.store.tally(verdicts.SCORED, "profile_version"))
+
+    monkeypatch.setattr(staleness, "EVERY", 20)
+    add(library, POSTS["chatter"] + LOCKING)
+    assert [versions_after_adding(functions) for functions in range(1, 7)] == [2] * 6
+    assert versions_after_adding(150) == 1

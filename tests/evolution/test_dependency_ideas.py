@@ -2,6 +2,7 @@
 
 import pytest
 
+from graftwork.pipeline.scoring import staleness
 from tests.conftest import embedded_only, write_files
 
 PIN = '[project]\nname = "orchard"\ndependencies = ["kettle=={}"]\n'
@@ -124,3 +125,17 @@ def test_the_digest_names_a_few_places_and_quotes_without_markup(maintainer):
     assert markdown.count("orchard/brew.py") == 3
     assert f"and {len(idea['plan']['targets']) - 3} more places" in markdown
     assert "> `kettle.pour` is deprecated." in markdown
+
+
+@pytest.mark.parametrize("every", [0, 200])
+def test_news_that_was_read_on_another_branch_is_checked_again_on_this_one(maintainer, monkeypatch, every):
+    monkeypatch.setattr(staleness, "EVERY", every)
+    maintainer.start(POURING)
+    maintainer.read(first=ADVISORY.format(1, "A leak"))
+    assert len(maintainer.ideas()) == 1
+
+    maintainer.edit({"orchard/brew.py": TIPPING})
+    maintainer.engine.ingest(targets=[str(maintainer.folder / "project")])
+    maintainer.read(notes=NOTES)
+    maintainer.edit({"orchard/brew.py": POURING})
+    assert any("kettle.pour()" in idea["name"] for idea in maintainer.ideas())

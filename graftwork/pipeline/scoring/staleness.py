@@ -1,6 +1,5 @@
 """Works out which stored verdicts a change to the code, the interests or the decisions can move, and renews those."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 
 from typing_extensions import TypedDict
@@ -10,20 +9,22 @@ from graftwork.code.sync import stored_fingerprints
 from graftwork.core.engine import Engine
 from graftwork.errors import StoreError
 from graftwork.graph import tables
-from graftwork.graph.model import ANY, KNOWLEDGE, SKIPPED, Node
+from graftwork.graph.model import ANY, KNOWLEDGE, SKIPPED, Node, where
 from graftwork.graph.store import Store
 from graftwork.pipeline import news
 from graftwork.pipeline.candidates import decisions, states
 from graftwork.pipeline.scoring import preferences, profile
 from graftwork.pipeline.scoring.rescoring import reappraise, reweigh
 from graftwork.pipeline.scoring.scored import SCORED, leading
-from graftwork.pipeline.scoring.versions import Versions
+from graftwork.pipeline.scoring.versions import Versions, appraisal_in
 from graftwork.text.words import terms
 
 EVERY = 200
 """A store with no more items than this has all of them appraised again after any change to the code."""
 RESHAPED = 0.1
-"""The share of the files that must come or go for the project's subject to count as changed. An edit counts a tenth."""
+"""The project's subject counts as changed when this share of its files has come or gone, or of its functions."""
+FEWEST_FUNCTIONS = 1000
+"""A smaller project's growth is measured against this many, or a few days' work would reshape it."""
 IN_VIEW = 10
 SHORTLIST = 300
 FAVOURITE_WORDS = 8
@@ -36,8 +37,16 @@ class Basis(TypedDict):
     aims: str
     news: str
     files: dict[str, str]
-    drift: float
-    """How far the project has been reshaped since every item was appraised."""
+    turnover: float
+    """The share of the files that have come or gone since every item was appraised."""
+    functions: int
+    """How many the project had then."""
+
+
+def note_all_current(engine: Engine, version: Versions) -> None:
+    """Call it when no item is stale. The next change to the project is then measured from here."""
+    with suppress(StoreError):
+        tables.SCORING_BASIS.set(engine.store, _basis_now(engine, version))
 
 
 def renew(engine: Engine, version: Versions) -> None:
@@ -50,24 +59,32 @@ def renew(engine: Engine, version: Versions) -> None:
         _follow_decisions(engine, version)
 
 
+def _basis_now(engine: Engine, version: Versions) -> Basis:
+    store = engine.store
+    return Basis(
+        appraisal=version.appraisal,
+        aims=version.aims,
+        news=news.version(engine),
+        files={path: fingerprint[:8] for path, fingerprint in stored_fingerprints(store).items()},
+        turnover=0.0,
+        functions=store.count(where("Function")),
+    )
+
+
 def _follow_project(engine: Engine, version: Versions, basis: Basis | None) -> Basis:
     store = engine.store
-    files = {path: fingerprint[:8] for path, fingerprint in stored_fingerprints(store).items()}
-    now = Basis(appraisal=version.appraisal, aims=version.aims, news=news.version(engine), files=files, drift=0.0)
-    is_small = len(store.select(SCORED, "evolution_potential", EVERY + 1, ["name"])) <= EVERY
+    now = _basis_now(engine, version)
+    is_small = len(leading(store, SCORED, EVERY + 1)) <= EVERY
     if basis and basis["aims"] == version.aims and not is_small:
-        drift = basis["drift"] + _reshaping(basis["files"], files)
-        if drift < RESHAPED:
+        come_or_gone = basis["files"].keys() ^ now["files"].keys()
+        turnover = basis["turnover"] + len(come_or_gone) / max(1, len(basis["files"]))
+        growth = abs(now["functions"] - basis["functions"]) / max(FEWEST_FUNCTIONS, basis["functions"])
+        if max(turnover, growth) < RESHAPED:
             reappraise(engine, _touched_by_edits(store, basis, now))
-            return now | {"drift": drift}
-    reappraise(engine, [item.id for item in store.select(SCORED, "evolution_potential", fields=["name"])])
+            return now | {"turnover": turnover, "functions": basis["functions"]}
+    items = store.select(SCORED, "evolution_potential", fields=["profile_version"])
+    reappraise(engine, [item.id for item in items if appraisal_in(item.props["profile_version"]) != version.appraisal])
     return now
-
-
-def _reshaping(before: Mapping[str, str], after: Mapping[str, str]) -> float:
-    come_or_gone = len(before.keys() ^ after.keys())
-    edited = sum(before[path] != after[path] for path in before.keys() & after.keys())
-    return (come_or_gone + edited / 10) / max(1, len(before))
 
 
 def _touched_by_edits(store: Store, basis: Basis, now: Basis) -> set[str]:

@@ -96,6 +96,10 @@ def refresh(engine: Engine) -> None:
         from graftwork.pipeline.scoring.staleness import renew
 
         renew(engine, version)
+    elif leading(store, SCORED, 1):
+        from graftwork.pipeline.scoring.staleness import note_all_current
+
+        note_all_current(engine, version)
     with suppress(StoreError):  # a store that is read-only, and has nothing stale, can still be read
         tables.REFRESHED.set(store, version.whole)
 
@@ -168,7 +172,11 @@ def _classify(engine: Engine, patches: Sequence[Patch]) -> Classified:
 
 def _commit(engine: Engine, classified: Classified, transaction: Callable[[], None]) -> None:
     """Batches that share no item are written side by side."""
+    is_first = not leading(engine.store, SCORED, 1)
     engine.store.atomically(transaction, keys={patch.owner for patch in classified.patches})
+    if is_first and leading(engine.store, SCORED, 1):  # or the first edit would have every item appraised again
+        tables.REFRESHED.set(engine.store, None)
+        refresh(engine)
     pillars.label(engine, [patch.nodes[0] for patch in classified.patches])
 
 
@@ -203,9 +211,12 @@ def _note_late_verdicts(engine: Engine, scored_by: set[str]) -> None:
     if refreshed is None or scored_by == {refreshed}:
         return
     tables.REFRESHED.set(engine.store, None)
-    current = versions(engine, project.load(engine)).appraisal
-    if appraisal_in(refreshed) == current and set(map(appraisal_in, scored_by)) != {current}:
+    if set(map(appraisal_in, scored_by)) == {appraisal_in(refreshed)}:
+        return
+    if appraisal_in(refreshed) == versions(engine, project.load(engine)).appraisal:
         _doubt_all(engine)
+    elif basis := tables.SCORING_BASIS.get(engine.store):  # the code may return to what it was, as with a branch
+        tables.SCORING_BASIS.set(engine.store, basis | {"appraisal": "", "news": ""})
 
 
 def _doubt_all(engine: Engine) -> None:
