@@ -18,19 +18,19 @@ _stemmer = Stemmer.Stemmer("english", 0)
 _stemming = threading.Lock()
 
 
-@lru_cache(1 << 16)
+@lru_cache(1 << 15)
 def stem(word: str) -> str:
     with _stemming:  # a stemmer keeps state between its steps
         return str(_stemmer.stemWord(word))
 
 
-@lru_cache(1 << 17)
+@lru_cache(1 << 15)
 def parts(word: str) -> tuple[str, ...]:
     """The stems of a word's parts, stopwords aside."""
     return _stemmed(split(word))
 
 
-@lru_cache(1 << 17)
+@lru_cache(1 << 15)
 def terms_of(word: str) -> tuple[str, ...]:
     """Its parts and, last, the whole of a compound name."""
     pieces = split(word)

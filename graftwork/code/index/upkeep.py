@@ -17,7 +17,7 @@ from graftwork.graph.tables import INDEX_MERGES, INDEX_SEGMENTS, INDEX_SHARDS
 
 LAYOUT = 2
 """Raise it when the terms or the rows change."""
-SEGMENT_CHARACTERS = 12_000_000
+SEGMENT_CHARACTERS = 6_000_000
 """Bounds the memory that a build takes."""
 MOST_MERGED_FILES = 400
 PAGE = 100

@@ -14,7 +14,7 @@ from graftwork.code.languages.description import Language
 from graftwork.code.layout import folder_of
 from graftwork.code.messages import Stored
 
-FILES_HELD = 1500
+FILES_HELD = 500
 NEIGHBOURS = 32
 
 
