@@ -44,6 +44,7 @@ def warm_doors(setup):
     """For each door that stays open, a function that calls a tool."""
     port, headers = services.free_port(), {"Authorization": f"Bearer {TOKEN}"}
     setup.env |= {"GRAFTWORK_SERVER_TOKEN": "env:TOKEN", "TOKEN": TOKEN}
+    setup.env["GRAFTWORK_ALLOWED_ROOTS"] = str(inputs.CACHE)
     client = httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=headers, timeout=300)
 
     def mcp(name, arguments):
