@@ -96,6 +96,14 @@ def test_an_entry_that_recurs_with_each_release_counts_for_less():
     assert [claim.phrasing > 0 for claim in claims_of("Shop", in_one_release)] == [True] * 4
 
 
+@pytest.mark.parametrize(("heading", "is_change"), [("Saving data", False), ("2.1.0", True), ("New features", True)])
+def test_an_imperative_in_a_guide_is_a_step_and_no_feature(heading, is_change):
+    prose = "Once you have your results, you will want to keep them on your disk."
+    text = f"# Shop\n\n{prose}\n\n## {heading}\n\n- Add a dataset for the results\n- Enable its compression\n"
+    entries = [claim for claim in claims_of("Shop", text) if claim.is_entry]
+    assert [(claim.is_change, claim.phrasing > 1) for claim in entries] == [(is_change, is_change)] * 2
+
+
 def test_a_readable_quote_loses_its_markup_and_no_word():
     quote = "Use :func:`~shop.pay` or ``pay()`` for Vec<T> (:issue:`12`), as [the guide](https://shop.example/) says."
     assert readable(quote) == "Use `shop.pay` or `pay()` for Vec<T> (12), as the guide says."

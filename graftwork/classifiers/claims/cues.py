@@ -17,7 +17,7 @@ def _cue(weight: float, *phrases: str) -> Cue:
 
 ADDS = _cue(
     1.5,
-    r"^(?:add(?:s|ed)?|new(?! in )|a new|allows?|enables?|supports?|introduc\w+|implement\w*|expose\w*|feat)\b",
+    r"^(?:add(?:s|ed)?|new(?! in | users| contributors)|a new|allows?|enables?|supports?|introduc\w+|implement\w*|expose\w*|feat)\b",
     r"(?:adds?|added|adding|introduces?|introduced|brings) (?:a |an |the )?(?:new|support|ability|option|`)",
     r"(?:experimental|initial|native|full|basic|added|adds|new) support for\b",
     r"now (?:also )?(?:supports?|accepts?|allows?|has|can|possible|available|includes?|provides?)\b",
@@ -26,6 +26,9 @@ ADDS = _cue(
     r"(?:a|the) new (?:`|\S+ )?(?:option|feature|flag|setting|mode|tool|method|api|command|package|class|way)\b",
     r"(?:gain(?:s|ed)|introduces)\b",
 )
+COMMANDS = _cue(0.0, r"^(?:add|allow|enable|support|implement|expose) ")
+"""Among changes this announces something. In a page that speaks to its reader, it tells them what to do."""
+ADDRESSES_READER = _cue(0.0, r"your?\b")
 OFFERS = _cue(
     1.0,
     r"(?:provides|offers|supports|allows|enables|lets|helps|ensures|prevents|protects|detects|manages)\b",
@@ -145,6 +148,7 @@ PROPOSES_NOTHING = _cue(
     r"(?:survey|overview|review|roadmap|vs\.?|versus|why (?:i|we)|course|launching|policy|contributing)(?!\w)",
 )
 """In a title."""
+TEACHES = _cue(0.0, r"(?:this|previous|next) (?:tutorial|lessons?|walkthrough)\b")
 OF_HEADINGS = ANNOUNCES, HOUSEKEEPING
 
 

@@ -92,6 +92,8 @@ def _of_text(profile: Profile, text: str, score: Score) -> Signs:
     vectors = score.reading.vectors
     genres = profile.background.genres_of(vectors)
     opening = text[:OPENING].lower()
+    title = score.reading.text.title.replace("_", " ")  # it may be a file's name
+    is_lesson = cues.has(title, cues.PROPOSES_NOTHING) or cues.has(opening, cues.TEACHES)
     signs = dict(zip(GENRES, ((genres[0] + genres.mean(axis=0)) / 2).tolist(), strict=True))
     return signs | {
         "item_margin": math.asinh(score.margin),
@@ -99,7 +101,7 @@ def _of_text(profile: Profile, text: str, score: Score) -> Signs:
         "item_closeness": float(profile.code.closeness(vectors[:1])[0]),
         "importance": score.importance,
         "idle": max(0.0, IDLE - score.importance),
-        "genre_title": float(cues.has(score.reading.text.title, cues.PROPOSES_NOTHING)),
+        "genre_title": float(is_lesson),
         "speaks_of_training": float(cues.has(opening, cues.TRAINS)),
         "observes": float(cues.has(text[:FIRST_SENTENCE], cues.OBSERVES)),
         "instructs": math.log1p(len(cues.INSTRUCTS.pattern.findall(opening))),

@@ -33,6 +33,8 @@ ROUTINE = -3.0
 ROUTINE_OPENING = 6
 ROUTINE_REPEATS = 4
 """Entries that open with the same so many words, in so many sections, are recurring upkeep."""
+SPEAKS_TO_READER = 3
+"""A page with "you" so many times is a guide, and no list of things to do."""
 RELEASE = re.compile(r"(?<![\w.])v?\d+\.\d+(?:\.\d+|$| \()|(?i:changelog|release notes|unreleased)")
 WORD = re.compile(r"[^\W\d_]{2,}")
 ONLY_LINKS = re.compile(r"(?:\W{0,4}!?\[[^\]]{0,300}\]\([^)]{0,2000}\))+\W*")
@@ -100,6 +102,8 @@ def claims_of(title: str, text: str) -> list[Claim]:
     if len(text) <= ONE_POINT_LENGTH and len(sections) <= 1 and not lists_changes:
         return _one_point(title, text, prose)
     found += _points(title, text, prose)
+    if len(cues.ADDRESSES_READER.pattern.findall(text.lower())) >= SPEAKS_TO_READER:
+        found = [_as_instruction(claim) if _is_command(claim) else claim for claim in found]
     distinct = {claim.key: claim for claim in reversed(found)}
     return sorted(distinct.values(), key=lambda claim: claim.start)
 
@@ -122,6 +126,15 @@ def _discount_routine(entries: Sequence[Claim]) -> list[Claim]:
         replace(entry, phrasing=entry.phrasing + ROUTINE) if repeats[opening] >= ROUTINE_REPEATS else entry
         for opening, entry in zip(openings, entries, strict=True)
     ]
+
+
+def _is_command(claim: Claim) -> bool:
+    is_among_changes = _heading_cues(claim.headings) > 0 or any(map(RELEASE.search, claim.headings))
+    return not is_among_changes and cues.has(claim.words, cues.COMMANDS)
+
+
+def _as_instruction(claim: Claim) -> Claim:
+    return replace(claim, phrasing=claim.phrasing - cues.ADDS.weight, is_change=False)
 
 
 def _one_point(title: str, text: str, prose: Sequence[Block]) -> list[Claim]:
