@@ -137,3 +137,18 @@ def test_two_papers_that_read_alike_stay_apart(shop):
         note(key, f"Full jitter for retries in {key} clients", f"{method} {told}") for key, told in studies.items()
     ]
     assert shop.evolve(*papers)["merged"] == []
+
+
+@embedded_only
+def test_a_claim_of_one_page_is_not_merged_into_another_page_on_its_subject(shop):
+    whole = (
+        "The HTTP client retries a failed request after a delay. We propose a cap on the delay of each retry, so that "
+        "a failed request never waits for long."
+    )
+    sections = (
+        "## Hedged retries\n\nThe HTTP client supports a second copy of a slow request, sent after a delay, which it "
+        "counts as a retry of a failed request.\n\n## Thanks\n\nThanks to all who tried the beta release with us."
+    )
+    cycle = shop.evolve(note("cap", "Retries of failed requests", whole), note("guide", "Guide to retries", sections))
+    assert cycle["merged"] == []
+    assert len(cycle["analyzed"]) == 2

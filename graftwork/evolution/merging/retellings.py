@@ -135,7 +135,7 @@ def _says_the_same(store: Store, a: Carrier, b: Carrier, cosine: float, crowd: V
     excess = cosine + _wording(a, b) - SAME
     if (excess < 0 and cosine < COPY) or must_stay_apart(a, b) or _share_repository(a, b):
         return False
-    if a.is_terse and b.is_terse and len(a.words & b.words) < CONTAINED * min(len(a.words), len(b.words)):
+    if _needs_same_words(a, b) and len(a.words & b.words) < CONTAINED * min(len(a.words), len(b.words)):
         return False
     if _are_two_works(a, b):
         return False
@@ -146,6 +146,13 @@ def _says_the_same(store: Store, a: Carrier, b: Carrier, cosine: float, crowd: V
     if not (_has_title_of(a, b) or _has_title_of(b, a)):  # they may only share a template
         return False
     return excess >= MOST_MARGIN or excess >= _document_margin(store, a.vector)
+
+
+def _needs_same_words(a: Carrier, b: Carrier) -> bool:
+    """Two terse claims do. So does one claim of a page beside a whole document, which is like all on its subject."""
+    if a.is_terse and b.is_terse:
+        return True
+    return (a.is_document and not b.is_whole) or (b.is_document and not a.is_whole)
 
 
 def _share_repository(a: Carrier, b: Carrier) -> bool:
