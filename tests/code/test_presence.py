@@ -92,6 +92,20 @@ def test_a_like_word_a_wish_or_another_class_is_no_evidence(reader, claim, close
     assert {mention.term for mention in presence.found} <= {"Logger", "SugaredLogger"}
 
 
+@pytest.mark.parametrize(
+    ("claim", "missing"),
+    [
+        ("Add `acme.log.Logger.WithOptions`.", []),
+        ("`acme --offline` reads the stored feeds.", ["--offline"]),
+        ("`acme` now retries failed requests.", []),
+        ("Download feeds with `zstd.decompress`.", ["zstd.decompress"]),
+        ("`brotli` will be used for feeds.", ["brotli"]),
+    ],
+)
+def test_a_rivals_own_name_is_not_what_the_project_lacks(reader, claim, missing):
+    assert one(reader, claim).missing[:1] == missing
+
+
 def test_only_what_no_line_has_is_called_missing(reader):
     presence = one(reader, "Validate forms with WTForms, and keep them in `FormCache` behind a Bloom filter.")
     assert presence.found[0][:3] == ("wtforms", "reader/forms.py", 1)

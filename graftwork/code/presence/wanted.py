@@ -34,6 +34,11 @@ SPEAKER = re.compile(
     rf"(?:['’]s?|,|(?: [A-Z]\w+)* +(?:now|can|will|also|has|(?!(?:{NOT_A_PRODUCTS})\b)[a-z]+[^\Ws]s)) "
 )
 """The subject of "Acme supports ...", if it is the name of a product."""
+SPEAKER_IN_CODE = (
+    re.compile(r"(?<=`)(?P<name>[a-z][a-z0-9]*)(?:\.|::)(?=[a-z0-9]*[A-Z_.:])"),  # `acme.Session`, not `zstd.compress`
+    re.compile(r"(?<=`)(?P<name>[a-z][a-z0-9]*) (?=--?[a-z])"),  # `acme --hidden`
+    re.compile(r"`+(?P<name>[a-z][a-z0-9]*)`+ (?=now [a-z]+s |will (?!be ))"),  # `acme` now prints
+)
 ANNOUNCES = re.compile(
     r"(?i)\b(?:add(?:s|ed)?|new|introduc\w+|expos\w+|gain\w+|implement\w*|(?<!with )support for)\W*(?:an?|the)?\W*$"
 )
@@ -123,10 +128,16 @@ def in_own_words(wanted: Wanted, foreign: Iterable[Name]) -> Wanted:
 
 def _without_speaker(text: str, is_known: Callable[[str], bool]) -> str:
     """That the project never names a competitor does not make the competitor's feature new."""
+
+    def is_stranger(name: str) -> bool:
+        whole = terms_of(name)[-1:]
+        return bool(whole) and whole[0] not in ANNOUNCING and not is_known(whole[0])
+
     speaker = SPEAKER.match(text)
-    whole = terms_of(speaker["name"])[-1:] if speaker else ()
-    if speaker and whole and whole[0] not in ANNOUNCING and not is_known(whole[0]):
-        return text[speaker.end("name") :]
+    if speaker and is_stranger(speaker["name"]):
+        text = text[speaker.end("name") :]
+    for pattern in SPEAKER_IN_CODE:
+        text = pattern.sub(lambda found: "" if is_stranger(found["name"]) else found[0], text)
     return text
 
 
