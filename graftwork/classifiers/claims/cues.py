@@ -91,7 +91,7 @@ PITCHES = _cue(
     -2.0,
     r"(?:sign up|subscribe to (?:our|my)|join (?:us|our)|our (?:team|customers|community|mission|course)|enroll?)\b",
     r"(?:most powerful|easy to use|we(?:['’]re| are) (?:excited|happy|thrilled|proud))\b",
-    r"(?:thanks? (?:you|to|for)|donat\w+|sponsor\w*|hiring|pricing|discount|cohort|webinar|feel free)\b",
+    r"(?:thanks? (?:you|to|for|our|all|everyone)|donat\w+|sponsor\w*|hiring|pricing|discount|cohort|webinar|feel free)\b",
 )
 OPINES = _cue(-1.0, r"i(?:['’](?:m|ve|d|ll))? (?!-)", r"(?:in my|my (?:experience|opinion|take)|personally|honestly)\b")
 LEANS = _cue(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from graftwork.classifiers.claims import cues
 from graftwork.classifiers.claims.signs import add_pooled, in_text, of_claims, passage_margins
 from graftwork.classifiers.claims.splitting import Claim, claims_of, summary_span, whole_claim
 from graftwork.classifiers.claims.worth import Signs, Worth, worth_of
@@ -259,7 +260,8 @@ def _scored_claims(profile: Profile, case: Case, item_reasoning: str) -> list[Cl
 
 def _add_summary(case: Case, claim: Claim, verdict: ClaimVerdict) -> None:
     """A sentence from the middle of a page is hard to follow without the one that says what the page is about."""
-    if claim.is_change or claim.whole_words or verdict["kind"] != "capability":
+    is_paper = case.subject.reading.text.source_type == "research_paper" or cues.has(claim.words, cues.PROPOSES)
+    if claim.is_change or claim.whole_words or is_paper:  # a paper opens with its field, and not with its point
         return
     span = summary_span(case.subject.title, case.subject.text)
     quoted = [verdict["context"], *verdict["support"]]
