@@ -17,7 +17,8 @@ def _cue(weight: float, *phrases: str) -> Cue:
 
 ADDS = _cue(
     1.5,
-    r"^(?:add(?:s|ed)?|new(?! in | users| contributors)|a new|allows?|enables?|supports?|introduc\w+|implement\w*|expose\w*|feat)\b",
+    r"^(?:new(?! in | users| contributors)|a new)\b",
+    r"^(?:add(?:s|ed)?|allows?|enables?|supports?|introduc\w+|implement\w*|expose\w*|feat)\b",
     r"(?:adds?|added|adding|introduces?|introduced|brings) (?:a |an |the )?(?:new|support|ability|option|`)",
     r"(?:experimental|initial|native|full|basic|added|adds|new) support for\b",
     r"now (?:also )?(?:supports?|accepts?|allows?|has|can|possible|available|includes?|provides?)\b",
@@ -91,7 +92,8 @@ PITCHES = _cue(
     -2.0,
     r"(?:sign up|subscribe to (?:our|my)|join (?:us|our)|our (?:team|customers|community|mission|course)|enroll?)\b",
     r"(?:most powerful|easy to use|we(?:['’]re| are) (?:excited|happy|thrilled|proud))\b",
-    r"(?:thanks? (?:you|to|for|our|all|everyone)|donat\w+|sponsor\w*|hiring|pricing|discount|cohort|webinar|feel free)\b",
+    r"thanks? (?:you|to|for|our|all|everyone)\b",
+    r"(?:donat\w+|sponsor\w*|hiring|pricing|discount|cohort|webinar|feel free)\b",
 )
 OPINES = _cue(-1.0, r"i(?:['’](?:m|ve|d|ll))? (?!-)", r"(?:in my|my (?:experience|opinion|take)|personally|honestly)\b")
 LEANS = _cue(
