@@ -1,13 +1,13 @@
 """Credentials in URLs: finding them, and taking them out of whatever is stored or shown.
 
-A credential is a URL's user and password, a query parameter that is named like one, or the random part of a private
-feed's path.
+A credential is a URL's user and password, a parameter that is named like one, or the random part of a private
+feed's path. A parameter's value may be a URL with credentials of its own.
 """
 
 import re
 from collections.abc import Collection
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from graftwork.text.json_strings import map_strings
 
@@ -63,7 +63,8 @@ def credentials_in(url: str) -> list[str]:
 def secrets_in(url: str) -> list[str]:
     """The values of a URL's credentials that are worth looking for in what it leads to, longest first."""
     values = set()
-    for credential in credentials_in(url):
+    written = credentials_in(url)
+    for credential in {*written, *map(unquote, written)}:
         if credential.endswith("@"):
             user, _, password = credential[:-1].partition(":")
             values.add(password)
@@ -71,7 +72,6 @@ def secrets_in(url: str) -> list[str]:
                 values.add(user)
         else:
             values.add(credential.split("=", 1)[-1])
-    values |= set(map(unquote, values))
     return sorted((value for value in values if len(value) >= SHORTEST), key=lambda value: (-len(value), value))
 
 
@@ -102,24 +102,38 @@ def _blanked(text: str, secret: str) -> str:
     return URL.sub(lambda url: url[0].replace(secret, REDACTED), text)
 
 
-def _split(url: str) -> tuple[str, list[str]]:
-    """A URL from its `://` on, without the credentials in its path and query; and those credentials."""
-    address, hash_mark, fragment = url.partition("#")
+def _split(url: str, is_nested: bool = False) -> tuple[str, list[str]]:
+    """A URL from its `://` on, without the credentials in its path, query and fragment; and those credentials."""
+    address, _, fragment = url.partition("#")
     path, _, query = address.partition("?")
     found = _secret_segments(path)
     for segment in found:
         path = path.replace(segment, REDACTED)
-    kept = []
-    for parameter in query.split("&") if query else ():
-        if _is_secret_parameter(parameter):
-            found.append(parameter)
-        else:
+    for mark, parameters in ("?", query), ("#", fragment):
+        kept = []
+        for parameter in parameters.split("&") if parameters else ():
+            if _is_secret_parameter(parameter):
+                found.append(parameter)
+                continue
+            for credential in () if is_nested else _nested_credentials(parameter):
+                found.append(credential)
+                parameter = parameter.replace(credential, "")
             kept.append(parameter)
-    if not found:
-        return url, []
-    if kept:
-        path += "?" + "&".join(kept)
-    return path + hash_mark + fragment, found
+        if kept:
+            path += mark + "&".join(kept)
+    return (path, found) if found else (url, [])
+
+
+def _nested_credentials(parameter: str) -> list[str]:
+    """Those of an address that is a parameter's value, as with a proxy for feeds, and as they are written there."""
+    address = unquote(parameter)
+    found = [user for _, user in USER.findall(address)]
+    for url in URL.findall(USER.sub(r"\1", address)):
+        found += _split(url, is_nested=True)[1]
+    spellings = []
+    for credential in found:
+        spellings += dict.fromkeys([credential, quote(credential, safe="")])
+    return [spelling for spelling in spellings if spelling in parameter]
 
 
 def _secret_segments(path: str) -> list[str]:

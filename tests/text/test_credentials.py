@@ -15,6 +15,16 @@ KEY = "9f8e7d6c5b4a39281706f5e4"
         ("https://a.example/rss/ann?auth=x", "https://a.example/rss/ann"),
         (f"https://a.example/issues.atom?page=2&key={KEY}", "https://a.example/issues.atom?page=2"),
         ("https://a.example/a.pdf?X-Amz-Credential=x&X-Amz-Signature=y", "https://a.example/a.pdf"),
+        ("https://a.example/in?a=1#access_token=x&state=2", "https://a.example/in?a=1#state=2"),
+        (
+            "https://a.example/full?url=https://b.example/rss?token=x",
+            "https://a.example/full?url=https://b.example/rss?",
+        ),
+        ("https://a.example/?u=https%3A%2F%2Fme%3Ax%40b.example", "https://a.example/?u=https%3A%2F%2Fb.example"),
+        (
+            "https://a.example/?u=https%3A%2F%2Fb.example%3Ftoken%3Dx%26n%3D1",
+            "https://a.example/?u=https%3A%2F%2Fb.example%3F%26n%3D1",
+        ),
         (f"https://a.example/feeds/{KEY}.xml", "https://a.example/feeds/redacted.xml"),
         (
             "https://a.example/private/0b9c1a52-7c1e-4f0a-9d3b-5a6e7f8091a2.rss",
@@ -38,6 +48,8 @@ def test_a_credential_is_taken_out_of_a_url_and_of_a_message(url, safe):
         f"https://a.example/commit/{KEY}",
         "https://a.example/list?pageToken=abc",
         "https://a.example/@ann/feed",
+        "https://a.example/?u=https%3A%2F%2Fb.example%2F%3Fpage%3D2#token",
+        "https://a.example/?u=" * 2000,
         "https://news.google.com/rss/articles/CBMiXkFVX3lxTE9aGVsbG93b3JsZDEyMzQ1Njc4OTA?oc=5",
     ],
 )
