@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from graftwork.text.stopwords import STOPWORDS
+
 MASK = b"MASKED"
 PRIVATE_KEY = "private key"
 ASSIGNED = "password or token"
@@ -52,11 +54,14 @@ VALUE = (
 COMMENT = re.compile(rb"[ \t]*(?:#|//|/?\*)")
 WORDS = b"password", b"passwd", b"passphrase", b"secret", b"token", b"apikey", b"api_key", b"api-key", b"_key"
 ASSIGNMENTS = {word: re.compile(word + VALUE, re.M) for word in WORDS}
+PHRASE = re.compile(rb"""pass(?:word|wd|phrase)["']?[ \t]*(?::=|=>|[:=])[ \t]*(["'])([^\n"'`]{12,200})\1""")
+WORDS_ALONE = re.compile(rb"(?!.*pass)[a-z\d][\w!-]*(?: [\w!-]+){2,}")
+"""A label or a message has capitals, punctuation or the little words of a sentence. A passphrase mostly has none."""
 BEARER = re.compile(rb"B(?:earer|asic) ([\w.~+/=-]{20,})")
 KEY_NAMES = b"access", b"private", b"signing", b"encryption", b"master", b"account", b"auth", b"license"
 PLACEHOLDER = re.compile(
-    rb"(?i)^[$%<{]|\$\{|\{\w*\}|%\(?\w*\)?s|example|changeme|your|xxx|\*\*\*|\.\.\.|placeholder|dummy|masked"
-    rb"|://|^(?:env|file):|^(?:pass(?:word|wd)?|pwd|secret|token)$"
+    rb"(?i)^[%<{]|^\$(?!\d+[a-z]|\w[^(\[{]*[!@#])|\$\{|\{\w*\}|%\(?\w*\)?s"
+    rb"|example|changeme|your|xxx|\*\*\*|\.\.\.|placeholder|dummy|masked|://|^(?:env|file):|^(?:pass(?:word|wd)?|pwd|secret|token)$"
 )
 NAME_LIKE = re.compile(rb"[A-Za-z_./:<>\[\]|-]+\d?")
 UNLIKE_CODE = re.compile(rb"(?=(?:[A-Za-z]*\d){4})(?=\d*[A-Za-z])(?!0[xb])[A-Za-z0-9]{16,}")
@@ -143,6 +148,10 @@ def _by_name(data: bytes, bare_values: bool) -> Iterator[Secret]:
                 continue
             if _is_assigned_secret(data, match, word, bare_values):
                 yield Secret(*match.span(match.lastgroup or ""), ASSIGNED)
+    for match in PHRASE.finditer(lowered):
+        phrase = data[match.start(2) : match.end(2)]
+        if WORDS_ALONE.fullmatch(phrase) and STOPWORDS.isdisjoint(match[2].decode().split()):
+            yield Secret(*match.span(2), ASSIGNED)
 
 
 def _is_assigned_secret(data: bytes, match: re.Match[bytes], word: bytes, bare_values: bool) -> bool:

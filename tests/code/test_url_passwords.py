@@ -14,3 +14,16 @@ from graftwork.code.secrets import mask
 )
 def test_a_password_in_a_url_is_masked_up_to_the_host(written, stored):
     assert mask(written) == stored
+
+
+@pytest.mark.parametrize("value", ["correct horse battery staple", "$3cr3t-Horse", "$ecret!Horse"])
+def test_a_password_may_have_spaces_or_start_with_a_dollar(value):
+    assert mask(f'DB_PASSWORD = "{value}"') == 'DB_PASSWORD = "MASKED"'
+
+
+@pytest.mark.parametrize(
+    "value", ["must be at least 8 long", "Choose one now", "mot de passe requis", "$DB_PASS", "$1"]
+)
+def test_a_message_or_a_variable_is_no_password(value):
+    line = f'"password": "{value}"'
+    assert mask(line) == line
