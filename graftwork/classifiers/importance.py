@@ -13,6 +13,8 @@ BAIT = re.compile(
 )
 OPENING = 600
 """Bait is looked for in this many characters."""
+SLIGHT = 0.5
+"""Below this importance a text loses relevance, however close its subject, and gains less from decisions."""
 FEWEST_TERMS = 3
 """With fewer words than this, as in a bare link, there is not yet a statement."""
 TRUST = {"research_paper": 0.6, "github_repo": 0.3, "x_post": -0.3}

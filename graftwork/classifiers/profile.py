@@ -10,7 +10,7 @@ import numpy as np
 
 from graftwork.classifiers import judge
 from graftwork.classifiers.background import Background
-from graftwork.classifiers.importance import importance
+from graftwork.classifiers.importance import SLIGHT, importance
 from graftwork.classifiers.reading import Reading, Text
 from graftwork.classifiers.relevance import Code, Interests
 from graftwork.classifiers.vectors import Vectors
@@ -21,8 +21,6 @@ UNRELATED = -12.0
 """The margin against what the project does not have: code, or interests."""
 NOTABLE = -1.5
 """From this margin up, the reasoning names what matched."""
-SLIGHT = 0.5
-"""Below this importance a text loses relevance, however close its subject."""
 BEST_PART, CHANCE = 0.85, 0.3
 FOR_NO_PART = 1.5
 """A text whose margin with the whole project exceeds that with every part by this much is for none of them."""

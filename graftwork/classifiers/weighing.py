@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from graftwork.classifiers import judge
+from graftwork.classifiers.importance import SLIGHT
 from graftwork.classifiers.judge import Judgements, KeptJudgement
 from graftwork.classifiers.verdict import WHOLE, ClaimVerdict, Judged, Verdict, action_of
 
-SLIGHT = 0.5
-"""Chatter does not become an idea by resembling what was accepted: below this importance it gains less."""
 NOTABLE_SHIFT = 0.05
 WITHOUT_CLAIMS = 0.25
 """The share of its relevance that a text is worth when it makes no claim."""
@@ -78,7 +77,7 @@ def _weigh(prior: float, key: str, opinions: Opinions, importance: float) -> Wei
         prior = judge.WEIGHT * judgement["evolution_potential"] + (1 - judge.WEIGHT) * prior
         remarks.append(_credited(judgement))
     shift = opinions.shifts.get(key, 0.0)
-    if shift > 0:
+    if shift > 0:  # chatter does not become an idea by resembling what was accepted
         shift *= min(1, importance / SLIGHT)
     if abs(shift) >= NOTABLE_SHIFT:
         remarks.append("Like items that you accepted." if shift > 0 else "Like items that you dismissed.")
