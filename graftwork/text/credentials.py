@@ -130,7 +130,7 @@ def _nested_credentials(parameter: str) -> list[str]:
     found = [user for _, user in USER.findall(address)]
     for url in URL.findall(USER.sub(r"\1", address)):
         found += _split(url, is_nested=True)[1]
-    spellings = []
+    spellings: list[str] = []
     for credential in found:
         spellings += dict.fromkeys([credential, quote(credential, safe="")])
     return [spelling for spelling in spellings if spelling in parameter]
