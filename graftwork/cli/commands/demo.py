@@ -103,6 +103,6 @@ def _lines(result: dict[str, Any], kept: str | None) -> Iterator[str]:
         yield from [f"$ graftwork show {idea_text.short_id(result['best'])}", "", *idea_text.page(result["best"]), ""]
     yield from [f"To look further: graftwork --store {kept} ideas", ""] if kept else []
     yield "On your own code:"
-    yield '  graftwork init . --interest "what you want to hear about"'
-    yield "  graftwork ingest papers/ https://blog.example/feed"
+    yield "  graftwork init ."
+    yield "  graftwork ingest deps    # or a folder, a feed, a similar repository"
     yield "  graftwork evolve && graftwork ideas"
