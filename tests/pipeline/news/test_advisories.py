@@ -124,3 +124,11 @@ def test_a_changelogs_fix_counts_unless_our_branch_has_it(orchard):
 def test_a_releases_fixes_without_ids_are_one_idea(orchard):
     (finding,) = orchard.ideas("# Kettle 2.5.0\n\n## Security\n\n- Escape the lid.\n- Limit the spout.\n")
     assert finding.identity in from_record(orchard, "PYSEC-2030-1", "kettle", "2.5.0").findings[0].aliases
+
+
+@pytest.mark.parametrize(("fixed", "upgrades"), [("2.0", []), ("2.5", ["kettle 2.5"])])
+def test_a_namesake_in_another_ecosystem_does_not_lend_its_versions(orchard, fixed, upgrades):
+    advisory = record("GHSA-2222-3333-4444", "kettle", "9.0.0", "npm")
+    advisory["affected"] += record("", "kettle", fixed)["affected"]
+    news = orchard.news("# A long spout leaks secrets", advisory=advisory)
+    assert [finding.replacement for finding in news.findings] == upgrades

@@ -90,8 +90,8 @@ def _in_range(report: Report, matcher: Matcher) -> list[tuple[Dependency, osv.Af
     hits = []
     for dependency in matcher.package.dependencies:
         for entry in report.advisory.packages:
-            is_ours = entry.name == dependency.name or entry.is_about(dependency)
-            if is_ours and entry.covers(dependency):
+            is_same = entry.ecosystem == dependency.ecosystem and entry.name == dependency.name
+            if (is_same or entry.is_about(dependency)) and entry.covers(dependency):
                 hits.append((dependency, entry))
                 break
     return sorted(hits, key=lambda hit: (hit[0].dev, not hit[0].version))
