@@ -122,3 +122,8 @@ def test_only_features_of_later_releases_are_left_for_other_ideas(orchard):
     assert [text[span.start : span.end] for span in news.quiet] == [*entries[1:], "Added `grate`."]
     assert news.quiet[-1].why == "It is news of 2.0, and the project has kettle 2.4.0."
     assert "not seen to use" in news.why_quiet
+
+
+@pytest.mark.parametrize("code", ["`~`", "` `", "[`lid`](/pkg/./)"])
+def test_code_or_a_link_that_names_nothing_does_not_hide_the_change(orchard, code):
+    assert orchard.lines(f"{KETTLE}`kettle.pour()` now rejects {code}.") == ['kt.pour("fast")', "kt.pour()"]

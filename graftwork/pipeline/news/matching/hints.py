@@ -77,7 +77,7 @@ def _needed_in_call(entry: Entry, api: Api) -> list[str]:
     if not api.whole and PASSES.match(entry.said.words):
         return [literal.shown for literal in entry.said.literals if VALUE.fullmatch(literal.shown)][:1]
     if entry.verb == "changes" and entry.said.is_stricter:
-        return [literal.shown for literal in entry.said.literals if literal.shown[0] in "'\""][:1]
+        return [literal.shown for literal in entry.said.literals if literal.shown.startswith(("'", '"'))][:1]
     return []
 
 

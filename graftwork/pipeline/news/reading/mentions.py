@@ -182,7 +182,7 @@ def _qualified_by_link(mention: Mention, address: str) -> Mention:
         parts = split_name(anchor[1])
     else:
         return mention
-    if not mention.parts or parts[-1] != mention.parts[-1]:
+    if not mention.parts or parts[-1:] != mention.parts[-1:]:
         return mention
     is_module = bool(package and not package[2])
     is_bare = len(parts) > len(mention.parts) == 1 and mention.shown[0] not in "@."
