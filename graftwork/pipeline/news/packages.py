@@ -136,6 +136,8 @@ class Stack:
 
     def _candidates(self, written: str) -> Iterator[Package]:
         """The closest spelling first."""
+        alike = self._by_name.get(folded(written), ())
+        yield from (package for package in alike if package.runtime or package.name == written.lower())
         short = VENDORS.sub("", written)
         for spelling in dict.fromkeys([folded(written), folded(short)]):
             yield from self._by_name.get(spelling, ())

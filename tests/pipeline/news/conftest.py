@@ -68,6 +68,7 @@ def test_it():
     kettle.fake_kettle()
 """,
     "web/package.json": '{"name": "web", "dependencies": {"trellis": "4.1.0", "trellis-dom": "4.1.0"}}',
+    "words/package.json": '{"dependencies": {"snake-case": "1.0.0", "snakecase": "2.0.0"}}',
     "web/app.js": """const http = require("node:http");
 const Dom = require("trellis-dom");
 const app = require("trellis")();

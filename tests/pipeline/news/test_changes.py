@@ -127,3 +127,9 @@ def test_only_features_of_later_releases_are_left_for_other_ideas(orchard):
 @pytest.mark.parametrize("code", ["`~`", "` `", "[`lid`](/pkg/./)"])
 def test_code_or_a_link_that_names_nothing_does_not_hide_the_change(orchard, code):
     assert orchard.lines(f"{KETTLE}`kettle.pour()` now rejects {code}.") == ['kt.pour("fast")', "kt.pour()"]
+
+
+@pytest.mark.parametrize("name", ["snake-case", "snakecase"])
+def test_two_packages_that_differ_by_a_hyphen_each_get_their_own_notes(orchard, name):
+    assert orchard.news("# 3.0.0\n\nIt is faster.", package=name, ecosystem="npm").about.name == name
+    assert orchard.news(f"# {name} 3.0.0\n\nIt is faster.").about.name == name
