@@ -11,7 +11,9 @@ REQUIREMENT = re.compile(
     r"(?:(?P<range>[<>=!~(][^;#\\]*?)\s*(?:[;#\\]|\s-|$)|@\s*(?P<location>\S+)|[;#\\]|(?<=\s)-|$)"
 )
 EGG = re.compile(r"\s*(?:(?:-e|--editable)[\s=]*)?(?P<location>[^\s#]+)#(?:\S*&)?egg=(?P<name>[A-Za-z0-9][\w.-]*)")
-INDEX_OPTION = re.compile(r"(?m)^[ \t]*(?:-i|--index-url|--extra-index-url|-f|--find-links)[ \t=]*(\S+)")
+OPTIONS = re.compile(r"(?m)^[ \t]*(-.*?)(?:[ \t]#.*)?$")
+INDEX_OPTION = re.compile(r"(?<!\S)(?:-[if]|--(?:index|extra-i|find)[\w-]*)[ \t=]*(\S+)")
+"""pip also takes the beginning of an option's name, such as `--extra-index`."""
 ARCHIVE = re.compile(r"\.(?:whl|zip|tar\.gz)$")
 VIA = re.compile(r"#\s*via\b((?:.*)(?:\n[ \t]+#.*)*)")
 """The comment in which pip-compile and `uv pip compile` say what asked for a package."""
@@ -45,7 +47,7 @@ def requirements(text: str) -> Declaration:
             needs[package].append(entry.name)
         entries.append(entry._replace(direct=not askers or len(packages) < len(askers)))
     entries = [entry._replace(needs=needs[entry.name]) for entry in entries]
-    return Declaration("pypi", entries, searched=origins.of_indexes(INDEX_OPTION.findall(text)))
+    return Declaration("pypi", entries, searched=_searched_index(text))
 
 
 def constraints(text: str) -> Declaration:
@@ -59,3 +61,11 @@ def _askers(block: str) -> list[str]:
     via = VIA.search(block)
     askers = [asker.strip() for asker in re.split(r"[#,]", via[1])] if via else []
     return [asker for asker in askers if asker and not asker.startswith("-c ")]
+
+
+def _searched_index(text: str) -> str:
+    """One line may hold several options."""
+    urls = []
+    for options in OPTIONS.findall(text.replace("\\\n", " ")):
+        urls += INDEX_OPTION.findall(options)
+    return origins.of_indexes(urls)

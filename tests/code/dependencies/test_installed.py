@@ -262,6 +262,20 @@ def test_an_extra_index_makes_private_whatever_no_lockfile_traces():
     assert briefs(files | {"requirements.txt": f"-i {PUBLIC}/simple\n"}) == {"own 1 dev"}
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        f"--trusted-host packages.corp.test --extra-index-url {PRIVATE}",
+        f"-i {PUBLIC} --extra-index-url={PRIVATE}  # -f https://old.corp.test",
+        f"--no-index --find-links {PRIVATE}",
+        f"--pre \\\n  --index-url \\\n  {PRIVATE}",
+        f"--extra-index {PRIVATE}",
+    ],
+)
+def test_an_index_is_found_anywhere_among_a_lines_options(options):
+    assert briefs({"requirements.txt": f"{options}\nown==1"}) == {f"own 1 from {CORP}"}
+
+
 @pytest.mark.parametrize("lockfile", NPM_LOCKS)
 def test_every_npm_lockfile_gives_the_same(lockfile):
     assert briefs({"package.json": PACKAGE_JSON, lockfile.rpartition("/")[2]: NPM_LOCKS[lockfile]}) == {
