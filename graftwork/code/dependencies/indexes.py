@@ -14,12 +14,12 @@ from graftwork.code.dependencies.lockfiles.outline import outline
 from graftwork.code.dependencies.model import Dependency
 from graftwork.code.manifests import origins
 from graftwork.code.manifests.jvm import GRADLE_REPOSITORY
+from graftwork.code.manifests.python import INDEX_VARIABLES
 
 NPM_REGISTRY = re.compile(r"""(?im)^[ \t]*"?(?:--)?(?:(@[^\s:]+):)?registry"?[ \t=]+["']?([^\s"']+)""")
 NPM_VARIABLES = re.compile(r"(?i)npm_config_(?:(@.+):)?registry|yarn_(?:npm_registry_server|registry)")
 BUN_SCOPES = re.compile(r"(?ms)^\[install\.scopes\](.*?)(?=^\[|\Z)")
 PYTHON_INDEXES = re.compile(r"(?m)^[ \t]*(?:(?:extra[-_])?index[-_]url|find[-_]links|url)[ \t]*[=:](.*(?:\n[ \t]+.*)*)")
-PYTHON_VARIABLES = re.compile(r"(?:PIP|UV)_(?:(?:EXTRA_)?INDEX_URL|(?:DEFAULT_)?INDEX|FIND_LINKS)|PDM_PYPI_URL")
 URL = re.compile(r"[a-z]+://[^\s\"',|]+")
 GO_PRIVATE = "GOPRIVATE", "GONOPROXY", "GONOSUMDB"
 SYSTEM_FOLDERS = "/etc", "/etc/xdg", "/usr/etc", "/usr/local/etc", "/Library/Application Support"
@@ -84,7 +84,7 @@ def _yarn_and_pnpm(folder: Path) -> Iterator[Rule]:
 
 
 def _python(folders: list[Path]) -> Iterator[Rule]:
-    settings = [value for name, value in os.environ.items() if PYTHON_VARIABLES.fullmatch(name)]
+    settings = [value for name, value in os.environ.items() if INDEX_VARIABLES.fullmatch(name)]
     for file in _python_files(folders):
         settings += PYTHON_INDEXES.findall(_text(file))
     yield Rule("pypi", "", origins.of_indexes(URL.findall(" ".join(settings))))

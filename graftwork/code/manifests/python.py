@@ -16,6 +16,7 @@ DEV_GROUP = re.compile(
     r"(?i)(?<![a-z])(?:dev(?:el(?:op(?:ment)?)?)?|test(?:s|ing)?|docs?|documentation|lint(?:ing|ers?)?|typ(?:ing|es)"
     r"|mypy|ci|qa|bench(?:marks?)?|coverage|release|style)(?![a-z])"
 )
+INDEX_VARIABLES = re.compile(r"(?:PIP|UV)_(?:(?:EXTRA_)?INDEX_URL|(?:DEFAULT_)?INDEX|FIND_LINKS)|PDM_PYPI_URL")
 Table = dict[str, Any]
 
 
@@ -34,6 +35,8 @@ def pyproject(text: str) -> Declaration:
     entries += _poetry_entries(poetry, lines)
 
     indexes = [*uv.get("index", []), *poetry.get("source", []), *tool.get("pdm", {}).get("source", [])]
+    indexes += tool.get("rye", {}).get("sources", [])
+    searched = origins.of_indexes([*_searched_urls(indexes), *_uv_urls(uv), *_hatch_urls(tool.get("hatch", {}))])
     sources = {python_name(name): source for name, source in uv.get("sources", {}).items()}
     entries += [_with_source(Entry(name, direct=False), source, indexes) for name, source in sources.items()]
 
@@ -41,7 +44,7 @@ def pyproject(text: str) -> Declaration:
     entries += runtime_entry("python", python, lines.of(r"^requires-python\b", r"^python[ \t]*="))
     about = poetry | project
     name = string(about.get("name"))
-    return Declaration("pypi", entries, name, string(about.get("description")), searched=_searched_index(indexes, uv))
+    return Declaration("pypi", entries, name, string(about.get("description")), searched=searched)
 
 
 def pipfile(text: str) -> Declaration:
@@ -56,7 +59,7 @@ def pipfile(text: str) -> Declaration:
     minor = string(requires.get("python_version"))
     line = lines.of(r"^python_(?:full_)?version\b")
     entries += runtime_entry("python", minor and f"=={minor}.*", line, string(requires.get("python_full_version")))
-    return Declaration("pypi", entries, searched=_searched_index(indexes[:1], {}))
+    return Declaration("pypi", entries, searched=origins.of_indexes(_searched_urls(indexes[:1])))
 
 
 def setup_cfg(text: str) -> Declaration:
@@ -187,9 +190,22 @@ def source_origin(source: Table, indexes: Iterable[Table]) -> str:
     return "" if name.lower() in ("", "pypi") else origins.named_index(name)
 
 
-def _searched_index(indexes: list[Table], uv: Table) -> str:
-    """The private indexes that may serve any package, as against only those that name it."""
+def _searched_urls(indexes: list[Table]) -> list[str]:
+    """Of the indexes that may serve any package, as against only those that name it."""
     searched = [index for index in indexes if not index.get("explicit") and index.get("priority") != "explicit"]
-    urls = [index.get("url") for index in searched]
-    urls += [uv.get("index-url"), *uv.get("extra-index-url", []), *uv.get("find-links", [])]
-    return origins.of_indexes(filter(None, urls))
+    return [index["url"] for index in searched if index.get("url")]
+
+
+def _uv_urls(uv: Table) -> Iterator[str]:
+    """`uv pip` has settings of its own."""
+    for settings in (uv, uv.get("pip", {})):
+        for key in ("index-url", "extra-index-url", "find-links"):
+            yield from _as_list(settings.get(key))
+
+
+def _hatch_urls(hatch: Table) -> Iterator[str]:
+    """Hatch names an index by the installer's environment variables."""
+    for environment in hatch.get("envs", {}).values():
+        for name, value in environment.get("env-vars", {}).items():
+            if INDEX_VARIABLES.fullmatch(name):
+                yield from string(value).split()

@@ -276,6 +276,19 @@ def test_an_index_is_found_anywhere_among_a_lines_options(options):
     assert briefs({"requirements.txt": f"{options}\nown==1"}) == {f"own 1 from {CORP}"}
 
 
+@pytest.mark.parametrize(
+    "settings",
+    [
+        f'[tool.uv]\nextra-index-url = ["{PRIVATE}"]',
+        f'[tool.uv.pip]\nindex-url = "{PRIVATE}"',
+        f'[[tool.rye.sources]]\nname = "corp"\nurl = "{PRIVATE}"',
+        f'[tool.hatch.envs.default.env-vars]\nSITE = "https://a.test"\nPIP_EXTRA_INDEX_URL = "{PUBLIC} {PRIVATE}"',
+    ],
+)
+def test_each_tools_index_in_a_pyproject_is_found(settings):
+    assert briefs({"pyproject.toml": f'[project]\ndependencies = ["own==1"]\n{settings}'}) == {f"own 1 from {CORP}"}
+
+
 @pytest.mark.parametrize("lockfile", NPM_LOCKS)
 def test_every_npm_lockfile_gives_the_same(lockfile):
     assert briefs({"package.json": PACKAGE_JSON, lockfile.rpartition("/")[2]: NPM_LOCKS[lockfile]}) == {
