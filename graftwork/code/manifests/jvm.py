@@ -15,7 +15,11 @@ GRADLE_DEPENDENCY = (
 GRADLE_JAVA = (
     r"(?:JavaLanguageVersion\.of\(|jvmToolchain\(|sourceCompatibility\s*=?\s*['\"]?(?:\w+\.VERSION_)?)([\d._]+)"
 )
-GRADLE_REPOSITORY = re.compile(r"""\bmaven\s*(?:\(|\{[^}]*?(?:url|setUrl)\b)\s*=?\s*(?:uri)?\(?["']?([^\s"')]+)""")
+GRADLE_REPOSITORY = re.compile(
+    r"""(?s)\bmaven\s*(?:\((?!MavenPublication)\s*(?:url\b)?|\{.*?(?:url|setUrl)\b)"""
+    r"""[\s=(]*(?:(?:uri|URI)\()?["']?([^\s"')]+)"""
+)
+"""A repository's block always has a URL, but other blocks, such as its credentials, may come first."""
 GRADLE_VARIABLE = re.compile(r"""\b(\w+)\s*=\s*["']([^"'$\n]+)["']""")
 VARIABLE = re.compile(r"\$\{([\w.-]+)\}|\$(\w+)")
 

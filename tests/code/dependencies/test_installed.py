@@ -368,6 +368,23 @@ testImplementation group: 'junit', name: 'junit', version: '4.12'\njvmToolchain(
     assert briefs({"build.gradle": gradle}) == {"org.log:core 2.14.1", "junit:junit 4.12 dev", "java [17,)"}
 
 
+@pytest.mark.parametrize(
+    ("block", "origin"),
+    [
+        (f"maven {{\n  credentials {{\n    username user\n  }}\n  url '{PRIVATE}'\n}}", CORP),
+        (f'maven {{ name = "${{team}}"; url = URI("{PRIVATE}") }}', CORP),
+        (f'maven {{ url(uri("{PRIVATE}")) }}', CORP),
+        (f'maven(url = "{PRIVATE}")', CORP),
+        (f'maven("{PRIVATE}")', CORP),
+        ("maven { url corpUrl }", "the index that is configured"),
+        ("publications { maven(MavenPublication) { from components.java } }", ""),
+    ],
+)
+def test_gradles_repositories(block, origin):
+    (found,) = resolved({"build.gradle": f"{block}\nimplementation 'org.log:core:1.0'"})
+    assert found.origin == origin
+
+
 def test_setup_py_is_read_without_being_run():
     text = """BASE = ['a>1']
 setup(install_requires=BASE + ['b', read()], extras_require={'test': 'c'}, python_requires='>=3')"""
