@@ -33,6 +33,8 @@ def upgraded(shop):  # noqa: F811
         shop.read(rival())
         store.apply([Patch(edge.source) for edge in store.edges([ITEM], "in", ["EVOLUTION_CANDIDATE_OF"])])
         store.update({ITEM: dict.fromkeys(NEW_IN_FORMAT_2) | {"profile_version": "0123456789ab"}})
+        tables.REFRESHED.set(store, None)
+        tables.SCORING_BASIS.set(store, None)
         props = {"name": "Fetchling 2.1.0", "item": ITEM, "status": "pending", "evolution_score": 0.8}
         node = Node(OLD_ID, "EvolutionCandidate", props | {"evolution_reasoning": "", "matching_concepts": []})
         store.apply([Patch(OLD_ID, nodes=[node], edges=[Edge(OLD_ID, "EVOLUTION_CANDIDATE_OF", ITEM)])])
