@@ -300,6 +300,30 @@ def test_every_npm_lockfile_gives_the_same(lockfile):
     }
 
 
+def test_a_yarn_entry_with_a_very_long_heading():
+    lock = '? "left@npm:^1.0.0, left@npm:^1.1.0"\n:\n  version: 1.2.0\n? "right@npm:1"\n:\n  version: 1.1.0\n'
+    assert briefs({"package.json": '{"dependencies": {"left": "^1.1.0"}}', "yarn.lock": lock}) == {
+        "left 1.2.0",
+        "right 1.1.0 via",
+    }
+
+
+def test_a_pnpm_lockfile_that_a_formatter_has_laid_out():
+    lock = f"""lockfileVersion: "9.0"
+packages:
+  deep@1.0.0:
+    resolution:
+      {{
+        integrity: sha512-a,
+        tarball: {PRIVATE}/deep/-/deep-1.0.0.tgz,
+      }}
+  ? left@1.2.0
+  : resolution:
+      {{ tarball: {PRIVATE}/left/-/left-1.2.0.tgz }}
+"""
+    assert briefs({"pnpm-lock.yaml": lock}) == {f"deep 1.0.0 via from {CORP}", f"left 1.2.0 via from {CORP}"}
+
+
 def test_each_part_of_a_workspace_has_its_own_versions():
     parts = {
         "a": {"name": "a", "dependencies": {"left": "*", "b": "*"}},

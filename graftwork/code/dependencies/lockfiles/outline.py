@@ -7,6 +7,8 @@ import re
 
 ROW = re.compile(r"""( *)("[^"]*"|'[^']*'|[^\s#]\S*?):? +(.*)""")
 HEADING = re.compile(r"( *)([^\s#].*):()")
+LONG_KEY = re.compile(r"(?m)^( *)\? (.*)\n *:")
+"""YAML's form for a key of over 1024 characters: a question mark before it, and its colon on the next line."""
 
 
 class Outline(dict[str, "Outline"]):
@@ -21,6 +23,7 @@ class Outline(dict[str, "Outline"]):
 
 
 def outline(text: str) -> Outline:
+    text = LONG_KEY.sub(r"\1\2:\n\1 ", text)
     top = Outline()
     open_maps = [(-1, top)]
     for number, line in enumerate(text.split("\n"), 1):

@@ -41,7 +41,9 @@ def _identity(key: str, package: Outline) -> tuple[str, str]:
 
 
 def _origin(key: str, package: Outline) -> str:
-    resolution = package.text("resolution")
+    fields = package.part("resolution")  # a formatter spreads them over several lines
+    rows = [f"{name}: {field.value}" for name, field in fields.items()]
+    resolution = " ".join([fields.value, *rows])
     if "directory:" in resolution:
         return origins.PATH
     if "repo:" in resolution:
