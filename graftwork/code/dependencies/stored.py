@@ -65,9 +65,17 @@ def record_environment(store: Store, root: Path) -> None:
 
 def _as_state(declared: Declaration) -> dict[str, Any]:
     entries = [list(entry._replace(needs=list(entry.needs), answers=list(entry.answers))) for entry in declared.entries]
-    return {"ecosystem": declared.ecosystem, "name": declared.name, "index": declared.searched, "entries": entries}
+    return {
+        "ecosystem": declared.ecosystem,
+        "name": declared.name,
+        "description": declared.description,
+        "index": declared.searched,
+        "entries": entries,
+    }
 
 
 def _from_state(state: dict[str, Any]) -> Declaration:
     entries = [Entry(*fields) for fields in state["entries"]]
-    return Declaration(state["ecosystem"], entries, state["name"], searched=state["index"])
+    return Declaration(
+        state["ecosystem"], entries, state["name"], state.get("description", ""), searched=state["index"]
+    )

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from graftwork.code import manifests
-from graftwork.code.dependencies import installed, lockfiles, resolving
+from graftwork.code.dependencies import installed, lockfiles, resolving, stored
 from graftwork.code.dependencies.versions import Span
 from graftwork.code.manifests import origins
 from graftwork.core import project
@@ -450,3 +450,9 @@ def test_a_lockfile_moves_the_code_version_and_its_passwords_are_not_stored(engi
     assert version is None and notes == [
         "uv.lock: its versions are left out, since it is not a valid lockfile (line 5)"
     ]
+
+
+def test_a_manifests_description_is_stored(engine, tmp_path):
+    root = write_files(tmp_path / "app", {"web/package.json": '{"description": "Sells things."}'})
+    engine.init(str(root), embed=False)
+    assert stored.declarations(engine.store)["web/package.json"].description == "Sells things."
