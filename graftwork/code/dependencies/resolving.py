@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from graftwork.code.dependencies import versions
+from graftwork.code.dependencies.inheritance import with_inherited
 from graftwork.code.dependencies.lockfiles import is_lockfile
 from graftwork.code.dependencies.model import Dependency, package_key
 from graftwork.code.manifests import origins
@@ -47,7 +48,7 @@ class File:
 
 def resolve(declarations: Mapping[str, Declaration]) -> list[Dependency]:
     by_ecosystem = defaultdict(list)
-    for path, declared in sorted(declarations.items()):
+    for path, declared in sorted(with_inherited(declarations)):
         if not FIXTURE.search(path):
             by_ecosystem[declared.ecosystem].append(_file(path, declared))
     found: list[Dependency] = []

@@ -70,6 +70,8 @@ def _as_state(declared: Declaration) -> dict[str, Any]:
         "name": declared.name,
         "description": declared.description,
         "index": declared.searched,
+        "groups": list(declared.groups),
+        "variables": dict(declared.variables),
         "entries": entries,
     }
 
@@ -77,5 +79,11 @@ def _as_state(declared: Declaration) -> dict[str, Any]:
 def _from_state(state: dict[str, Any]) -> Declaration:
     entries = [Entry(*fields) for fields in state["entries"]]
     return Declaration(
-        state["ecosystem"], entries, state["name"], state.get("description", ""), searched=state["index"]
+        state["ecosystem"],
+        entries,
+        state["name"],
+        state.get("description", ""),
+        searched=state["index"],
+        groups=state.get("groups", []),
+        variables=state.get("variables", {}),
     )

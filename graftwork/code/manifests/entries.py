@@ -27,6 +27,8 @@ class Entry(NamedTuple):
     """Whether the workspace's or the parent's manifest holds its range and origin."""
     traced: bool = False
     """Whether the file says which index served it. If not, an empty origin only means that none is named."""
+    template: str = ""
+    """Its version, where that has a variable which the file does not set: `${log.version}`."""
 
 
 class Declaration(NamedTuple):
@@ -37,6 +39,10 @@ class Declaration(NamedTuple):
     aliases: Mapping[str, list[str]] = {}
     searched: str = ""
     """As an origin, the indexes that are searched for all of its packages, besides or instead of the public one."""
+    groups: Sequence[str] = ()
+    """The Maven groups that the project publishes under."""
+    variables: Mapping[str, str] = {}
+    """The versions that it gives a name, which the builds in the folders below may use."""
 
 
 def request_in(folder: str, name: str) -> str:

@@ -409,6 +409,46 @@ def test_gradles_repositories(block, origin):
     assert found.origin == origin
 
 
+@pytest.mark.parametrize(
+    "group", ["group 'com.shop.web'", 'group = "com.shop"', "allprojects { group = 'com.shop.web' }"]
+)
+@pytest.mark.parametrize("build", ["build.gradle", "web/build.gradle"])
+def test_gradles_own_group_covers_the_builds_below_and_an_excluded_group_is_not_it(group, build):
+    asked = """implementation("com.shop.base:own:1.0")
+implementation("com.shopping:cart:1.0")
+implementation("org.log:core:2.0!!") { exclude(group = "org.log") }
+tasks.register("pack") {\n  group = "build"\n}"""
+    files = {"build.gradle": f"{group}\n"}
+    files[build] = files.get(build, "") + asked
+    assert {(each.name, each.version, each.origin) for each in resolved(files)} == {
+        ("com.shop.base:own", "1.0", origins.ORGANISATION),
+        ("com.shopping:cart", "1.0", ""),
+        ("org.log:core", "2.0", ""),
+    }
+
+
+def test_a_module_takes_a_versions_variable_from_the_nearest_build_above(engine, tmp_path):
+    properties = "<project><properties><log.version>{}</log.version></properties></project>"
+    module = """<project><dependencies><dependency><groupId>org.log</groupId><artifactId>core</artifactId>
+<version>${log.version}</version></dependency></dependencies></project>"""
+    files = {
+        "maven/pom.xml": properties.format("2.14.1"),
+        "maven/web/pom.xml": module,
+        "maven/new/pom.xml": properties.format("2.17.0"),
+        "maven/new/web/pom.xml": module,
+        "alone/pom.xml": module,
+        "gradle/build.gradle": "ext { logVersion = '2.15.0' }",
+        "gradle/web/build.gradle": 'implementation "org.log:core:$logVersion"',
+    }
+    engine.init(str(write_files(tmp_path / "app", files)), embed=False)
+    assert {each.part: each.version for each in installed(engine)} == {
+        "maven/web": "2.14.1",
+        "maven/new/web": "2.17.0",
+        "alone": None,
+        "gradle/web": "2.15.0",
+    }
+
+
 def test_setup_py_is_read_without_being_run():
     text = """BASE = ['a>1']
 setup(install_requires=BASE + ['b', read()], extras_require={'test': 'c'}, python_requires='>=3')"""
