@@ -65,6 +65,13 @@ def string(value: Any) -> str:
     return value.strip() if isinstance(value, str) else ""
 
 
+def as_list(value: Any) -> list[Any]:
+    """A list, or the lines of a text. Anything else holds nothing."""
+    if isinstance(value, str):
+        return value.splitlines()
+    return value if isinstance(value, list) else []
+
+
 def python_name(name: str) -> str:
     """The normal form of a distribution's name (PEP 503)."""
     return re.sub(r"[-_.]+", "-", name).lower()

@@ -1,16 +1,15 @@
 """pyproject.toml, Pipfile, setup.cfg and setup.py."""
 
-import ast
 import configparser
 import re
 import tomllib
-import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from graftwork.code.manifests import origins
-from graftwork.code.manifests.entries import Declaration, Entry, Lines, python_name, runtime_entry, string
+from graftwork.code.manifests.entries import Declaration, Entry, Lines, as_list, python_name, runtime_entry, string
 from graftwork.code.manifests.requirements import parse_line
+from graftwork.code.manifests.setup_script import setup_arguments
 
 DEV_GROUP = re.compile(
     r"(?i)(?<![a-z])(?:dev(?:el(?:op(?:ment)?)?)?|test(?:s|ing)?|docs?|documentation|lint(?:ing|ers?)?|typ(?:ing|es)"
@@ -77,42 +76,7 @@ def setup_cfg(text: str) -> Declaration:
 
 
 def setup_py(text: str) -> Declaration:
-    """Read the arguments of `setup` that are literals, or names that the module gives a literal."""
-    with warnings.catch_warnings(action="ignore"):
-        tree = ast.parse(text)
-    assigned = {}
-    arguments: dict[str, ast.expr] = {}
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
-            assigned[node.targets[0].id] = node.value
-        elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith("setup"):
-            arguments |= {keyword.arg: keyword.value for keyword in node.keywords if keyword.arg}
-    if "install_requires" not in arguments:  # as in `setup(**options)`
-        arguments |= {name.lower(): value for name, value in assigned.items() if name.lower() == "install_requires"}
-    return _setuptools({name: _literal(value, assigned) for name, value in arguments.items()}, Lines(text))
-
-
-def _literal(node: ast.expr | None, assigned: dict[str, ast.expr]) -> Any:
-    """The value of an expression, as far as it is plain. What is not is None."""
-    if isinstance(node, ast.Constant):
-        return node.value
-    if isinstance(node, ast.Name) and node.id in assigned:
-        others = {name: value for name, value in assigned.items() if name != node.id}
-        return _literal(assigned[node.id], others)
-    if isinstance(node, ast.List | ast.Tuple):
-        return [_literal(element, assigned) for element in node.elts]
-    if isinstance(node, ast.Dict):
-        pairs = zip(node.keys, node.values, strict=True)
-        return {str(_literal(key, assigned)): _literal(value, assigned) for key, value in pairs}
-    if isinstance(node, ast.BinOp):
-        return [*_as_list(_literal(node.left, assigned)), *_as_list(_literal(node.right, assigned))]
-    return None
-
-
-def _as_list(value: Any) -> list[Any]:
-    if isinstance(value, str):
-        return value.splitlines()
-    return value if isinstance(value, list) else []
+    return _setuptools(setup_arguments(text), Lines(text))
 
 
 def _setuptools(arguments: Table, lines: Lines) -> Declaration:
@@ -126,7 +90,7 @@ def _setuptools(arguments: Table, lines: Lines) -> Declaration:
 
 def _listed(requirements: Any, lines: Lines, dev: bool) -> list[Entry]:
     entries = []
-    for requirement in map(string, _as_list(requirements)):
+    for requirement in map(string, as_list(requirements)):
         if entry := parse_line(requirement, dev=dev):
             written = re.escape(re.split(r"[;\"']", requirement)[0].strip())
             line = lines.of(rf"""(?<!name = )["']{written}\s*["';]""", rf"(?:^|=)[ \t]*{written}[ \t]*(?:[;#]|$)")
@@ -200,7 +164,7 @@ def _uv_urls(uv: Table) -> Iterator[str]:
     """`uv pip` has settings of its own."""
     for settings in (uv, uv.get("pip", {})):
         for key in ("index-url", "extra-index-url", "find-links"):
-            yield from _as_list(settings.get(key))
+            yield from as_list(settings.get(key))
 
 
 def _hatch_urls(hatch: Table) -> Iterator[str]:

@@ -455,6 +455,24 @@ setup(install_requires=BASE + ['b', read()], extras_require={'test': 'c'}, pytho
     assert briefs({"setup.py": text}) == {"a >1", "b", "c dev", "python >=3"}
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "NEEDS: list[str] = ['a>1']\nsetup(install_requires=[*NEEDS, 'b'])",
+        "needs = ['a>1']\nneeds += ['b']\nsetup(install_requires=needs)",
+        "needs = ['a>1']\nneeds = needs + ['b']\nsetup(install_requires=needs)",
+        "needs = []\nneeds.extend(['a>1'])\nif old:\n    needs.append('b')\nsetup(install_requires=needs)",
+        "setup(install_requires='a>1 b'.split())",
+        "setup(install_requires='a >1\\nb\\n'.strip().split('\\n'))",
+        "options = dict(install_requires=['a>1'], extras_require=dict(fast=['b']))\nsetup(**options)",
+        "setup(install_requires=['a>1', 'b', 'shop-' + 'core', 'c==%s' % version])",
+        "needs = ['a>1', 'b']\n" + "needs = needs + needs\n" * 80 + "setup(install_requires=needs)",
+    ],
+)
+def test_setup_py_may_build_its_list_in_steps(text):
+    assert briefs({"setup.py": text}) == {"a >1", "b"}
+
+
 @embedded_only
 def test_import_names(engine, tmp_path):
     names = "PyYAML pyOpenSSL django-filter django-redis redis python-dateutil pytest-asyncio pyzmq odd cloud-thing"
