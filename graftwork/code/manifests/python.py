@@ -130,7 +130,8 @@ def _tabled(table: Table, lines: Lines, dev: bool, indexes: list[Table]) -> list
         choices = asked if isinstance(asked, list) else [asked]
         ranges = [string(choice.get("version") if isinstance(choice, dict) else choice) for choice in choices]
         line = lines.of_key(name, after=r"^\[(?:tool\.poetry\..*dependencies|(?:dev-)?packages)")
-        entry = Entry(python_name(name), " || ".join(filter(None, ranges)), line=line, dev=dev)
+        without_extras = name.partition("[")[0]
+        entry = Entry(python_name(without_extras), " || ".join(filter(None, ranges)), line=line, dev=dev)
         entries.append(_with_source(entry, choices, indexes))
     return entries
 

@@ -234,6 +234,10 @@ def test_poetry_and_pipenv():
     assert briefs(files) == {"flask 2.0.1", f"own 1 dev via from {CORP}"}
 
 
+def test_a_pipfile_may_have_extras_in_a_name():
+    assert briefs({"Pipfile": '[packages]\n"requests[socks]" = "==2.0"'}) == {"requests 2.0"}
+
+
 def test_pins_and_constraints():
     compiled = """flask==2.0.1 \\\n    --hash=sha256:ab\n    # via -r requirements/base.in
 jinja2==3.0.0\n    # via\n    #   -c constraints.txt\n    #   flask\n"""
