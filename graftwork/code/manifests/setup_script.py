@@ -78,8 +78,8 @@ def _keywords(call: ast.Call, values: Values) -> Values:
 
 
 def _sum(left: Any, right: Any) -> list[str] | None:
-    """Only lists are added. The pieces of a text, as in `"shop-" + name`, are no requirements."""
-    if isinstance(left, list) or isinstance(right, list):
+    """Only lists and blocks of lines are added. The pieces of one line, as in `"shop-" + name`, are no requirements."""
+    if any(isinstance(side, list) or (isinstance(side, str) and "\n" in side) for side in (left, right)):
         return _joined(left, right)
     return None
 

@@ -467,6 +467,7 @@ setup(install_requires=BASE + ['b', read()], extras_require={'test': 'c'}, pytho
         "needs = ['a>1']\nneeds = needs + ['b']\nsetup(install_requires=needs)",
         "needs = []\nneeds.extend(['a>1'])\nif old:\n    needs.append('b')\nsetup(install_requires=needs)",
         "setup(install_requires='a>1 b'.split())",
+        "setup(install_requires='a>1\\n' + 'b\\n')",
         "setup(install_requires='a >1\\nb\\n'.strip().split('\\n'))",
         "options = dict(install_requires=['a>1'], extras_require=dict(fast=['b']))\nsetup(**options)",
         "setup(install_requires=['a>1', 'b', 'shop-' + 'core', 'c==%s' % version])",
