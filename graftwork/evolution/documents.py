@@ -13,6 +13,8 @@ from graftwork.text.plurals import counted
 
 RELAYED = "A model relayed this text, so none of it is quoted. Read the source."
 STALE = "The code or the source has changed since this was planned; `graftwork evolve` refreshes it."
+SETTLED = "implemented", "dismissed", "closed"
+"""Nobody needs a fresh plan for these, and `evolve` makes none."""
 JUDGE_AND_APPLY = (
     "Judge whether the idea below would improve this repository. If it would, make the smallest change that "
     "applies it, with tests. If it would not, or the code does it already, say so and change nothing."
@@ -51,6 +53,8 @@ def state(idea: Idea) -> str:
         return f"Merged into {idea['merged_into']}, which carries the same idea."
     if idea["closed_because"]:
         return f"Closed: {idea['closed_because']}"
+    if idea["status"] in SETTLED:
+        return ""
     if idea["status"] == "faded":
         return "It has faded, unreviewed. You can still accept it."
     if idea["plan"]:

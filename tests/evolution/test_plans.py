@@ -1,3 +1,5 @@
+import pytest
+
 from graftwork.evolution import targets
 from graftwork.graph.model import Node, where
 from tests.conftest import embedded_only
@@ -72,6 +74,16 @@ def test_a_plan_is_refreshed_when_its_code_changes(shop):
         "backoff_delay",
         8,
     )
+
+
+@embedded_only
+@pytest.mark.parametrize(("decision", "is_promised"), [("accept", True), ("dismiss", False)])
+def test_a_fresh_plan_is_promised_only_where_evolve_makes_one(shop, decision, is_promised):
+    shop.evolve("jitter")
+    shop.review("jitter", decision)
+    shop.edit({"shop/retry.py": "\n\n" + RETRY})
+    assert ("refreshes it" in shop.show("jitter")["plan"]["markdown"]) == is_promised
+    assert bool(shop.evolve()["refreshed"]) == is_promised
 
 
 @embedded_only

@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 
 from graftwork import knowledge_packs
 from graftwork.core import clock
-from graftwork.evolution import documents
 from graftwork.evolution.attempts.shapes import Attempt
 from graftwork.evolution.shapes import Cycle, Idea
 from graftwork.jobs import follow_up
@@ -21,7 +20,6 @@ WORK = {
     "deps": "News of your dependencies",
 }
 STATUS = {None: "not an idea", "pending": "open", "analyzed": "open", "set_aside": "set aside", "implemented": "done"}
-SETTLED = "implemented", "dismissed", "closed"
 
 
 def site(source: str | None) -> str | None:
@@ -53,13 +51,6 @@ def work(name: str) -> str:
 
 def status(value: str | None) -> str:
     return STATUS.get(value, str(value))
-
-
-def state(idea: Idea) -> str:
-    """What the user should know of an idea's plan. Nobody needs a fresh plan for what is settled."""
-    if idea["status"] in SETTLED and not (idea["merged_into"] or idea["closed_because"]):
-        return ""
-    return documents.state(idea)
 
 
 def needs_plan(idea: Idea) -> bool:
