@@ -35,17 +35,7 @@ def pom(text: str) -> Declaration:
     group = own.get("groupId") or parent.get("groupId", "")
     properties = own | {"project.groupId": group, "project.version": own.get("version") or parent.get("version", "")}
 
-    everything = _pom_entries(text, properties)
-    asked = _pom_entries(_blanked(text, r"<dependencyManagement>.*?</dependencyManagement>"), properties)
-    managed = {entry.name: entry for entry in everything if entry not in asked}
-    entries = []
-    for entry in asked:
-        if not entry.requirement and not entry.template and entry.name in managed:
-            entry = managed[entry.name]._replace(dev=entry.dev)
-        entries.append(entry._replace(inherited=not entry.requirement))
-    names = {entry.name for entry in asked}
-    entries += [entry._replace(direct=False) for entry in managed.values() if entry.name not in names]
-
+    entries = _pom_dependencies(text, properties)
     if key := next((key for key in JAVA_PROPERTIES if key in properties), ""):
         entries += _java(expanded(properties[key], properties), Lines(text).of(f"<{re.escape(key)}>"))
     repositories = "".join(re.findall(r"(?s)<repositories>.*?</repositories>", text))
@@ -80,6 +70,21 @@ def expanded(value: str, variables: Mapping[str, str]) -> str:
     """The value with its variables filled in, or nothing if one is set elsewhere."""
     value = _filled(value, variables)
     return "" if "$" in value else value
+
+
+def _pom_dependencies(text: str, properties: dict[str, str]) -> list[Entry]:
+    """Those that it asks for, with the versions that it manages, and then those that it only manages."""
+    everything = _pom_entries(text, properties)
+    asked = _pom_entries(_blanked(text, r"<dependencyManagement>.*?</dependencyManagement>"), properties)
+    managed = {entry.name: entry for entry in everything if entry not in asked}
+    entries = []
+    for entry in asked:
+        if not entry.requirement and not entry.template and entry.name in managed:
+            entry = managed[entry.name]._replace(dev=entry.dev)
+        entries.append(entry._replace(inherited=not entry.requirement))
+    names = {entry.name for entry in asked}
+    entries += [entry._replace(direct=False) for entry in managed.values() if entry.name not in names]
+    return entries
 
 
 def _pom_entries(text: str, properties: dict[str, str]) -> list[Entry]:
