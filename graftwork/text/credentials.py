@@ -7,7 +7,7 @@ feed's path. A parameter's value may be a URL with credentials of its own.
 import re
 from collections.abc import Collection
 from typing import Any
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from graftwork.text.json_strings import map_strings
 
@@ -31,6 +31,7 @@ RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w.~%+/=-]{12,512}")
 RANDOM_SEGMENT = re.compile(
     r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?=\D*\d)[\w-]{0,15}?[a-z\d]{16}[\w-]{0,200}"
 )
+ESCAPE_OR_CHARACTER = re.compile(r"(?s)%[\dA-Fa-f]{2}|.", re.ASCII)
 FEED_PATH = re.compile(r"(?i)/(private|secret|tokens?|feeds?|rss|atom)(/|\.\w+$|$)|\.(rss|atom)$")
 PUBLIC_FEEDS = ("://news.google.com/",)
 """Their paths look like a private feed's, but the random part is an article's or a topic's public id."""
@@ -126,14 +127,17 @@ def _split(url: str, is_nested: bool = False) -> tuple[str, list[str]]:
 
 def _nested_credentials(parameter: str) -> list[str]:
     """Those of an address that is a parameter's value, as with a proxy for feeds, and as they are written there."""
-    address = unquote(parameter)
+    address = unquote(parameter, "ascii")  # one character for each escape, so that places carry over
     found = [user for _, user in USER.findall(address)]
     for url in URL.findall(USER.sub(r"\1", address)):
         found += _split(url, is_nested=True)[1]
-    spellings: list[str] = []
+    written = ESCAPE_OR_CHARACTER.findall(parameter) if found else []
+    spellings = []
     for credential in found:
-        spellings += dict.fromkeys([credential, quote(credential, safe="")])
-    return [spelling for spelling in spellings if spelling in parameter]
+        start = address.find(credential)
+        if start >= 0:
+            spellings.append("".join(written[start : start + len(credential)]))
+    return spellings
 
 
 def _secret_segments(path: str) -> list[str]:

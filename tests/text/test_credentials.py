@@ -25,6 +25,9 @@ KEY = "9f8e7d6c5b4a39281706f5e4"
             "https://a.example/?u=https%3A%2F%2Fb.example%3Ftoken%3Dx%26n%3D1",
             "https://a.example/?u=https%3A%2F%2Fb.example%3F%26n%3D1",
         ),
+        ("https://a.example/?u=https%3a%2f%2fb.example%3ftoken%3dx", "https://a.example/?u=https%3a%2f%2fb.example%3f"),
+        ("https://a.example/?u=https://b.example%3Ftoken=x%2Dy/z", "https://a.example/?u=https://b.example%3F"),
+        ("https://a.example/?u=https://me:voil%C3%A0%40b.example", "https://a.example/?u=https://b.example"),
         (f"https://a.example/feeds/{KEY}.xml", "https://a.example/feeds/redacted.xml"),
         (
             "https://a.example/private/0b9c1a52-7c1e-4f0a-9d3b-5a6e7f8091a2.rss",
