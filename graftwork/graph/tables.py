@@ -72,7 +72,7 @@ LAST_COMMIT = Cell[str]("local", "last_commit")
 DIGESTED = Table[str]("digested", exported=True)  # when `digest --new` showed it; the keys are ids and hashes
 PROFILE = Table[Record]("cache", "profile.", private=scrubs.learnt_weights)
 REFRESHED = Cell[str]("cache", "refreshed")
-SCORING_BASIS = Cell[Any]("cache", "scoring_basis")
+SCORING_BASIS = Cell[Any]("cache", "appraisal_basis")
 CLAIM_VECTORS = Table[Record]("claim_vectors", private=Scrub.BY_KEY)
 FORMER_IDEAS = Table[str]("former_idea", exported=True)
 JUDGEMENTS = Table[Any]("judgement", exported=True, private=scrubs.judgements)
