@@ -8,7 +8,7 @@ known by its position there. Local variables are already replaced by what they h
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-VERSION = 3
+VERSION = 4
 """Part of every file's fingerprint. Raise it when the same text would give other nodes, facts or links."""
 
 LINKS_GROUP = "links:project"

@@ -57,6 +57,8 @@ def _parse(job: Job, only_compare: bool) -> Parsed:
         return _parse_lockfile(job, data)
     data = data.replace(b"\0", b"")
     found = secrets.find(data, bare_values=kind in (DOCUMENT, MANIFEST))
+    if manifests.is_manifest(path):
+        found = secrets.except_requirements(data, found)
     leaks = secrets.places(data, found)
     data = secrets.masked(data, found)
     # Of the masked text: the hash of a small file would let a password in it be guessed.

@@ -55,8 +55,8 @@ COMMENT = re.compile(rb"[ \t]*(?:#|//|/?\*)")
 WORDS = b"password", b"passwd", b"passphrase", b"secret", b"token", b"apikey", b"api_key", b"api-key", b"_key"
 ASSIGNMENTS = {word: re.compile(word + VALUE, re.M) for word in WORDS}
 PHRASE = re.compile(rb"""pass(?:word|wd|phrase)["']?[ \t]*(?::=|=>|[:=])[ \t]*(["'])([^\n"'`]{12,200})\1""")
-WORDS_ALONE = re.compile(rb"(?!.*pass)[a-z\d][\w!-]*(?: [\w!-]+){2,}")
-"""A label or a message has capitals, punctuation or the little words of a sentence. A passphrase mostly has none."""
+WORDS_ALONE = re.compile(rb"(?!.*(?:pass|\bchar(?:acter)?s\b|\brequired\b))[a-z\d][\w!-]*(?: [\w!-]+){2,}")
+"""A label has capitals, punctuation, a sentence's little words or a form's rules. A passphrase mostly has none."""
 BEARER = re.compile(rb"B(?:earer|asic) ([\w.~+/=-]{20,})")
 KEY_NAMES = b"access", b"private", b"signing", b"encryption", b"master", b"account", b"auth", b"license"
 PLACEHOLDER = re.compile(
@@ -66,6 +66,12 @@ PLACEHOLDER = re.compile(
 NAME_LIKE = re.compile(rb"[A-Za-z_./:<>\[\]|-]+\d?")
 UNLIKE_CODE = re.compile(rb"(?=(?:[A-Za-z]*\d){4})(?=\d*[A-Za-z])(?!0[xb])[A-Za-z0-9]{16,}")
 """A value in a docstring, which no one would choose as a variable's name."""
+REQUIREMENT = re.compile(
+    rb"[=<>~^!v]*\d+\.[\dx*][\w.+*,<>=!|^~-]*"
+    rb"|(?:(?:github|gitlab|bitbucket|gist|npm|jsr|workspace|catalog|link|portal|patch):|git@|[\w.-]+/[\w.-]+#).*"
+    rb"|[a-z\d.-]+/[a-z\d.-]+"
+)
+"""What a manifest asks of a package: a range of versions, or a place to get it from."""
 CASE_CHANGE = re.compile(rb"[a-z][A-Z]")
 
 
@@ -83,6 +89,15 @@ def find(data: bytes, bare_values: bool = True) -> list[Secret]:
         if not found or secret.start >= found[-1].end:
             found.append(secret)
     return found
+
+
+def except_requirements(data: bytes, secrets: list[Secret]) -> list[Secret]:
+    """For a manifest, where what follows a name such as `jsonwebtoken` may be that package's version."""
+    return [
+        secret
+        for secret in secrets
+        if secret.kind != ASSIGNED or not REQUIREMENT.fullmatch(data, secret.start, secret.end)
+    ]
 
 
 def masked(data: bytes, secrets: list[Secret]) -> bytes:
