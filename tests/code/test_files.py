@@ -139,6 +139,7 @@ def test_secrets_are_never_stored(repo):
         ('PASSWORD_FIELD = "password"', False),
         ('reset_password = "reset_password.html"', False),
         ('password = "${DB_PASSWORD}"', False),
+        ('password: "min 8 characters"', False),
         ('token = "left_parenthesis"', False),
         ('cache_key = "user-profile-2024"', False),
         ('url = f"https://{user}:{password}@host"', False),
@@ -177,6 +178,31 @@ def test_a_secret_is_masked_however_it_is_written(line, bare_values):
     assert secrets.masked(data, secrets.find(data, bare_values)).decode() == line.replace("VALUE", "MASKED")
 
 
+@pytest.mark.parametrize(
+    ("line", "is_secret"),
+    [
+        ('"jsonwebtoken": "9.0.0-beta.12"', False),
+        ('"acme-token": "github:acme/acme-token#v1.2.3"', False),
+        ('"acme-secret": "Acme/acme-secret#semver:^1"', False),
+        ('"acme-token": "workspace:^1.0.0"', False),
+        ("onepassword==1.2.3.post1", False),
+        ('"token": "9f8e7d6c5b4a39281706"', True),
+        ('"secret": "wJalrXUtnFEMI/K7MDENGbPxRfiCY"', True),
+        ("<password>12345678</password>", True),
+    ],
+)
+def test_a_requirement_in_a_manifest_is_no_secret(line, is_secret):
+    data = line.encode()
+    assert secrets.find(data)
+    assert bool(secrets.except_requirements(data, secrets.find(data))) == is_secret
+
+
+@embedded_only
+def test_a_package_that_is_named_like_a_secret_keeps_its_range(repo):
+    repo.ingest({"package.json": '{"dependencies": {"jsonwebtoken": "9.0.0-beta.12"}}'})
+    assert b"MASKED" not in orjson.dumps(list(export_rows(repo.store)))
+
+
 def test_code_around_a_secret_stays_as_it_is():
     code = f'connect(password=stored_pw2, token=tokens.sha256_of)\nurl = "{"Some/Path/" * 5}"\ndef after(): ...\n'
     begin, end = (f"-----{word} PRIVATE KEY-----" for word in ("BEGIN", "END"))
@@ -201,6 +227,10 @@ def test_code_around_a_secret_stays_as_it_is():
         ("Gemfile", "gem 'rack', '~> 3'", {"rack": "~> 3"}),
         ("composer.json", '{"require": {"php": "8", "a/b": "1"}}', {"a/b": "1"}),
         ("App.csproj", '<PackageReference Include="A.B" Version="1" />', {"A.B": "1"}),
+        ("App.csproj", '<PackageReference Version="1" PrivateAssets="all" Include="A.B" />', {"A.B": "1"}),
+        ("App.csproj", '<PackageReference Include="A.B">\n <Version>1</Version>\n</PackageReference>', {"A.B": "1"}),
+        ("App.csproj", '<!-- <PackageReference Include="A.B" Version="1" /> -->', {}),
+        ("build.gradle", "runtime 'g:a:1'", {"g:a": "1"}),
     ],
 )
 def test_manifests(path, text, dependencies):

@@ -13,7 +13,7 @@ LITERAL = re.compile(r"\d+(?:![\d.]+)?(?:\.\d+)*(?:[-.]?(?![xX*])[A-Za-z][\w.]*|
 GO_PRERELEASE = re.compile(r"(\d+\.\d+)(?:\.0)?(rc|beta|alpha)(\d+)")
 MAVEN_PRERELEASE = re.compile(r"(?i)(?<![a-z])(?:alpha|beta|milestone|rc|cr|snapshot|preview|ea|[abm](?=\d))(?![a-z])")
 EXACT = {
-    "pypi": re.compile(r"(?:===?\s*)?(\d[\w.!+-]*)"),
+    "pypi": re.compile(r"(?:===?\s*)?v?(\d[\w.!+-]*)"),
     "npm": re.compile(r"[=v\s]*(\d+\.\d+\.\d+(?:[-+][\w.+-]+)?)"),
     "composer": re.compile(r"[=v\s]*(\d+\.\d+\.\d+(?:-[\w.]+)?)"),
     "cargo": re.compile(r"=\s*(\d+\.\d+\.\d+(?:[-+][\w.+-]+)?)"),

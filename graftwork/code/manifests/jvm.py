@@ -4,11 +4,12 @@ import re
 from collections.abc import Mapping
 
 from graftwork.code.manifests import origins
-from graftwork.code.manifests.entries import Declaration, Entry, Lines, runtime_entry
+from graftwork.code.manifests.entries import Declaration, Entry, Lines, blanked, runtime_entry
 
 JAVA_PROPERTIES = "maven.compiler.release", "maven.compiler.source", "java.version", "release"
 GRADLE_DEPENDENCY = (
-    r"""^[ \t]*(?P<kind>\w*(?:[iI]mplementation|[aA]pi|Only|[cC]ompile|Processor))\s*\(?\s*(?:\w*[pP]latform\s*\()?"""
+    r"""^[ \t]*(?P<kind>\w*(?:[iI]mplementation|[aA]pi|Only|[cC]ompile|Processor|[rR]untime))"""
+    r"""\s*\(?\s*(?:\w*[pP]latform\s*\()?"""
     r"""(?:["'](?P<name>[\w.-]+:[\w.-]+):?(?P<version>[^"':@!]*)"""
     r"""|group\s*[:=]\s*["'](?P<group>[\w.-]+)["'],\s*name\s*[:=]\s*["'](?P<artifact>[\w.-]+)["']"""
     r"""(?:,\s*version\s*[:=]\s*["'](?P<named_version>[^"']*))?)"""
@@ -29,9 +30,9 @@ VERSION = re.compile(r"[\[(]?\d[\w.,+-]*[\])]?")
 
 
 def pom(text: str) -> Declaration:
-    text = _blanked(text, r"<!--.*?-->|<exclusions>.*?</exclusions>|<plugins>.*?</plugins>")
+    text = blanked(text, r"<!--.*?-->|<exclusions>.*?</exclusions>|<plugins>.*?</plugins>")
     parent = _tags("".join(re.findall(r"(?s)<parent>.*?</parent>", text)))
-    own = _tags(_blanked(text, r"<(parent|dependencies|build|profiles)>.*?</\1>"))
+    own = _tags(blanked(text, r"<(parent|dependencies|build|profiles)>.*?</\1>"))
     group = own.get("groupId") or parent.get("groupId", "")
     properties = own | {"project.groupId": group, "project.version": own.get("version") or parent.get("version", "")}
 
@@ -52,7 +53,7 @@ def pom(text: str) -> Declaration:
 
 
 def gradle(text: str) -> Declaration:
-    lines = Lines(_blanked(text, r"(?m:^[ \t]*/\*).*?\*/"))
+    lines = Lines(blanked(text, r"(?m:^[ \t]*/\*).*?\*/"))
     variables = dict(GRADLE_VARIABLE.findall(text))
     entries = []
     for line, found in lines.each(GRADLE_DEPENDENCY):
@@ -75,7 +76,7 @@ def expanded(value: str, variables: Mapping[str, str]) -> str:
 def _pom_dependencies(text: str, properties: dict[str, str]) -> list[Entry]:
     """Those that it asks for, with the versions that it manages, and then those that it only manages."""
     everything = _pom_entries(text, properties)
-    asked = _pom_entries(_blanked(text, r"<dependencyManagement>.*?</dependencyManagement>"), properties)
+    asked = _pom_entries(blanked(text, r"<dependencyManagement>.*?</dependencyManagement>"), properties)
     managed = {entry.name: entry for entry in everything if entry not in asked}
     entries = []
     for entry in asked:
@@ -119,11 +120,6 @@ def _java(version: str, line: int) -> list[Entry]:
 def _tags(text: str) -> dict[str, str]:
     """The first text of each XML element."""
     return {tag: value.strip() for tag, value in reversed(re.findall(r"<([\w.-]+)>([^<]*)</\1>", text))}
-
-
-def _blanked(text: str, pattern: str) -> str:
-    """Take out what matches, and keep the other lines' numbers."""
-    return re.sub(pattern, lambda found: "\n" * found[0].count("\n"), text, flags=re.S)
 
 
 def _filled(value: str, variables: Mapping[str, str]) -> str:

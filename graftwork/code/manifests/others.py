@@ -3,13 +3,15 @@
 import re
 
 from graftwork.code.manifests import origins
-from graftwork.code.manifests.entries import Declaration, Entry, Lines, string
+from graftwork.code.manifests.entries import Declaration, Entry, Lines, blanked, string
 from graftwork.code.manifests.npm import read_json
 
 GEM = r"""^[ \t]*(?P<verb>gem|\w+\.add_\w*dependency)[ (]+["'](?P<name>[\w.-]+)["'](?P<rest>.*)"""
 GEM_RANGE = re.compile(r""",\s*\[?["']([<>=~!\s]*\d[^"']*)""")
 GEM_ELSEWHERE = re.compile(r"\b(?:path|git|github|source)(?::| *=>)")
-PACKAGE_REFERENCE = r'<PackageReference\s+Include="([^"]+)"(?:\s+Version="([^"$]*)")?'
+PACKAGE_REFERENCE = r"<PackageReference\s[^<>]*>(?:\s*<(?!/?PackageReference)\w+>[^<]*</\w+>)*"
+NUGET_NAME = re.compile(r"""\sInclude\s*=\s*["']([^"']+)""")
+NUGET_VERSION = re.compile(r"""(?:\sVersion\s*=\s*["']|<Version>)([^"'$<]*)["'<]""")
 
 
 def composer(text: str) -> Declaration:
@@ -34,5 +36,10 @@ def gems(text: str) -> Declaration:
 
 
 def csproj(text: str) -> Declaration:
-    references = Lines(text).each(PACKAGE_REFERENCE)
-    return Declaration("nuget", [Entry(found[1], found[2] or "", line=line) for line, found in references])
+    entries = []
+    for line, found in Lines(blanked(text, r"<!--.*?-->")).each(PACKAGE_REFERENCE):
+        name = NUGET_NAME.search(found[0])
+        version = NUGET_VERSION.search(found[0])
+        if name:
+            entries.append(Entry(name[1], version[1].strip() if version else "", line=line))
+    return Declaration("nuget", entries)

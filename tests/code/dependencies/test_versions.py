@@ -81,4 +81,5 @@ def test_lower_bounds_and_pins():
     assert [versions.lower_bound("pypi", each) for each in ("<4,>=2.1", "<4", "==1.*")] == ["2.1", "", "1"]
     assert versions.lower_bound("npm", "^3.1.0 || ~2.4.1") == "2.4.1"
     assert [versions.pinned("pypi", each) for each in ("==1.2", "==1.*", ">=1")] == ["1.2", "", ""]
+    assert versions.pinned("pypi", "==v1.2") == "1.2"
     assert [versions.pinned(each, "1.2.3") for each in ("npm", "cargo", "maven")] == ["1.2.3", "", "1.2.3"]
