@@ -90,7 +90,7 @@ def test_the_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", re.sub(r"`[^`]*`", "", prose(page))):
         target = page.parent / path if path else page
         assert target.exists(), path
-        if anchor and page.name != "benchmarks.md":
+        if anchor:
             assert anchor in anchors(target), f"{path}#{anchor}"
 
 
