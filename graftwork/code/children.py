@@ -117,13 +117,19 @@ class Children:
         return None
 
     def _start(self) -> subprocess.Popen[bytes]:
+        try:
+            return self._start_with(pipe_bytes=1 << 20)
+        except PermissionError:  # the system allows no pipe so large, and its usual one is only slower
+            return self._start_with(pipe_bytes=-1)
+
+    def _start_with(self, pipe_bytes: int) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
             [sys.executable, "-P", "-m", "graftwork.code.child"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=child_environment(self._root),
-            pipesize=1 << 20,
+            pipesize=pipe_bytes,
         )
 
 

@@ -1,3 +1,4 @@
+import fcntl
 import os
 import shutil
 import tempfile
@@ -202,6 +203,21 @@ def test_child_processes_give_the_same_graph_and_import_nothing_of_the_project(r
     monkeypatch.chdir(repo.root)
     assert repo.ingest()["added"] == 6
     assert snapshot(repo.engine) == expected
+
+
+def test_children_start_where_large_pipes_are_refused(tmp_path, monkeypatch):
+    real = fcntl.fcntl
+
+    def refusing(file, command, *arguments):
+        if command == fcntl.F_SETPIPE_SZ:
+            raise PermissionError(1, "Operation not permitted")
+        return real(file, command, *arguments)
+
+    monkeypatch.setattr(fcntl, "fcntl", refusing)
+    write_files(tmp_path, {"a.py": "def a(): ..."})
+    job = Job(str(tmp_path), "project", "a.py", children.SAFE_BYTES, "")
+    with closing(children.Children(str(tmp_path))) as pool:
+        assert [bool(parsed.patch) for chunk in pool.parse([job]) for parsed in chunk] == [True]
 
 
 def test_a_file_that_takes_too_long_fails_alone(tmp_path):
