@@ -5,13 +5,15 @@ These files may also hold tokens. Only the settings that name an index are taken
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
+from graftwork.code.dependencies.includes import included_indexes
 from graftwork.code.dependencies.lockfiles.outline import outline
 from graftwork.code.dependencies.model import Dependency
+from graftwork.code.dependencies.resolving import FIXTURE
 from graftwork.code.manifests import origins
 from graftwork.code.manifests.jvm import GRADLE_REPOSITORY
 from graftwork.code.manifests.python import INDEX_VARIABLES
@@ -21,6 +23,15 @@ NPM_VARIABLES = re.compile(r"(?i)npm_config_(?:(@.+):)?registry|yarn_(?:npm_regi
 BUN_SCOPES = re.compile(r"(?ms)^\[install\.scopes\](.*?)(?=^\[|\Z)")
 PYTHON_INDEXES = re.compile(r"(?m)^[ \t]*(?:(?:extra[-_])?index[-_]url|find[-_]links|url)[ \t]*[=:](.*(?:\n[ \t]+.*)*)")
 URL = re.compile(r"[a-z]+://[^\s\"',|]+")
+GRADLE_SCRIPTS = (
+    ".gradle/init.gradle*",
+    ".gradle/init.d/*.gradle*",
+    "gradle/*.gradle*",
+    "buildSrc/src/main/*/*.gradle*",
+    "build-logic/src/main/*/*.gradle*",
+    "build-logic/*/src/main/*/*.gradle*",
+)
+"""Scripts that give their repositories to the builds that apply them."""
 GO_PRIVATE = "GOPRIVATE", "GONOPROXY", "GONOSUMDB"
 SYSTEM_FOLDERS = "/etc", "/etc/xdg", "/usr/etc", "/usr/local/etc", "/Library/Application Support"
 
@@ -40,13 +51,16 @@ class Rule(NamedTuple):
         return fnmatchcase("/".join(steps).lower(), self.pattern.lower())
 
 
-def configured(root: Path | None, parts: Iterable[str]) -> list[Rule]:
+def configured(root: Path | None, manifests: Collection[str]) -> list[Rule]:
     """The rules of this machine, and of the project's folders if it can see them."""
     folders = {Path.home()}
+    rules: list[Rule] = []
     if root:
-        for part in {"", *parts}:
-            folders |= {root / part, *(root / part).parents}
-    rules = [*_npm(sorted(folders)), *_python(sorted(folders)), *_go(), *_maven(sorted(folders))]
+        folders |= {root, *root.parents}
+        for path in manifests:
+            folders.update((root / path).parents)
+        rules += _included(root, manifests)
+    rules += [*_npm(sorted(folders)), *_python(sorted(folders)), *_go(), *_maven(sorted(folders))]
     return sorted({rule for rule in rules if rule.origin})
 
 
@@ -90,6 +104,11 @@ def _python(folders: list[Path]) -> Iterator[Rule]:
     yield Rule("pypi", "", origins.of_indexes(URL.findall(" ".join(settings))))
 
 
+def _included(root: Path, manifests: Collection[str]) -> list[Rule]:
+    lists = {root / path for path in manifests if path.endswith((".txt", ".in")) and not FIXTURE.search(path)}
+    return [Rule("pypi", "", origin) for origin in included_indexes(lists, _text)]
+
+
 def _python_files(folders: list[Path]) -> Iterator[Path]:
     config_folders = [*_config_folders(), *map(Path, SYSTEM_FOLDERS)]
     yield from (folder / "uv.toml" for folder in folders)
@@ -120,9 +139,15 @@ def _go() -> Iterator[Rule]:
 def _maven(folders: list[Path]) -> Iterator[Rule]:
     urls = re.findall(r"<url>\s*([^<\s]+)", re.sub(r"(?s)<!--.*?-->", "", _text(Path.home() / ".m2/settings.xml")))
     for folder in folders:
-        for name in ("settings.gradle", "settings.gradle.kts", ".gradle/init.gradle", ".gradle/init.gradle.kts"):
-            urls += GRADLE_REPOSITORY.findall(_text(folder / name))
+        for file in _gradle_files(folder):
+            urls += GRADLE_REPOSITORY.findall(_text(file))
     yield Rule("maven", "", origins.of_indexes(urls))
+
+
+def _gradle_files(folder: Path) -> Iterator[Path]:
+    yield from (folder / "settings.gradle", folder / "settings.gradle.kts")
+    for pattern in GRADLE_SCRIPTS:
+        yield from folder.glob(pattern)
 
 
 def _config_folders() -> list[Path]:

@@ -47,7 +47,7 @@ def requirements(text: str) -> Declaration:
             needs[package].append(entry.name)
         entries.append(entry._replace(direct=not askers or len(packages) < len(askers)))
     entries = [entry._replace(needs=needs[entry.name]) for entry in entries]
-    return Declaration("pypi", entries, searched=_searched_index(text))
+    return Declaration("pypi", entries, searched=searched_index(text))
 
 
 def constraints(text: str) -> Declaration:
@@ -63,7 +63,7 @@ def _askers(block: str) -> list[str]:
     return [asker for asker in askers if asker and not asker.startswith("-c ")]
 
 
-def _searched_index(text: str) -> str:
+def searched_index(text: str) -> str:
     """One line may hold several options."""
     urls = []
     for options in OPTIONS.findall(text.replace("\\\n", " ")):

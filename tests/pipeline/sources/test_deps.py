@@ -13,7 +13,7 @@ from graftwork.code.dependencies import indexes, installed
 from graftwork.graph.model import where
 from graftwork.pipeline.sources.deps import changelog
 from graftwork.pipeline.sources.deps.wanted import Wanted
-from tests.conftest import write_files
+from tests.conftest import embedded_only, write_files
 from tests.pipeline.sources.dependency_services import Services, advisory, release
 from tests.web_server import Reply
 
@@ -161,6 +161,37 @@ def test_a_mirror_is_private_until_the_user_says_otherwise(engine, app, services
     monkeypatch.setenv("GRAFTWORK_DEPS_PUBLIC_INDEXES", "mirror.corp.test")
     take(engine)
     assert "left" in services.heard()
+
+
+INDEX = "--extra-index-url https://corp.test/simple\n"
+REPOSITORY = "repositories { maven { url = uri('https://corp.test') } }"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"requirements.txt": "-r base.pip\nsecret==1", "base.pip": INDEX},
+        {"requirements.txt": '--requirement "a b.txt"\nsecret==1', "a b.txt": "-c c.cfg", "c.cfg": f"{INDEX}-r c.cfg"},
+        {"a/requirements.txt": "-r ../b/requirements.txt\nsecret==1", "b/requirements.txt": INDEX},
+        {"requirements.txt": "-r https://corp.test/base.txt\nsecret==1"},
+        {"build.gradle": "implementation 'org.corp:secret:1.0'", "gradle/repositories.gradle": REPOSITORY},
+        {"build.gradle": "implementation 'org.corp:secret:1.0'", "buildSrc/src/main/kotlin/a.gradle.kts": REPOSITORY},
+    ],
+)
+@embedded_only
+def test_an_index_in_an_included_file_counts(engine, app, services, files):
+    app(files)
+    assert "the index corp.test" in said(take(engine))
+    assert services.heard() == ""
+
+
+@embedded_only
+def test_an_included_index_of_one_part_leaves_the_others_public(engine, app, services):
+    private = {"a/requirements.txt": INDEX, "a/requirements-dev.txt": "-r requirements.txt\nsecret==1"}
+    app(private | {"b/requirements.txt": "-r base.txt\nopen-py==1", "b/base.txt": "--pre"})
+    take(engine)
+    heard = services.heard()
+    assert "open-py" in heard and "secret" not in heard
 
 
 def many(app, services, count):

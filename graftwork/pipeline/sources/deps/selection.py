@@ -44,7 +44,7 @@ def visible_root(engine: Engine) -> Path | None:
 
 
 def rules_here(engine: Engine) -> list[Rule]:
-    return indexes.configured(visible_root(engine), _folders(stored.declarations(engine.store)))
+    return indexes.configured(visible_root(engine), stored.declarations(engine.store))
 
 
 def choose(engine: Engine, ref: Ref) -> Selection:
@@ -57,7 +57,7 @@ def choose(engine: Engine, ref: Ref) -> Selection:
         raise SourceError(NO_DEPENDENCIES)
 
     rules = [Rule(*rule) for rule in ref.data.get("rules", ())]
-    rules += indexes.configured(root, _folders(declarations))
+    rules += indexes.configured(root, declarations)
     rules += _own_scopes(declarations.values())
     reasons = _reasons(dependencies, rules, engine.settings.read(Deps), sees_folder=root is not None)
     public = []
@@ -91,10 +91,6 @@ def _in_folder(engine: Engine, root: Path, known: Mapping[str, Declaration]) -> 
         if parsed.patch:
             declarations[path] = stored.declaration_in(parsed.patch, path)
     return declarations
-
-
-def _folders(paths: Iterable[str]) -> set[str]:
-    return {path.rpartition("/")[0] for path in paths}
 
 
 def _own_scopes(declarations: Iterable[Declaration]) -> list[Rule]:
