@@ -6,12 +6,13 @@ python -m benchmarks.speed ROW PATH...    a row that takes yours
 
 import sys
 
-from benchmarks.speed import asking, code_graph, fleet, reading
+from benchmarks.speed import asking, code_graph, fleet, outside, reading
 
 OWN_INPUTS = [
     code_graph.code,
     *(reading.items, reading.paragraphs, reading.days, reading.judge, reading.tenfold),
     *(asking.search, asking.features, asking.decision, asking.export, asking.cypher),
+    *(outside.deps, outside.implement),
     *(fleet.fleet, fleet.ceiling),
 ]
 YOUR_INPUTS = [code_graph.trees, code_graph.monorepo, reading.documents]
