@@ -104,7 +104,7 @@ def test_a_private_feed_whose_pages_fail_says_so_and_its_owner_can_mend_it(engin
     expect(section(page, "Jobs")).to_contain_text("3 kept only as the feed's teaser")
     expect(page.locator("main")).not_to_contain_text("dummy-secret")
     page.get_by_role("link", name="Details").click()
-    expect(page.locator("main p", has_text="404")).to_have_count(3)
+    expect(page.locator("main p", has_text="answered 404 Not Found")).to_have_count(3)
 
     web.routes["*"] = lambda request: html_page(request.path, *[f"{request.path}. {JITTER}"] * 4)
     page.go_back()
