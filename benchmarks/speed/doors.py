@@ -1,9 +1,11 @@
 """Times tools through the command line, Python, HTTP and MCP."""
 
 import json
+import os
 import time
 from contextlib import ExitStack, contextmanager, suppress
 from statistics import median, quantiles
+from unittest.mock import patch
 
 import httpx
 
@@ -52,8 +54,10 @@ def warm_doors(setup):
         answer = client.post("/mcp", json=body, headers={"Accept": "application/json, text/event-stream"})
         assert "structuredContent" in answer.text and '"isError":true' not in answer.text, answer.text
 
-    with setup.start("serve", "--port", port) as server, Graftwork(setup.store) as engine, ExitStack() as stack:
+    with setup.start("serve", "--port", port) as server, ExitStack() as stack:
         stack.callback(server.kill)
+        stack.enter_context(patch.dict(os.environ, setup.env, clear=True))
+        engine = stack.enter_context(Graftwork(setup.store))
         while server.poll() is None:
             with suppress(httpx.ConnectError):
                 client.get("/healthz")

@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-from unittest.mock import patch
 
 from benchmarks.speed import doors, inputs
 from benchmarks.speed.timing import Setup, seconds_for
@@ -27,7 +26,7 @@ def _call(setup, door, name, arguments):
     """The seconds of each call."""
     if door == "CLI":
         return [setup.run("tool", name, json.dumps(each)).seconds for each in arguments]
-    with patch.dict(os.environ, setup.env, clear=True), doors.warm_doors(setup) as opened:
+    with doors.warm_doors(setup) as opened:
         return [seconds_for(lambda each=each: opened[door](name, each)) for each in arguments]
 
 
