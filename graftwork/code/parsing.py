@@ -57,7 +57,8 @@ def _parse(job: Job, only_compare: bool) -> Parsed:
         return _parse_lockfile(job, data)
     data = data.replace(b"\0", b"")
     found = secrets.find(data, bare_values=kind in (DOCUMENT, MANIFEST))
-    if manifests.is_manifest(path):
+    is_manifest = manifests.is_manifest(path)
+    if is_manifest:
         found = secrets.except_requirements(data, found)
     leaks = secrets.places(data, found)
     data = secrets.masked(data, found)
@@ -78,7 +79,7 @@ def _parse(job: Job, only_compare: bool) -> Parsed:
         patch.state[tables.CODE_FACTS.at(path)] = orjson.dumps(mentions.names_in(text)).decode()
     elif kind != MANIFEST:
         _add_code(patch, path, kind, data)
-    note = _add_manifest(patch, job, text) if manifests.is_manifest(path) else ""
+    note = _add_manifest(patch, job, text) if is_manifest else ""
     return Parsed(path, fingerprint, patch, note=note or (NOT_UTF8 if is_damaged else ""))
 
 
