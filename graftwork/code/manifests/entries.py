@@ -77,11 +77,6 @@ def python_name(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
 
 
-def blanked(text: str, pattern: str) -> str:
-    """Take out what matches, and keep the other lines' numbers."""
-    return re.sub(pattern, lambda found: "\n" * found[0].count("\n"), text, flags=re.S)
-
-
 class Lines:
     """Finds the line of something in a file whose parser does not tell."""
 

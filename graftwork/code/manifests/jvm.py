@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 
 from graftwork.code.manifests import origins
-from graftwork.code.manifests.entries import Declaration, Entry, Lines, blanked, runtime_entry
+from graftwork.code.manifests.entries import Declaration, Entry, Lines, runtime_entry
+from graftwork.text.blanking import blanked
 
 JAVA_PROPERTIES = "maven.compiler.release", "maven.compiler.source", "java.version", "release"
 GRADLE_DEPENDENCY = (
@@ -30,9 +31,9 @@ VERSION = re.compile(r"[\[(]?\d[\w.,+-]*[\])]?")
 
 
 def pom(text: str) -> Declaration:
-    text = blanked(text, r"<!--.*?-->|<exclusions>.*?</exclusions>|<plugins>.*?</plugins>")
+    text = blanked(text, r"(?s)<!--.*?-->|<exclusions>.*?</exclusions>|<plugins>.*?</plugins>")
     parent = _tags("".join(re.findall(r"(?s)<parent>.*?</parent>", text)))
-    own = _tags(blanked(text, r"<(parent|dependencies|build|profiles)>.*?</\1>"))
+    own = _tags(blanked(text, r"(?s)<(parent|dependencies|build|profiles)>.*?</\1>"))
     group = own.get("groupId") or parent.get("groupId", "")
     properties = own | {"project.groupId": group, "project.version": own.get("version") or parent.get("version", "")}
 
@@ -53,7 +54,7 @@ def pom(text: str) -> Declaration:
 
 
 def gradle(text: str) -> Declaration:
-    lines = Lines(blanked(text, r"(?m:^[ \t]*/\*).*?\*/"))
+    lines = Lines(blanked(text, r"(?s)(?m:^[ \t]*/\*).*?\*/"))
     variables = dict(GRADLE_VARIABLE.findall(text))
     entries = []
     for line, found in lines.each(GRADLE_DEPENDENCY):
@@ -76,7 +77,7 @@ def expanded(value: str, variables: Mapping[str, str]) -> str:
 def _pom_dependencies(text: str, properties: dict[str, str]) -> list[Entry]:
     """Those that it asks for, with the versions that it manages, and then those that it only manages."""
     everything = _pom_entries(text, properties)
-    asked = _pom_entries(blanked(text, r"<dependencyManagement>.*?</dependencyManagement>"), properties)
+    asked = _pom_entries(blanked(text, r"(?s)<dependencyManagement>.*?</dependencyManagement>"), properties)
     managed = {entry.name: entry for entry in everything if entry not in asked}
     entries = []
     for entry in asked:

@@ -3,8 +3,9 @@
 import re
 
 from graftwork.code.manifests import origins
-from graftwork.code.manifests.entries import Declaration, Entry, Lines, blanked, string
+from graftwork.code.manifests.entries import Declaration, Entry, Lines, string
 from graftwork.code.manifests.npm import read_json
+from graftwork.text.blanking import blanked
 
 GEM = r"""^[ \t]*(?P<verb>gem|\w+\.add_\w*dependency)[ (]+["'](?P<name>[\w.-]+)["'](?P<rest>.*)"""
 GEM_RANGE = re.compile(r""",\s*\[?["']([<>=~!\s]*\d[^"']*)""")
@@ -37,7 +38,7 @@ def gems(text: str) -> Declaration:
 
 def csproj(text: str) -> Declaration:
     entries = []
-    for line, found in Lines(blanked(text, r"<!--.*?-->")).each(PACKAGE_REFERENCE):
+    for line, found in Lines(blanked(text, r"(?s)<!--.*?-->")).each(PACKAGE_REFERENCE):
         name = NUGET_NAME.search(found[0])
         version = NUGET_VERSION.search(found[0])
         if name:

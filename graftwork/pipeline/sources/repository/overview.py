@@ -18,6 +18,7 @@ from graftwork.pipeline.sources.repository import licences
 from graftwork.pipeline.sources.repository.pieces import Piece, assembled
 from graftwork.pipeline.sources.repository.selection import LARGEST_FILE, is_aside, readme_among, select
 from graftwork.pipeline.sources.repository.snapshot import Snapshot, text_of, version_of
+from graftwork.text.blanking import blanked
 
 README_BYTES = 200_000
 DECORATION = re.compile(
@@ -74,7 +75,7 @@ def _content(snapshot: Snapshot, path: str | None) -> bytes:
 
 
 def _paragraphs(readme: str) -> list[Piece]:
-    bare = DECORATION.sub(lambda found: "\n" * found[0].count("\n"), readme)
+    bare = blanked(readme, DECORATION)
     pieces = []
     line = 1
     counted = 0
